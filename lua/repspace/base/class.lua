@@ -1,0 +1,61 @@
+-- The library's kinds of object.
+local errors = require "repspace.core.errors"
+
+local M = {}
+
+---@class rs.ClassSpec
+---@field kind string # what `class.kind` answers, such as "space"
+---@field noun string # what an error calls one, such as "a space"
+---@field variable? string # what scripts call one, as in "net:space"; default `kind`
+---@field methods table # public methods, and metamethods such as `__tostring`
+---@field getters? table<string, fun(self: any): any> # fields that are worked out when they are read
+---@field metatable? table # for a userdata, whose metatable exists already
+
+---Makes the metatable of a kind. Call it after the last method is defined.
+---Every kind has `__tostring`. One that can be reported or written has `__plain(self)`, which gives its content as
+---tables of numbers, text, booleans and matrices. Fields that start with `_` are private.
+---@param spec rs.ClassSpec
+---@return table metatable
+function M.define(spec)
+  local class, methods, getters = spec.metatable or {}, {}, spec.getters or {}
+  local variable = spec.variable or spec.kind
+  for name, method in pairs(spec.methods) do
+    if name:find "^__" then
+      class[name] = method
+    else
+      methods[name] = errors.public(method, variable .. ":" .. name, class)
+    end
+  end
+  class.__kind, class.__noun, class.__methods, class.__getters = spec.kind, spec.noun, methods, getters
+  class.__index = function(self, key)
+    local getter = getters[key]
+    if getter then return getter(self) end
+    return methods[key]
+  end
+  return class
+end
+
+---The kind of one of the library's objects, or else the value's Lua type.
+---@param value any
+---@return string
+function M.kind(value)
+  local class = getmetatable(value)
+  return type(class) == "table" and rawget(class, "__kind") or type(value)
+end
+
+---A value's content, with each of the library's objects but matrices replaced by what its `__plain` gives.
+---@param value any
+---@param depth? integer
+---@return any
+function M.plain(value, depth)
+  if type(value) ~= "table" then return value end
+  if (depth or 0) > 100 then error(errors.blame() .. "a table holds itself, or is over 100 deep; flatten it", 0) end
+  local class = getmetatable(value)
+  local content = {}
+  for key, item in pairs(type(class) == "table" and class.__plain and class.__plain(value) or value) do
+    content[key] = M.plain(item, (depth or 0) + 1)
+  end
+  return content
+end
+
+return M

@@ -1,0 +1,110 @@
+-- Lists and sets. Results must never depend on the order of `pairs`: walk `sorted_keys` instead.
+local M = {}
+
+---@generic T, U
+---@param list T[]
+---@param transform fun(item: T, index: integer): U
+---@return U[]
+function M.map(list, transform)
+  local out = {}
+  for i = 1, #list do
+    out[i] = transform(list[i], i)
+  end
+  return out
+end
+
+---@generic T
+---@param list T[]
+---@param keep fun(item: T, index: integer): any
+---@return T[]
+function M.filter(list, keep)
+  local out = {}
+  for i = 1, #list do
+    if keep(list[i], i) then out[#out + 1] = list[i] end
+  end
+  return out
+end
+
+---@generic T
+---@param list T[]
+---@param indices integer[]
+---@return T[]
+function M.pick(list, indices)
+  return M.map(indices, function(i) return list[i] end)
+end
+
+---@generic T
+---@param list T[]
+---@return T[]
+function M.copy(list) return table.move(list, 1, #list, 1, {}) end
+
+---Where each item first appears.
+---@generic T
+---@param list T[]
+---@return table<T, integer>
+function M.positions(list)
+  local at = {}
+  for i = #list, 1, -1 do
+    at[list[i]] = i
+  end
+  return at
+end
+
+---Each item once, in the order of first appearance.
+---@generic T
+---@param list T[]
+---@return T[]
+function M.distinct(list)
+  local at = M.positions(list)
+  return M.filter(list, function(item, i) return at[item] == i end)
+end
+
+---The positions of the first item that appears twice, if one does.
+---@param list any[]
+---@return integer? first
+---@return integer? second
+function M.find_repeat(list)
+  local at = M.positions(list)
+  for i = 1, #list do
+    if at[list[i]] ~= i then return at[list[i]], i end
+  end
+end
+
+---The keys that are text, in order.
+---@param set table
+---@return string[]
+function M.sorted_keys(set)
+  local keys = {}
+  for key in pairs(set) do
+    if type(key) == "string" then keys[#keys + 1] = key end
+  end
+  table.sort(keys)
+  return keys
+end
+
+---@param first integer
+---@param last integer
+---@return integer[]
+function M.range(first, last)
+  local list = {}
+  for i = first, last do
+    list[i - first + 1] = i
+  end
+  return list
+end
+
+---@param list number[]
+---@return number
+function M.sum(list)
+  local total = 0
+  for i = 1, #list do
+    total = total + list[i]
+  end
+  return total
+end
+
+---@param list number[]
+---@return number
+function M.mean(list) return M.sum(list) / #list end
+
+return M

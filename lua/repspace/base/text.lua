@@ -1,0 +1,93 @@
+-- Values as text for people.
+local runtime = require "repspace.core.runtime"
+
+local M = {}
+
+---The shortest spelling that reads back as the same number; a whole number has no point.
+---@param x number
+---@return string
+function M.exact(x)
+  local whole = math.tointeger(x)
+  if whole then return tostring(whole) end
+  if x ~= x then return "NaN" end
+  for digits = 15, 16 do
+    local spelling = ("%." .. digits .. "g"):format(x)
+    if tonumber(spelling) == x then return spelling end
+  end
+  return ("%.17g"):format(x)
+end
+
+---A number with four significant digits, or more if it is whole.
+---@param x number
+---@return string
+function M.number(x)
+  if x ~= x then return "NaN" end
+  local size = math.abs(x)
+  if size < 1e15 and (size >= 1000 or x == math.floor(x)) then return ("%.0f"):format(x + 0.0) end
+  return ("%.4g"):format(x)
+end
+
+---Users' text, with control characters spelt out so that a terminal does not act on them.
+---@param text string
+---@return string
+function M.printable(text)
+  local spelt = text:gsub("%c", function(c) return ("\\x%02x"):format(c:byte()) end)
+  return (spelt:gsub("\xc2([\x80-\x9f])", function(c) return ("\\u{%x}"):format(c:byte()) end))
+end
+
+---A value as an error message shows it: text in quotes, a number as it is, anything else by its kind.
+---@param value any
+---@return string
+function M.show(value)
+  if type(value) == "string" then
+    local cut = utf8.len(value) and utf8.offset(value, 61) or 61
+    return '"' .. M.printable(cut < #value and value:sub(1, cut - 1) .. "..." or value) .. '"'
+  end
+  if type(value) == "number" then return M.exact(value) end
+  if type(value) == "boolean" or value == nil then return tostring(value) end
+  local class = getmetatable(value)
+  return type(class) == "table" and rawget(class, "__noun") or "a " .. type(value)
+end
+
+---The first few of some values, as in `"a", "b" and 5 more`.
+---@param values any[]
+---@param most? integer # default 12
+---@return string
+function M.list(values, most)
+  local shown = {}
+  for i = 1, math.min(#values, most or 12) do
+    shown[i] = M.show(values[i])
+  end
+  return table.concat(shown, ", ") .. (#values > #shown and (" and %d more"):format(#values - #shown) or "")
+end
+
+---As in "1 point" and "3 points".
+---@param count integer
+---@param noun string
+---@param plural? string
+---@return string
+function M.count(count, noun, plural) return count .. " " .. (count == 1 and noun or plural or noun .. "s") end
+
+---Lays out rows of cells as lines with aligned columns.
+---@param rows string[][]
+---@param left table<integer, boolean> # the columns that align left
+---@return string[]
+function M.align(rows, left)
+  local widths, lines = {}, {}
+  for _, row in ipairs(rows) do
+    for j, cell in ipairs(row) do
+      widths[j] = math.max(widths[j] or 0, runtime.text_width(cell))
+    end
+  end
+  for i, row in ipairs(rows) do
+    local cells = {}
+    for j, cell in ipairs(row) do
+      local padding = (" "):rep(widths[j] - runtime.text_width(cell))
+      cells[j] = left[j] and cell .. padding or padding .. cell
+    end
+    lines[i] = table.concat(cells, "  "):match "^.*%S" or ""
+  end
+  return lines
+end
+
+return M

@@ -1,0 +1,151 @@
+-- Data sets: a matrix of inputs, one row a sample, with ids and labels.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local naming = require "repspace.data.naming"
+local space = require "repspace.geometry.space"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---@class rs.Dataset
+---@field inputs rs.Matrix # one row a sample
+---@field ids? string[]
+---@field features? string[] # the inputs' names
+---@field labels table<string, string[]> # for each label, each sample's category
+---@field categories table<string, string[]> # for each label, its categories in order
+---@field name? string
+---@field image? rs.ImageShape # if each row is an image
+---@field naming rs.Naming
+local Dataset = {}
+
+---Pixels run row by row, with a pixel's channels side by side.
+---@class rs.ImageShape
+---@field width integer
+---@field height integer
+---@field channels? integer # default 1
+
+---@class rs.DatasetSpec
+---@field inputs rs.MatrixLike # one row a sample
+---@field labels? table<string, any[]> # such as {kind = {"a", "b"}}
+---@field ids? any[]
+---@field features? any[] # the inputs' names
+---@field categories? table<string, any[]> # the order of a label's categories
+---@field name? string
+---@field image? rs.ImageShape # if each row is an image
+
+local metatable
+
+---Puts together parts that are already checked. `inputs` is frozen, not copied.
+---@param inputs rs.Matrix
+---@param names rs.Naming
+---@param about { features: string[]?, name: string?, image: rs.ImageShape? }
+---@return rs.Dataset
+function M.assemble(inputs, names, about)
+  return setmetatable({
+    inputs = matrix.freeze(inputs),
+    naming = names,
+    ids = names.ids,
+    labels = names.labels,
+    categories = names.categories,
+    features = about.features,
+    name = about.name,
+    image = about.image,
+  }, metatable)
+end
+
+---@param given any
+---@param inputs integer
+---@return rs.ImageShape
+local function image_shape(given, inputs)
+  local shape = check.options(given, { width = check.NONE, height = check.NONE, channels = 1 })
+  local size = 1
+  for _, side in ipairs { "width", "height", "channels" } do
+    shape[side] = check.integer("the image's " .. side, shape[side], 1, inputs)
+    size = size * shape[side]
+  end
+  if size ~= inputs then check.fail("an image has %d numbers but a row has %d; correct its shape", size, inputs) end
+  return shape
+end
+
+---@param spec rs.DatasetSpec
+---@return rs.Dataset
+function M.new(spec)
+  local none = check.NONE
+  local options = check.options(
+    spec,
+    { inputs = none, labels = {}, ids = none, features = none, categories = none, name = none, image = none }
+  )
+  local inputs = matrix.keep("inputs", options.inputs)
+  if type(options.labels) == "table" and #options.labels > 0 then
+    check.fail "the labels have no name; give them one, as in labels = {kind = {...}}"
+  end
+  return M.assemble(inputs, naming.new(inputs.rows, options), {
+    features = options.features and naming.texts("features", options.features, inputs.cols, "input"),
+    name = options.name and check.string("name", options.name),
+    image = options.image and image_shape(options.image, inputs.cols),
+  })
+end
+
+---The inputs as a space.
+---@param label? string # the label that gives its categories; not needed if there is only one
+---@return rs.Space
+function Dataset:space(label)
+  return space.assemble(self.inputs, self.naming, self.naming:default_label(label), { name = self.name or "input" })
+end
+
+---Some of the samples: `data:subset(rs.range(1, 100))`, `data:subset(function(row) return row.hue == "R" end)`.
+---@param which integer[]|fun(labels: table<string, string>, row: integer): any
+---@return rs.Dataset
+function Dataset:subset(which)
+  local rows = self.naming:choose(which)
+  return M.assemble(self.inputs:slice(rows), self.naming:subset(rows), self)
+end
+
+---The same samples with other inputs, such as an encoding of these.
+---@param inputs rs.MatrixLike # one row a sample
+---@param name? string
+---@return rs.Dataset
+function Dataset:with_inputs(inputs, name)
+  inputs = matrix.keep("inputs", inputs)
+  if inputs.rows ~= self.inputs.rows then
+    check.fail("got %d rows for %d samples; give one row for each", inputs.rows, self.inputs.rows)
+  end
+  return M.assemble(inputs, self.naming, { name = name and check.string("the name", name) or self.name })
+end
+
+---The same samples with one more label, or with one replaced.
+---@param label string
+---@param values any[] # each sample's category
+---@param categories? any[] # their order
+---@return rs.Dataset
+function Dataset:with_label(label, values, categories)
+  local spec = { ids = self.ids, labels = {}, categories = {}, label_names = lists.copy(self.naming.label_names) }
+  for _, name in ipairs(spec.label_names) do
+    spec.labels[name], spec.categories[name] = self.labels[name], self.categories[name]
+  end
+  if not spec.labels[check.string("the label's name", label)] then table.insert(spec.label_names, label) end
+  spec.labels[label], spec.categories[label] = values, categories
+  return M.assemble(self.inputs, naming.new(self.inputs.rows, spec), self)
+end
+
+function Dataset:__len() return self.inputs.rows end
+
+function Dataset:__tostring()
+  local size = text.count(self.inputs.rows, "sample") .. " of " .. text.count(self.inputs.cols, "input")
+  local lines = { ("data set%s: %s"):format(self.name and " " .. text.printable(self.name) or "", size) }
+  if self.ids then lines[2] = "ids: " .. text.list(self.ids, 3) end
+  for _, label in ipairs(self.naming.label_names) do
+    lines[#lines + 1] = self.naming:describe(label)
+  end
+  return table.concat(lines, "\n  ")
+end
+
+function Dataset:__plain()
+  return { name = self.name, inputs = self.inputs, ids = self.ids, features = self.features, labels = self.labels }
+end
+
+metatable = class.define { kind = "dataset", noun = "a data set", variable = "data", methods = Dataset }
+
+return M

@@ -1,0 +1,206 @@
+-- What the rows of a data set are called: ids, labels and categories. A data set shares its naming with every space,
+-- RDM and network made from it, so whatever depends only on names is worked out once for them all.
+local check = require "repspace.base.check"
+local lists = require "repspace.base.lists"
+local spelling = require "repspace.base.spelling"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---The name of a label that was given as a bare list.
+M.UNNAMED = ""
+
+---@class rs.Naming
+---@field count integer
+---@field ids? string[]
+---@field label_names string[]
+---@field labels table<string, string[]>
+---@field categories table<string, string[]> # those that occur, in order
+local Naming = {}
+Naming.__index = Naming
+
+---Ids and labels are text, and a number has one spelling.
+---@param name string
+---@param values any
+---@param count? integer # how many there must be
+---@param noun? string # what there must be one for; default "point"
+---@return string[]
+function M.texts(name, values, count, noun)
+  check.list(name, values)
+  if count and #values ~= count then
+    noun = noun or "point"
+    check.fail("got %s but %d %s; give one for each %s", text.count(count, noun), #values, name, noun)
+  end
+  return lists.map(values, function(value, i)
+    if type(value) == "string" then return value end
+    if type(value) == "boolean" then return tostring(value) end
+    local usable = type(value) == "number" and value == value
+    return text.exact(
+      usable and value or check.that(false, ("entry %d of %s"):format(i, name), value, "text or a number")
+    )
+  end)
+end
+
+---Categories keep the order in which they first appear, or numeric order when all are numbers.
+---@param labels string[]
+---@return string[]
+local function default_order(labels)
+  local categories = lists.distinct(labels)
+  if #lists.filter(categories, function(name) return tonumber(name) end) == #categories then
+    table.sort(categories, function(a, b) return tonumber(a) < tonumber(b) or tonumber(a) == tonumber(b) and a < b end)
+  end
+  return categories
+end
+
+---@param name string
+---@param labels string[]
+---@param order any
+---@return string[]
+local function given_order(name, labels, order)
+  order = lists.distinct(M.texts("categories", order))
+  local listed, occurring = lists.positions(order), lists.positions(labels)
+  for _, label in ipairs(labels) do
+    if not listed[label] then
+      check.fail("%s is not among the categories of %s; add it to them", text.show(label), text.show(name))
+    end
+  end
+  return lists.filter(order, function(category) return occurring[category] end)
+end
+
+---@class rs.NamingSpec
+---@field ids? any[]
+---@field labels? table # a list of labels, or such lists by name
+---@field categories? table # the order of the categories, arranged like `labels`
+---@field label_names? string[] # the order of the labels; by default alphabetical
+
+---@param count integer
+---@param spec rs.NamingSpec
+---@return rs.Naming
+function M.new(count, spec)
+  local naming = setmetatable({ count = count, labels = {}, categories = {} }, Naming)
+  if spec.ids ~= nil then
+    naming.ids = M.texts("ids", spec.ids, count)
+    local first, second = lists.find_repeat(naming.ids)
+    if first then
+      check.fail("rows %d and %d have the same id, %s; give each its own", first, second, text.show(naming.ids[first]))
+    end
+  end
+  local labels, orders = spec.labels or {}, spec.categories or {}
+  check.that(check.is_plain_table(labels), "labels", labels, "a list, or lists by name")
+  check.that(check.is_plain_table(orders), "categories", orders, "a list, or lists by name")
+  if #labels > 0 then
+    labels, orders = { [M.UNNAMED] = labels }, { [M.UNNAMED] = spec.categories }
+  end
+  naming.label_names = spec.label_names or lists.sorted_keys(labels)
+  for _, name in ipairs(naming.label_names) do
+    local own = M.texts(name == M.UNNAMED and "labels" or "labels for " .. text.show(name), labels[name], count)
+    naming.labels[name] = own
+    naming.categories[name] = orders[name] and given_order(name, own, orders[name]) or default_order(own)
+  end
+  for _, name in ipairs(lists.sorted_keys(orders)) do
+    naming:label(name)
+  end
+  return naming
+end
+
+---Checks that a label exists, without regard to case, and gives its own spelling.
+---@param name any
+---@param role? string # what the error calls it; default "label"
+---@return string
+function Naming:label(name, role)
+  if self.labels[name] then return name end
+  for _, known in ipairs(type(name) == "string" and self.label_names or {}) do
+    if known:lower() == name:lower() then return known end
+  end
+  local remedy = #self.label_names > 0 and spelling.remedy(name, self.label_names) or "give the data labels first"
+  check.fail("unknown %s %s; %s", role or "label", text.show(name), remedy)
+  return name
+end
+
+---The label that was asked for, or else the only one, if there is just one.
+---@param name any
+---@return string?
+function Naming:default_label(name)
+  if name ~= nil then return self:label(name) end
+  return #self.label_names == 1 and self.label_names[1] or nil
+end
+
+---Each row's category, as its number in `categories[label]`.
+---@param label string
+---@return integer[]
+function Naming:codes(label)
+  local numbers = lists.positions(self.categories[label])
+  return lists.map(self.labels[label], function(name) return numbers[name] end)
+end
+
+---@type table<string[], integer[][]>
+local members_of = setmetatable({}, { __mode = "k" })
+
+---The rows of each category, in the order of `categories[label]`. The lists are shared: do not change them.
+---@param label string
+---@return integer[][]
+function Naming:members(label)
+  local labels = self.labels[label]
+  if not members_of[labels] then
+    local members = lists.map(self.categories[label], function() return {} end)
+    for row, code in ipairs(self:codes(label)) do
+      table.insert(members[code], row)
+    end
+    members_of[labels] = members
+  end
+  return members_of[labels]
+end
+
+---A naming in which each row is its own category.
+---@param names any[]
+---@param label string
+---@return rs.Naming
+function M.of_categories(names, label)
+  return M.new(#names, { ids = names, labels = { [label] = names }, categories = { [label] = names } })
+end
+
+---The rows that a list names, or that a function of each row's labels picks.
+---@param which any
+---@return integer[]
+function Naming:choose(which)
+  local rows = {}
+  if type(which) == "function" then
+    for row = 1, self.count do
+      local labels = { id = self.ids and self.ids[row] }
+      for name, values in pairs(self.labels) do
+        labels[name == M.UNNAMED and "label" or name] = values[row]
+      end
+      if which(labels, row) then rows[#rows + 1] = row end
+    end
+  else
+    check.that(check.is_plain_table(which), "the choice of rows", which, "a list of row numbers, or a function")
+    rows = lists.map(check.list("rows", which), function(row) return check.integer("a row", row, 1, self.count) end)
+  end
+  if #rows == 0 then
+    check.fail 'no row was chosen; labels are text, so compare them with text, as in row.value == "5"'
+  end
+  return rows
+end
+
+---@param rows integer[]
+---@return rs.Naming
+function Naming:subset(rows)
+  local labels = {}
+  for name, values in pairs(self.labels) do
+    labels[name] = lists.pick(values, rows)
+  end
+  local ids = self.ids and lists.pick(self.ids, rows)
+  return M.new(#rows, { ids = ids, labels = labels, categories = self.categories, label_names = self.label_names })
+end
+
+---One line about a label, such as `hue: R, Y, G`.
+---@param label string
+---@return string
+function Naming:describe(label)
+  local categories = self.categories[label]
+  local shown = lists.map({ table.unpack(categories, 1, math.min(#categories, 12)) }, text.printable)
+  local more = #categories > #shown and (" and %d more"):format(#categories - #shown) or ""
+  return (label == M.UNNAMED and "categories" or text.printable(label)) .. ": " .. table.concat(shown, ", ") .. more
+end
+
+return M

@@ -1,0 +1,7 @@
+---@class rs
+local rs = {}
+
+rs.space = require("repspace.geometry.space").new
+rs.structure = require "repspace.geometry.structure"
+
+return rs

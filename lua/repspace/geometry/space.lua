@@ -1,0 +1,115 @@
+-- Spaces: points with names.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.matrix"
+local matrix = require "repspace.numbers.matrix"
+local naming = require "repspace.data.naming"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---@class rs.Space
+---@field points rs.Matrix # one row a point
+---@field ids? string[]
+---@field labels? string[] # each point's category
+---@field categories? string[] # in order
+---@field label? string # the name of the label that gives the categories
+---@field name? string
+---@field network? any # the network whose layer this is, if it is one
+---@field layer? integer|"input"|"output"
+---@field naming rs.Naming
+local Space = {}
+
+---@class rs.SpaceOptions
+---@field ids? any[] # a different one for each point
+---@field labels? table # each point's category; or such lists by name, as in {hue = {...}}
+---@field label? string # which of several labels gives the categories
+---@field categories? table # the order of the categories, arranged like `labels`
+---@field name? string
+
+local metatable
+
+---Puts together parts that are already checked. `points` is frozen, not copied.
+---@param points rs.Matrix
+---@param names rs.Naming
+---@param label? string
+---@param about { name: string?, network: any, layer: any }
+---@return rs.Space
+function M.assemble(points, names, label, about)
+  return setmetatable({
+    points = matrix.freeze(points),
+    naming = names,
+    label = label,
+    ids = names.ids,
+    labels = label and names.labels[label],
+    categories = label and names.categories[label],
+    name = about.name,
+    network = about.network,
+    layer = about.layer,
+  }, metatable)
+end
+
+---Makes a space from points, one to a row.
+---@param points rs.MatrixLike
+---@param options? rs.SpaceOptions
+---@return rs.Space
+function M.new(points, options)
+  local none = check.NONE
+  options = check.options(options, { ids = none, labels = none, label = none, categories = none, name = none })
+  points = matrix.keep("points", points)
+  local names = naming.new(points.rows, options --[[@as rs.NamingSpec]])
+  local name = options.name and check.string("name", options.name)
+  return M.assemble(points, names, names:default_label(options.label), { name = name })
+end
+
+---The label that gives a space's or an RDM's categories, or an error that says how to give it one.
+---@param side { naming: rs.Naming, label: string? }
+---@param label? string # overrides the side's own
+---@return string
+function M.category_label(side, label)
+  if label ~= nil then return side.naming:label(label) end
+  local names = side.naming.label_names
+  if not side.label and #names == 0 then check.fail "the points have no categories; give them labels" end
+  if not side.label then check.fail("there are several labels (%s); say which with `label`", text.list(names)) end
+  return side.label
+end
+
+---@type table<string[], rs.Naming>
+local prototype_namings = setmetatable({}, { __mode = "k" })
+
+---The mean point of each category.
+---@param label? string # default: the space's own
+---@return rs.Space # whose ids are the categories
+function Space:prototypes(label)
+  label = M.category_label(self, label)
+  local categories = self.naming.categories[label]
+  prototype_namings[categories] = prototype_namings[categories] or naming.of_categories(categories, label)
+  return M.assemble(
+    core.group_means(self.points, self.naming:members(label)),
+    prototype_namings[categories],
+    label,
+    self
+  )
+end
+
+---Some of the points, by row numbers or by a function of each point's labels.
+---@param which integer[]|fun(labels: table<string, string>, row: integer): any
+---@return rs.Space
+function Space:subset(which)
+  local rows = self.naming:choose(which)
+  return M.assemble(self.points:slice(rows), self.naming:subset(rows), self.label, self)
+end
+
+function Space:__len() return self.points.rows end
+
+function Space:__tostring()
+  local size = text.count(self.points.rows, "point") .. " in " .. text.count(self.points.cols, "dimension")
+  local title = ("space%s: %s"):format(self.name and " " .. text.printable(self.name) or "", size)
+  return self.label and title .. "\n  " .. self.naming:describe(self.label) or title
+end
+
+function Space:__plain() return { name = self.name, points = self.points, ids = self.ids, labels = self.labels } end
+
+metatable = class.define { kind = "space", noun = "a space", methods = Space }
+
+return M

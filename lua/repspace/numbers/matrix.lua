@@ -1,0 +1,301 @@
+-- Matrices of doubles.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.matrix"
+local lists = require "repspace.base.lists"
+local text = require "repspace.base.text"
+
+local M = {}
+
+local MAX_SIDE = 1 << 40
+
+---A matrix, or a list of rows.
+---@alias rs.MatrixLike rs.Matrix|number[][]
+
+---`+ - * / ^` work element by element, with a number, a matrix of the same shape, one row or one column.
+---@class rs.Matrix
+---@field rows integer
+---@field cols integer
+---@operator add(rs.MatrixLike|number): rs.Matrix
+---@operator sub(rs.MatrixLike|number): rs.Matrix
+---@operator mul(rs.MatrixLike|number): rs.Matrix
+---@operator div(rs.MatrixLike|number): rs.Matrix
+---@operator pow(rs.MatrixLike|number): rs.Matrix
+---@operator unm: rs.Matrix
+local Matrix = {}
+
+---The matrix itself, or one made from a list of rows.
+---@param name string
+---@param value any
+---@return rs.Matrix
+function M.from(name, value)
+  if class.kind(value) == "matrix" then return value end
+  check.that(check.is_plain_table(value), name, value, "a matrix or a list of rows")
+  return core.from_rows(check.list(name, value))
+end
+
+---Makes a matrix that only the caller holds unchangeable, so that objects can share it.
+M.freeze = core.freeze
+
+---@param name string
+---@param m rs.Matrix
+---@return rs.Matrix
+function M.check_finite(name, m)
+  local row, col = core.find_nonfinite(m)
+  if row and col then
+    check.fail(
+      "row %d, column %d of %s is %s; replace it, or drop that row",
+      row,
+      col,
+      name,
+      text.show(m:get(row, col))
+    )
+  end
+  return m
+end
+
+---A frozen matrix of finite numbers, not empty, for an object to keep. A matrix that could change is copied.
+---@param name string
+---@param value any
+---@return rs.Matrix
+function M.keep(name, value)
+  local m = M.check_finite(name, M.from(name, value))
+  if m.rows == 0 or m.cols == 0 then
+    check.fail("%s: got %d rows of %d numbers; give at least one of each", name, m.rows, m.cols)
+  end
+  return core.freeze(rawequal(m, value) and not core.is_frozen(m) and core.select(m) or m)
+end
+
+---A list of numbers as a matrix with one column.
+---@param list number[]
+---@return rs.Matrix
+function M.column(list) return core.transpose(core.from_rows { list }) end
+
+---Makes a matrix: `rs.matrix{{1, 2}, {3, 4}}` from rows, or `rs.matrix(2, 3, fill)` from a shape.
+---@param rows rs.MatrixLike|integer # the rows, a matrix to copy, or the number of rows
+---@param cols? integer
+---@param fill? number|fun(row: integer, col: integer): number # default 0
+---@return rs.Matrix
+function M.new(rows, cols, fill)
+  if class.kind(rows) == "matrix" then
+    return core.select(rows --[[@as rs.Matrix]])
+  end
+  if type(rows) ~= "number" then return M.from("the first argument", rows) end
+  rows, cols = check.integer("rows", rows, 0, MAX_SIDE), check.integer("cols", cols, 0, MAX_SIDE)
+  if type(fill) ~= "function" then
+    return core.filled(rows, cols, check.that(type(fill or 0) == "number", "fill", fill or 0, "a number or a function"))
+  end
+  local m = core.filled(rows, cols, 0)
+  for i = 1, cols > 0 and rows or 0 do
+    for j = 1, cols do
+      local value = fill(i, j)
+      core.set(m, i, j, check.that(type(value) == "number", "the function's result", value, "a number"))
+    end
+  end
+  return m
+end
+
+---@param row integer
+---@param col integer
+---@return number
+function Matrix:get(row, col) return core.get(self, row, col) end
+
+---Changes one number. A matrix that belongs to a data set, a space or a result cannot change: copy it first.
+---@param row integer
+---@param col integer
+---@param value number
+function Matrix:set(row, col, value) core.set(self, row, col, value) end
+
+---@return rs.Matrix # a copy that can be changed
+function Matrix:copy() return core.select(self) end
+
+---@return number[][] # a list of rows
+function Matrix:totable() return core.to_rows(self) end
+
+---@return number[] # all the numbers, row by row
+function Matrix:tolist() return core.to_rows(self, self.rows * self.cols)[1] or {} end
+
+---@param row integer
+---@return number[]
+function Matrix:row(row) return core.select(self, { check.integer("the row", row, 1, self.rows) }):tolist() end
+
+---@param col integer
+---@return number[]
+function Matrix:col(col) return core.select(self, nil, { check.integer("the column", col, 1, self.cols) }):tolist() end
+
+---Copies some rows and columns, in the order given: `m:slice(rs.range(1, 10))`, `m:slice(nil, {3, 1})`.
+---@param rows? integer|integer[] # nil for all
+---@param cols? integer|integer[] # nil for all
+---@return rs.Matrix
+function Matrix:slice(rows, cols)
+  local function indices(name, given)
+    if type(given) == "number" then return { given } end
+    return given and check.list(name, given)
+  end
+  return core.select(self, indices("rows", rows), indices("cols", cols))
+end
+
+---The same numbers, row by row, in another shape.
+---@param rows integer
+---@param cols integer
+---@return rs.Matrix
+function Matrix:reshape(rows, cols)
+  return core.reshape(self, check.integer("rows", rows, 0, MAX_SIDE), check.integer("cols", cols, 0, MAX_SIDE))
+end
+
+---@return rs.Matrix # the transpose
+function Matrix:t() return core.transpose(self) end
+
+---The matrix product. Its last bits may differ between machines.
+---@param other rs.MatrixLike
+---@return rs.Matrix
+function Matrix:dot(other) return core.product(self, M.from("the second matrix", other)) end
+
+---@param beside boolean
+---@param ... any
+---@return rs.Matrix
+local function join(beside, ...)
+  return core.join(lists.map({ ... }, function(part) return M.from("a part", part) end), beside)
+end
+
+---Joins matrices side by side.
+---@param ... rs.MatrixLike
+---@return rs.Matrix
+function Matrix:hcat(...) return join(true, self, ...) end
+
+---Joins matrices one under another.
+---@param ... rs.MatrixLike
+---@return rs.Matrix
+function Matrix:vcat(...) return join(false, self, ...) end
+
+---@param m rs.Matrix
+---@param name string
+---@param axis any
+---@return any
+local function reduce(m, name, axis)
+  if axis == nil then return core.get(core.reduce(m, name), 1, 1) end
+  check.that(axis == 1 or axis == 2, "the axis", axis, "1 for a result for each column, or 2 for each row")
+  return core.reduce(m, name, axis)
+end
+
+---The sum of all the numbers; with `axis` 1, a row of the columns' sums; with 2, a column of the rows' sums.
+---@param axis? 1|2
+---@return any # a number, or with `axis` a matrix
+function Matrix:sum(axis) return reduce(self, "sum", axis) end
+
+---@param axis? 1|2 # as for `sum`
+---@return any
+function Matrix:mean(axis) return reduce(self, "mean", axis) end
+
+---The standard deviation, dividing by n - 1.
+---@param axis? 1|2 # as for `sum`
+---@return any
+function Matrix:sd(axis) return reduce(self, "sd", axis) end
+
+---@param axis? 1|2 # as for `sum`
+---@return any
+function Matrix:min(axis) return reduce(self, "min", axis) end
+
+---@param axis? 1|2 # as for `sum`
+---@return any
+function Matrix:max(axis) return reduce(self, "max", axis) end
+
+---The root of the sum of squares.
+---@param axis? 1|2 # as for `sum`
+---@return any
+function Matrix:norm(axis) return reduce(self * self, "sum", axis) ^ 0.5 end
+
+---@param m rs.Matrix
+---@param name string
+---@param axis any
+---@return any, integer?
+local function locate(m, name, axis)
+  local found = reduce(m, name, axis)
+  if axis then return lists.map(found:tolist(), math.tointeger) end
+  local at = math.floor(found) - 1
+  return at // m.cols + 1, at % m.cols + 1
+end
+
+---The row and column of the least number; with `axis`, a list of its place in each column (1) or row (2).
+---@param axis? 1|2
+---@return any, integer?
+function Matrix:argmin(axis) return locate(self, "argmin", axis) end
+
+---The row and column of the greatest number; with `axis`, a list of its place in each column (1) or row (2).
+---@param axis? 1|2
+---@return any, integer?
+function Matrix:argmax(axis) return locate(self, "argmax", axis) end
+
+---@return rs.Matrix
+function Matrix:abs() return core.map(self, "abs") end
+
+---@return rs.Matrix
+function Matrix:sqrt() return core.map(self, "sqrt") end
+
+---@return rs.Matrix
+function Matrix:exp() return core.map(self, "exp") end
+
+---@return rs.Matrix
+function Matrix:log() return core.map(self, "log") end
+
+---@return rs.Matrix
+function Matrix:tanh() return core.map(self, "tanh") end
+
+---@return rs.Matrix
+function Matrix:floor() return core.map(self, "floor") end
+
+---@return rs.Matrix # -1, 0 or 1 for each number
+function Matrix:sign() return core.map(self, "sign") end
+
+---Applies a function to each number.
+---@param transform fun(x: number, row: integer, col: integer): number
+---@return rs.Matrix
+function Matrix:map(transform)
+  check.callable("the argument", transform)
+  return M.new(self.rows, self.cols, function(i, j) return transform(core.get(self, i, j), i, j) end)
+end
+
+---@param value any
+---@return rs.Matrix
+local function operand(value)
+  return type(value) == "number" and core.filled(1, 1, value) or M.from("the other side of the operator", value)
+end
+
+for event, operator in pairs { __add = "+", __sub = "-", __mul = "*", __div = "/", __pow = "^" } do
+  Matrix[event] = function(a, b) return core.combine(operator, operand(a), operand(b)) end
+end
+
+function Matrix:__unm() return self * -1 end
+
+Matrix.__eq = core.equal
+
+function Matrix.__newindex() check.fail "a matrix takes no fields; change a number with m:set(row, col, value)" end
+
+---The indices to print along one side; false stands for those left out.
+---@param count integer
+---@param most integer
+---@return (integer|false)[]
+local function shown(count, most)
+  if count <= most then return lists.range(1, count) end
+  return { 1, 2, 3, false, count - 2, count - 1, count }
+end
+
+function Matrix:__tostring()
+  local rows = lists.map(shown(self.rows, 20), function(i)
+    return lists.map(shown(self.cols, 10), function(j) return i and j and text.number(self:get(i, j)) or "..." end)
+  end)
+  return table.concat({ ("matrix %d x %d"):format(self.rows, self.cols), table.unpack(text.align(rows, {})) }, "\n  ")
+end
+
+class.define {
+  kind = "matrix",
+  noun = "a matrix",
+  methods = Matrix,
+  metatable = core.metatable,
+  getters = {
+    rows = function(m) return (core.shape(m)) end,
+    cols = function(m) return (select(2, core.shape(m))) end,
+  },
+}
+
+return M

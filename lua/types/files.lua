@@ -1,0 +1,30 @@
+---@meta repspace.core.files
+local M = {}
+
+---Opens a file for reading, or raises.
+---@param path string
+---@return file*
+function M.open(path) end
+
+---Writes a whole file atomically, or raises.
+---@param path string
+---@param bytes string
+function M.write(path, bytes) end
+
+---@param path string
+---@return "file"|"folder"|nil
+function M.kind(path) end
+
+---Makes a folder and its parents.
+---@param path string
+function M.make_folder(path) end
+
+---@param folder string
+---@return string[] names # in no fixed order
+function M.list(folder) end
+
+---@param bytes string
+---@return string hex
+function M.sha256(bytes) end
+
+return M

@@ -1,0 +1,25 @@
+---@meta repspace.core.matrix
+---@class rs.core.Matrix
+---@field metatable table
+---@field filled fun(rows: integer, cols: integer, value: number): rs.Matrix
+---@field from_rows fun(rows: number[][]): rs.Matrix
+---@field to_rows fun(m: rs.Matrix, cols?: integer): number[][] # cut into rows of `cols`, if given
+---@field shape fun(m: rs.Matrix): integer, integer
+---@field get fun(m: rs.Matrix, row: integer, col: integer): number
+---@field set fun(m: rs.Matrix, row: integer, col: integer, value: number)
+---@field freeze fun(m: rs.Matrix): rs.Matrix
+---@field is_frozen fun(m: rs.Matrix): boolean
+---@field combine fun(operator: string, a: rs.Matrix, b: rs.Matrix): rs.Matrix
+---@field map fun(m: rs.Matrix, name: string): rs.Matrix
+---@field reduce fun(m: rs.Matrix, name: string, axis?: integer): rs.Matrix
+---@field group_means fun(m: rs.Matrix, groups: integer[][]): rs.Matrix # a row for each list of rows
+---@field find_nonfinite fun(m: rs.Matrix): integer?, integer?
+---@field equal fun(a: any, b: any): boolean
+---@field digest fun(m: rs.Matrix): string # SHA-256 of the shape and the bits
+---@field transpose fun(m: rs.Matrix): rs.Matrix
+---@field select fun(m: rs.Matrix, rows?: integer[], cols?: integer[]): rs.Matrix
+---@field reshape fun(m: rs.Matrix, rows: integer, cols: integer): rs.Matrix
+---@field join fun(parts: rs.Matrix[], beside: boolean): rs.Matrix
+---@field product fun(a: rs.Matrix, b: rs.Matrix, transpose_a?: boolean, transpose_b?: boolean): rs.Matrix
+local M = {}
+return M

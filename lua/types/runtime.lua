@@ -1,0 +1,27 @@
+---@meta repspace.core.runtime
+---@class rs.core.Runtime
+---@field isa "generic"|"avx2"|"avx512"
+---@field max_threads integer
+local M = {}
+
+---@return number seconds
+function M.clock() end
+
+---@param count? integer # sets the count first; 0 is every core
+---@return integer
+function M.threads(count) end
+
+---Raises an error that names `what` unless that many bytes are free.
+---@param bytes number
+---@param what string
+function M.check_memory(bytes, what) end
+
+---@param file file*
+---@return boolean
+function M.is_terminal(file) end
+
+---@param text string
+---@return integer columns
+function M.text_width(text) end
+
+return M

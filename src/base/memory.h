@@ -1,0 +1,35 @@
+/* Allocation that fails at once when a block will not fit, where the kernel would promise it and later kill us. */
+#ifndef RS_MEMORY_H
+#define RS_MEMORY_H
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { RS_ALIGNMENT = 64 };
+
+/* Bytes that the process can still fill, allowing for its control group's limit. */
+double rs_memory_available(void);
+
+/* Takes a double so that a product of sizes cannot overflow. Quick for small amounts. */
+bool rs_memory_fits(double bytes);
+
+/* Asks for huge pages under a large block, which makes filling it several times faster. */
+void rs_memory_advise(void *block, size_t bytes);
+
+/* Aligned and not cleared; NULL if it will not fit. Release it with free. */
+void *rs_alloc(size_t count, size_t size);
+
+/* Blocks that are released together. Start from {0}, take all that is needed, then test `failed` once. */
+typedef struct {
+    void *last;
+    bool failed;
+} rs_arena;
+
+void *rs_arena_take(rs_arena *arena, size_t count, size_t size);
+void *rs_arena_zeros(rs_arena *arena, size_t count, size_t size);
+void rs_arena_release(rs_arena *arena);
+
+static inline size_t rs_min(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t rs_max(size_t a, size_t b) { return a > b ? a : b; }
+static inline size_t rs_blocks(size_t count, size_t block) { return (count + block - 1) / block; }
+static inline size_t rs_round_up(size_t count, size_t block) { return rs_blocks(count, block) * block; }
+#endif

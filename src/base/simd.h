@@ -1,0 +1,93 @@
+/* Vectors for kernel sources: `vd` holds doubles and `vf` floats, as many as the instruction set allows.
+ * Every operation here gives the same bits in each lane on every instruction set. */
+#ifndef RS_SIMD_H
+#define RS_SIMD_H
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#else
+#error "repspace has kernels for x86-64 and aarch64"
+#endif
+#include "base/sleef.h"
+
+#define RS_PASTE_(a, b) a##_##b
+#define RS_PASTE(a, b) RS_PASTE_(a, b)
+#define RS_KERNEL(name) RS_PASTE(name, RS_KERNEL_ISA)
+#define RS_INLINE static inline __attribute__((always_inline))
+
+#if defined(RS_KERNEL_IS_avx512)
+#define RS_VECTOR_BYTES 64
+#define RS_REGISTERS 32
+#define RS_X86(operation) _mm512_##operation
+#define RS_SLEEF(name, error) Sleef_finz_##name##d8_##error##avx512f
+#elif defined(RS_KERNEL_IS_avx2)
+#define RS_VECTOR_BYTES 32
+#define RS_REGISTERS 16
+#define RS_X86(operation) _mm256_##operation
+#define RS_SLEEF(name, error) Sleef_finz_##name##d4_##error##avx2
+#elif defined(__x86_64__)
+#define RS_VECTOR_BYTES 16
+#define RS_REGISTERS 16
+#define RS_X86(operation) _mm_##operation
+/* SLEEF's two-lane FMA functions need AVX2, so this set takes the scalar ones. */
+#define RS_SLEEF_CALL(name, error, x)                                                                                  \
+    (vd) { Sleef_finz_##name##d1_##error##purecfma((x)[0]), Sleef_finz_##name##d1_##error##purecfma((x)[1]) }
+#else
+#define RS_VECTOR_BYTES 16
+#define RS_REGISTERS 32
+#define RS_SLEEF(name, error) Sleef_finz_##name##d2_##error##advsimd
+#endif
+#ifndef RS_SLEEF_CALL
+#define RS_SLEEF_CALL(name, error, x) RS_SLEEF(name, error)(x)
+#endif
+
+enum { VD = RS_VECTOR_BYTES / sizeof(double), VF = RS_VECTOR_BYTES / sizeof(float) };
+typedef double vd __attribute__((vector_size(RS_VECTOR_BYTES)));
+typedef float vf __attribute__((vector_size(RS_VECTOR_BYTES)));
+typedef int64_t vmask __attribute__((vector_size(RS_VECTOR_BYTES))); /* What comparing two vd gives. */
+
+RS_INLINE vd vd_load(const double *from) {
+    vd x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+RS_INLINE vf vf_load(const float *from) {
+    vf x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+RS_INLINE void vd_store(double *to, vd x) { memcpy(to, &x, sizeof x); }
+RS_INLINE void vf_store(float *to, vf x) { memcpy(to, &x, sizeof x); }
+RS_INLINE vd vd_all(double x) { return x - (vd){0}; }
+RS_INLINE vf vf_all(float x) { return x - (vf){0}; }
+
+#ifdef RS_X86
+RS_INLINE vd vd_fma(vd a, vd b, vd c) { return RS_X86(fmadd_pd)(a, b, c); }
+RS_INLINE vf vf_fma(vf a, vf b, vf c) { return RS_X86(fmadd_ps)(a, b, c); }
+RS_INLINE vd vd_sqrt(vd x) { return RS_X86(sqrt_pd)(x); }
+#else
+RS_INLINE vd vd_fma(vd a, vd b, vd c) { return vfmaq_f64(c, a, b); }
+RS_INLINE vf vf_fma(vf a, vf b, vf c) { return vfmaq_f32(c, a, b); }
+RS_INLINE vd vd_sqrt(vd x) { return vsqrtq_f64(x); }
+#endif
+
+RS_INLINE vd vd_select(vmask where, vd yes, vd no) { return (vd)((where & (vmask)yes) | (~where & (vmask)no)); }
+RS_INLINE vd vd_abs(vd x) { return (vd)((vmask)x & INT64_MAX); }
+
+/* Both give `b` if either is NaN. */
+#ifdef RS_X86
+RS_INLINE vd vd_max(vd a, vd b) { return RS_X86(max_pd)(a, b); }
+RS_INLINE vd vd_min(vd a, vd b) { return RS_X86(min_pd)(a, b); }
+#else
+RS_INLINE vd vd_max(vd a, vd b) { return vd_select((vmask)(a > b), a, b); }
+RS_INLINE vd vd_min(vd a, vd b) { return vd_select((vmask)(a < b), a, b); }
+#endif
+
+RS_INLINE vd vd_exp(vd x) { return RS_SLEEF_CALL(exp, u10, x); }
+RS_INLINE vd vd_log(vd x) { return RS_SLEEF_CALL(log, u35, x); }
+RS_INLINE vd vd_tanh(vd x) { return RS_SLEEF_CALL(tanh, u35, x); }
+#endif

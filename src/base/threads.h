@@ -1,0 +1,21 @@
+/* The thread count, and the flag by which long work is stopped. */
+#ifndef RS_THREADS_H
+#define RS_THREADS_H
+#include "base/status.h"
+
+#include <stdbool.h>
+
+enum { RS_MAX_THREADS = 1024 };
+
+/* Sets the size of OpenMP's teams; 0 means every core that the process may use. Call it on the main thread.
+ * OpenBLAS is held to one thread, so that it can be called inside our own parallel loops. */
+void rs_set_threads(int count);
+int rs_threads(void);
+
+/* Safe in a signal handler. */
+void rs_set_cancelled(bool cancelled);
+
+/* Long loops poll this many times a second, from any thread, and then return rs_cancel_status(). */
+bool rs_cancelled(void);
+rs_status rs_cancel_status(void);
+#endif

@@ -1,0 +1,57 @@
+#include "bind/bind.h"
+
+#include "base/memory.h"
+
+#include <glib.h>
+#include <stdint.h>
+#include <string.h>
+
+void rs_check_status(lua_State *L, rs_status status, const rs_error *error) {
+    if (status != RS_OK)
+        rs_fail(L, "%s", status == RS_FAILED && error ? error->text : rs_status_text(status));
+}
+
+void rs_check_memory(lua_State *L, double bytes, const char *what) {
+    if (rs_memory_fits(bytes))
+        return;
+    lua_gc(L, LUA_GCCOLLECT);
+    if (!rs_memory_fits(bytes))
+        rs_fail(L, "%s needs %.1f GB of memory, but %.1f GB is free; use a smaller size, or free some memory", what,
+                bytes / 1e9, rs_memory_available() / 1e9);
+}
+
+void *rs_push_scratch(lua_State *L, size_t count, size_t size) {
+    rs_check_memory(L, (double)count * (double)size, "this");
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    char *block = lua_newuserdatauv(L, count * size + RS_ALIGNMENT, 0);
+    return block + -(uintptr_t)block % RS_ALIGNMENT;
+}
+
+size_t rs_check_size(lua_State *L, int index) {
+    lua_Integer size = luaL_checkinteger(L, index);
+    luaL_argcheck(L, size >= 0, index, "must not be negative");
+    return (size_t)size;
+}
+
+const char *rs_check_path(lua_State *L, int index) {
+    size_t length = 0;
+    const char *path = luaL_checklstring(L, index, &length);
+    if (length == 0 || strlen(path) != length)
+        rs_fail(L, "the path is empty or holds a zero byte; name a file");
+    return path;
+}
+
+size_t *rs_check_indices(lua_State *L, int index, size_t limit, size_t *count) {
+    index = lua_absindex(L, index);
+    luaL_checktype(L, index, LUA_TTABLE);
+    *count = lua_rawlen(L, index);
+    size_t *indices = rs_push_scratch(L, *count, sizeof *indices);
+    for (size_t i = 0; i < *count; i++) {
+        lua_Integer value = lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TNUMBER ? lua_tointeger(L, -1) : 0;
+        if (value < 1 || (size_t)value > limit)
+            rs_fail(L, "index %s is out of range; use whole numbers from 1 to %zu", luaL_tolstring(L, -1, NULL), limit);
+        indices[i] = (size_t)value - 1;
+        lua_pop(L, 1);
+    }
+    return indices;
+}

@@ -1,0 +1,63 @@
+/* The machine, as the library sees it. */
+#include "base/isa.h"
+#include "base/threads.h"
+#include "bind/bind.h"
+
+#include <glib.h>
+#include <omp.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static int runtime_clock(lua_State *L) {
+    lua_pushnumber(L, omp_get_wtime());
+    return 1;
+}
+
+static int runtime_threads(lua_State *L) {
+    if (!lua_isnoneornil(L, 1)) {
+        size_t count = rs_check_size(L, 1);
+        luaL_argcheck(L, count <= RS_MAX_THREADS, 1, "too many threads");
+        rs_set_threads((int)count);
+    }
+    lua_pushinteger(L, rs_threads());
+    return 1;
+}
+
+static int runtime_check_memory(lua_State *L) {
+    rs_check_memory(L, luaL_checknumber(L, 1), luaL_checkstring(L, 2));
+    return 0;
+}
+
+static int runtime_is_terminal(lua_State *L) {
+    const luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
+    lua_pushboolean(L, stream->closef && isatty(fileno(stream->f)));
+    return 1;
+}
+
+static int runtime_text_width(lua_State *L) {
+    size_t length = 0;
+    const char *text = luaL_checklstring(L, 1, &length);
+    lua_Integer width = 0;
+    if (!g_utf8_validate_len(text, length, NULL))
+        width = (lua_Integer)length;
+    else
+        for (const char *at = text; *at; at = g_utf8_next_char(at))
+            width += g_unichar_iszerowidth(g_utf8_get_char(at)) ? 0 : 1 + g_unichar_iswide(g_utf8_get_char(at));
+    lua_pushinteger(L, width);
+    return 1;
+}
+
+int luaopen_repspace_core_runtime(lua_State *L) {
+    static const luaL_Reg functions[] = {{"clock", runtime_clock},
+                                         {"threads", runtime_threads},
+                                         {"check_memory", runtime_check_memory},
+                                         {"is_terminal", runtime_is_terminal},
+                                         {"text_width", runtime_text_width},
+                                         {NULL, NULL}};
+    luaL_newlib(L, functions);
+    lua_pushstring(L, rs_isa_name());
+    lua_setfield(L, -2, "isa");
+    lua_pushinteger(L, RS_MAX_THREADS);
+    lua_setfield(L, -2, "max_threads");
+    return 1;
+}

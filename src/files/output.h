@@ -1,0 +1,16 @@
+/* Atomic writing: a file appears whole or not at all, and what it replaces survives any failure. */
+#ifndef RS_OUTPUT_H
+#define RS_OUTPUT_H
+#include "files/gate.h"
+
+typedef struct {
+    FILE *file;
+    rs_path target, draft;
+} rs_output;
+
+/* Passes the gate and opens a draft beside the target. On RS_OK, write to `file`, then call rs_output_close. */
+rs_status rs_output_open(const char *path, rs_output *output, rs_error *error);
+
+/* If `status` is RS_OK and every write succeeded, puts the draft in place. Otherwise removes it, and fails. */
+rs_status rs_output_close(rs_output *output, rs_status status, rs_error *error);
+#endif

@@ -1,0 +1,2 @@
+rs_sources(gate.c output.c)
+rs_bindings(files)

@@ -1,0 +1,23 @@
+rs_sources(folders.c interrupt.c library.c main.c)
+
+file(GLOB_RECURSE lua_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lua/repspace/*.lua)
+set(embed ${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
+set(embedded ${PROJECT_BINARY_DIR}/generated/lua_files.c)
+add_custom_command(OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/lua -DOUTPUT=${embedded} -P ${embed}
+  DEPENDS ${lua_files} ${embed}
+  COMMENT "Embedding the Lua library")
+target_sources(repspace PRIVATE ${embedded})
+
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/library.c PROPERTIES
+  COMPILE_DEFINITIONS RS_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH to_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/repspace)
+file(RELATIVE_PATH to_share ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/repspace)
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/folders.c PROPERTIES
+  COMPILE_DEFINITIONS "RS_INSTALLED_MODULES=\"${to_modules}\";RS_INSTALLED_SHARE=\"${to_share}\"")
+
+# The binary finds its files relative to itself, in the build folder as in an installation.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share ${PROJECT_BINARY_DIR}/modules)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/data SYMBOLIC)
+install(TARGETS repspace)
+install(DIRECTORY data examples DESTINATION ${CMAKE_INSTALL_DATADIR}/repspace)

@@ -1,0 +1,55 @@
+/* Dense matrices of doubles. The caller owns all memory and gives each `out` its final shape. */
+#ifndef RS_MATRIX_H
+#define RS_MATRIX_H
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A view of rows x cols numbers, stored row by row with no gaps. */
+typedef struct {
+    size_t rows, cols;
+    double *data;
+} rs_matrix;
+
+static inline size_t rs_matrix_size(const rs_matrix *m) { return m->rows * m->cols; }
+static inline double *rs_matrix_row(const rs_matrix *m, size_t row) { return m->data + row * m->cols; }
+
+/* Loops over fewer numbers than this are not worth a team of threads. */
+enum { RS_PARALLEL_SIZE = 1 << 16 };
+
+typedef enum { RS_ADD, RS_SUBTRACT, RS_MULTIPLY, RS_DIVIDE, RS_POWER } rs_operator;
+
+/* Element by element. A side with one row or one column is repeated to fit `out`, which may be either side. */
+void rs_matrix_combine(rs_operator op, const rs_matrix *a, const rs_matrix *b, rs_matrix *out);
+
+typedef enum { RS_MAP_ABS, RS_MAP_SQRT, RS_MAP_EXP, RS_MAP_LOG, RS_MAP_TANH, RS_MAP_FLOOR, RS_MAP_SIGN } rs_map;
+
+/* Gives the same bits on every machine. `out` may be `m`. */
+void rs_matrix_map(rs_map map, const rs_matrix *m, rs_matrix *out);
+
+typedef enum { RS_SUM, RS_MEAN, RS_SD, RS_MIN, RS_MAX, RS_ARGMIN, RS_ARGMAX } rs_reduction;
+
+/* Reduces each column to one number of `out`, or each row. RS_SD divides by n - 1; positions count from 1, and
+ * the first of equals wins. A NaN is the least and the greatest. The order of sums is fixed. */
+void rs_matrix_reduce_columns(rs_reduction how, const rs_matrix *m, double *out);
+void rs_matrix_reduce_rows(rs_reduction how, const rs_matrix *m, double *out);
+
+/* The mean of the listed rows, into the m->cols numbers of `out`. */
+void rs_matrix_mean_of_rows(const rs_matrix *m, const size_t *rows, size_t count, double *out);
+
+/* The position of the first NaN or infinity, or the matrix's size if there is none. */
+size_t rs_matrix_find_nonfinite(const rs_matrix *m);
+
+void rs_matrix_transpose(const rs_matrix *m, rs_matrix *out);
+
+/* Copies the listed rows and columns, as many as `out` has; NULL lists them all. */
+void rs_matrix_select(const rs_matrix *m, const size_t *rows, const size_t *cols, rs_matrix *out);
+
+/* Copies `m` into `out` with its first element at (row, col). */
+void rs_matrix_place(const rs_matrix *m, size_t row, size_t col, rs_matrix *out);
+
+/* out = a b, either side transposed first if asked, by OpenBLAS on all threads (on one, inside a parallel region).
+ * Its last bits depend on the machine but not on the thread count. Fails with RS_CANCELLED. */
+rs_status rs_matrix_product(const rs_matrix *a, bool transpose_a, const rs_matrix *b, bool transpose_b, rs_matrix *out);
+#endif

@@ -1,0 +1,3 @@
+rs_sources(arithmetic.c arrange.c product.c reduce.c)
+rs_kernels(map.kernel.c)
+rs_bindings(matrix)

@@ -1,0 +1,2 @@
+rs_sources(random.c)
+rs_bindings(random)

@@ -1,0 +1,30 @@
+/* Seeded random numbers, the same on every machine. The generator (Philox 4x32-10) is counter-based, so work that is
+ * shared among threads forks a stream for each item, and its result does not depend on who runs what. */
+#ifndef RS_RANDOM_H
+#define RS_RANDOM_H
+#include <stddef.h>
+#include <stdint.h>
+
+/* A plain value: a copy repeats the same numbers. Each draw advances `position`, which may be set to jump. */
+typedef struct {
+    uint64_t key, stream, position;
+} rs_random;
+
+rs_random rs_random_seed(int64_t seed);
+
+/* An independent stream, named by a number or a text. The parent's position does not matter. */
+rs_random rs_random_fork(rs_random parent, uint64_t name);
+rs_random rs_random_fork_text(rs_random parent, const char *name, size_t length);
+
+/* Each of these uses one position. */
+double rs_random_uniform(rs_random *random); /* in [0, 1) */
+double rs_random_normal(rs_random *random);
+size_t rs_random_below(rs_random *random, size_t limit);
+
+/* Fills `order` with a permutation of 0 to count - 1. */
+void rs_random_permutation(rs_random *random, size_t *order, size_t count);
+
+/* Many draws at once, on all threads (on one, inside a parallel region). Each position gives two numbers. */
+void rs_random_fill_uniform(rs_random *random, double low, double high, double *out, size_t count);
+void rs_random_fill_normal(rs_random *random, double mean, double sd, double *out, size_t count);
+#endif
