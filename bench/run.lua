@@ -1,0 +1,101 @@
+-- Times repspace beside its peers, each in a fresh process, and prints the best time and the peak memory.
+-- usage: repspace bench/run.lua [--size small|usual|large]... [--alone] [PATTERN...]
+-- PATTERN is a Lua pattern for the cases' names. --alone leaves the peers out. PYTHON names the peers' interpreter.
+--
+-- Each file in cases/ returns a list of cases:
+--   name     what the table calls it
+--   sizes    {small = {...}, usual = {...}, large = {...}}: named numbers or words, given to both sides
+--   prepare  optional function(size, folder) that writes files for both sides
+--   ours     function(size, folder) that sets up, then returns the function to time, or a command line's words
+--   peers    names of functions in peers/peer_TOPIC.py, for cases/TOPIC.lua; see peers/run.py
+--   data     optional name of a downloaded set without which the case is skipped
+local files = require "repspace.core.files"
+local lists = require "repspace.base.lists"
+local rs = require "repspace"
+
+local here = arg[0]:match "^(.*)/" or "."
+local SIZES, ENOUGH_SECONDS, MOST_RUNS = { "small", "usual", "large" }, 1, 20
+local binary = arg[-1]
+
+local function shell_words(words)
+  return table.concat(lists.map(words, function(word) return "'" .. word:gsub("'", "'\\''") .. "'" end), " ")
+end
+
+local function best_time(work)
+  local best, began, runs = math.huge, rs.clock(), 0
+  repeat
+    collectgarbage()
+    local start = rs.clock()
+    work()
+    best, runs = math.min(best, rs.clock() - start), runs + 1
+  until rs.clock() - began > ENOUGH_SECONDS or runs == MOST_RUNS
+  return best
+end
+
+local function load_cases(topic) return dofile(("%s/cases/%s.lua"):format(here, topic)) end
+
+if arg[1] == "--child" then
+  local case = load_cases(arg[2])[tonumber(arg[3])]
+  local work = case.ours(case.sizes[arg[4]], arg[5])
+  local command = type(work) == "table" and shell_words { binary, table.unpack(work) } .. " >/dev/null"
+  print(best_time(command and function() assert(os.execute(command)) end or work))
+  return
+end
+
+-- The seconds that a child prints last, and its peak memory in MB. Users have set neither OpenBLAS variable.
+local function measure(words, folder)
+  local peak = folder .. "/peak"
+  local timed = shell_words { "/usr/bin/time", "-f", "%M", "-o", peak, table.unpack(words) }
+  local pipe = assert(io.popen("env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE " .. timed))
+  local seconds = tonumber(pipe:read("a"):match "(%S+)%s*$")
+  assert(pipe:close() and seconds, "this failed: " .. timed)
+  local file <close> = assert(io.open(peak))
+  return seconds, file:read "n" / 1024
+end
+
+local function run_case(topic, index, case, size_name, alone)
+  local size = case.sizes[size_name]
+  local folder = os.tmpname()
+  local _ <close> = setmetatable({}, { __close = function() os.execute(shell_words { "rm", "-rf", folder }) end })
+  os.remove(folder)
+  files.make_folder(folder)
+  if case.prepare then case.prepare(size, folder) end
+  local settings = lists.map(lists.sorted_keys(size), function(key) return key .. "=" .. size[key] end)
+  local ours, memory = measure({ binary, arg[0], "--child", topic, tostring(index), size_name, folder }, folder)
+  print(("%-28s %-6s %10.4f s %7.0f MB  %s"):format(case.name, size_name, ours, memory, table.concat(settings, " ")))
+  for _, peer in ipairs(not alone and case.peers or {}) do
+    local python = os.getenv "PYTHON" or "python3"
+    local theirs, peak =
+      measure({ python, "-B", here .. "/peers/run.py", topic, peer, folder, table.unpack(settings) }, folder)
+    print(
+      theirs ~= 0 and ("  %-33s %10.4f s %7.0f MB  %.1f x"):format(peer, theirs, peak, theirs / ours)
+        or "  " .. peer .. ": not run"
+    )
+  end
+  io.stdout:flush()
+end
+
+local sizes, patterns, alone = {}, {}, false
+for i, word in ipairs(arg) do
+  if word == "--alone" then
+    alone = true
+  elseif word ~= "--size" then
+    table.insert(arg[i - 1] == "--size" and sizes or patterns, word)
+  end
+end
+
+local topics = files.list(here .. "/cases")
+table.sort(topics)
+for _, file in ipairs(topics) do
+  local topic = file:gsub("%.lua$", "")
+  for index, case in ipairs(load_cases(topic)) do
+    local wanted = #patterns == 0 or #lists.filter(patterns, function(pattern) return case.name:find(pattern) end) > 0
+    if wanted and case.data and not pcall(rs.dataset, case.data) then
+      print(("%-28s skipped without the data set %s"):format(case.name, case.data))
+    elseif wanted then
+      for _, size_name in ipairs(#sizes > 0 and sizes or SIZES) do
+        if case.sizes[size_name] then run_case(topic, index, case, size_name, alone) end
+      end
+    end
+  end
+end
