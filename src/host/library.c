@@ -1,6 +1,5 @@
 #include "host/library.h"
 
-#include "base/threads.h"
 #include "bind/bind.h"
 #include "host/folders.h"
 
@@ -19,13 +18,10 @@ typedef struct {
     const char *packages; /* What an optional binding needs; it has no `open` until it is loaded. */
 } binding;
 
-static int open_host(lua_State *L);
-
 #define RS_BUILT_IN(name) {#name, luaopen_repspace_core_##name, NULL},
 #define RS_OPTIONAL(name, packages) {#name, NULL, packages},
 static const binding bindings[] = {
 #include "bindings.inc"
-    {"host", open_host, NULL},
 };
 
 static int load_binding(lua_State *L) {
@@ -50,22 +46,6 @@ static int load_lua_file(lua_State *L) {
         return lua_error(L);
     lua_pushstring(L, file->module);
     lua_call(L, 1, 1);
-    return 1;
-}
-
-static int host_clear_interrupt(lua_State *L) {
-    (void)L;
-    rs_set_cancelled(false);
-    return 0;
-}
-
-static int open_host(lua_State *L) {
-    static const luaL_Reg functions[] = {{"clear_interrupt", host_clear_interrupt}, {NULL, NULL}};
-    luaL_newlib(L, functions);
-    lua_pushliteral(L, RS_VERSION);
-    lua_setfield(L, -2, "version");
-    lua_pushstring(L, rs_own_folders()->share);
-    lua_setfield(L, -2, "share");
     return 1;
 }
 

@@ -1,4 +1,7 @@
-rs_sources(folders.c interrupt.c library.c main.c)
+rs_sources(folders.c interrupt.c library.c loaders.c main.c state.c)
+rs_bindings(editor host)
+pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
+target_link_libraries(repspace PRIVATE PkgConfig::EDIT)
 
 file(GLOB_RECURSE lua_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lua/repspace/*.lua)
 set(embed ${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
@@ -9,7 +12,7 @@ add_custom_command(OUTPUT ${embedded}
   COMMENT "Embedding the Lua library")
 target_sources(repspace PRIVATE ${embedded})
 
-set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/library.c PROPERTIES
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/bind/host.c PROPERTIES
   COMPILE_DEFINITIONS RS_VERSION="${PROJECT_VERSION}")
 file(RELATIVE_PATH to_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/repspace)
 file(RELATIVE_PATH to_share ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/repspace)

@@ -1,0 +1,55 @@
+-- What the command line offers. The parser, --help, the man page and shell completion all read it here.
+local lists = require "repspace.base.lists"
+
+local M = {}
+
+local PREFIX = "repspace.commands."
+
+M.summary = "Asks what neural networks represent. Runs a Lua experiment, or with no file starts the REPL."
+M.usage = { "[OPTIONS] [FILE.lua [ARGUMENTS]]", "COMMAND [OPTIONS] ..." }
+
+---@type rs.CommandOption[]
+local common = {
+  { name = "threads", value = "N", help = "use N threads; by default, every core" },
+  { name = "help", help = "show this help" },
+}
+
+---@type rs.CommandOption[]
+M.options = {
+  { name = "e", value = "CODE", help = "run CODE, with the library loaded as rs" },
+  { name = "l", value = "NAME", help = "require the module NAME into a global; GLOBAL=NAME names that" },
+  { name = "i", help = "start the REPL afterwards" },
+  { name = "report", value = "FILE.html", help = "gather all that goes through rs.report into one page" },
+  { name = "version", help = "show the version, and the kernel in use" },
+  table.unpack(common),
+}
+
+M.environment = {
+  { "REPSPACE_THREADS", "the number of threads, where --threads is not given" },
+  { "REPSPACE_ISA", "forces a kernel: generic, avx2 or avx512" },
+  { "REPSPACE_DATA", "a folder that holds downloaded data sets" },
+  { "REPSPACE_TRACE", "if set, errors show the library's own frames too, for a bug report" },
+  { "NO_COLOR", "if set, nothing is printed in colour" },
+}
+
+---@return string[]
+function M.command_names()
+  local modules = lists.filter(
+    lists.sorted_keys(package.preload),
+    function(name) return name:sub(1, #PREFIX) == PREFIX end
+  )
+  return lists.map(modules, function(name) return name:sub(#PREFIX + 1) end)
+end
+
+---@param name string
+---@return rs.Command?
+function M.command(name) return package.preload[PREFIX .. name] and require(PREFIX .. name) end
+
+---@param command rs.Command
+---@return rs.CommandOption[] # its own, and those that every command takes
+function M.options_of(command)
+  local own = lists.copy(command.options or {})
+  return table.move(common, 1, #common, #own + 1, own)
+end
+
+return M

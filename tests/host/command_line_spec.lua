@@ -1,0 +1,119 @@
+local support = require "support"
+local usage = require "repspace.host.usage"
+
+local run = support.run
+
+local function has(expected, actual) assert.matches(expected, actual, nil, true) end
+
+describe("the command line", function()
+  it("gives a script its arguments as lua does", function()
+    local script = support.file("a.lua", "#!/usr/bin/env repspace\nprint(arg[0], arg[-1], #arg, ...)")
+    assert.same(
+      { out = script .. "\t2\t2\t-e\tx y\n", err = "", status = 0 },
+      run { "--threads", "2", script, "-e", "x y" }
+    )
+  end)
+
+  it("runs -e and -l in order, before the script, and finds modules beside that", function()
+    local script = support.file("a.lua", "print(x, near.value)")
+    support.write(script:gsub("a%.lua$", "b.lua"), "return {value = x + 1}")
+    assert.equal("2\t3\n", run { "-e", "x = #rs.range(1, 2)", "-l", "near=b", script }.out)
+  end)
+
+  it("runs standard input, named or piped", function()
+    assert.equal("a\n", run { "-", "a", input = "print(...)" }.out)
+    assert.equal("3\n", run { input = "print(#rs.range(1, 3))" }.out)
+  end)
+
+  it("takes the threads from the option before the environment", function()
+    local code = "print(require 'repspace.core.runtime'.threads())"
+    assert.equal("3\n", run { "-e", code, env = { REPSPACE_THREADS = "3" } }.out)
+    assert.equal("5\n", run { "--threads=5", "-e", code, env = { REPSPACE_THREADS = "3" } }.out)
+  end)
+
+  it(
+    "names the kernel in use",
+    function() has("generic", run { "--version", env = { REPSPACE_ISA = "generic" } }.out) end
+  )
+
+  it("exits with 2 and a remedy when it is wrong", function()
+    for expected, words in pairs {
+      ['did you mean "--threads"?'] = { "--thraeds", "2" },
+      ['--threads is "0"'] = { "--threads", "0", "-e", "" },
+      ['REPSPACE_THREADS is "two"'] = { "-e", "", env = { REPSPACE_THREADS = "two" } },
+      ["-e needs a value"] = { "-e" },
+      ["takes no value"] = { "--version=2" },
+      ['no command or file "nonsense"'] = { "nonsense" },
+    } do
+      local result = run(words)
+      has(expected, result.err)
+      assert.same({ 2, "" }, { result.status, result.out })
+    end
+  end)
+
+  it("separates a command's options from its words", function()
+    local options = { { name = "json" }, { name = "id", value = "NAME" } }
+    local words, given = usage.parse({ "a", "--id", "x", "-3", "--json", "--", "--id" }, options)
+    assert.same({ { "a", "-3", "--id" }, { id = "x", json = true } }, { words, given })
+  end)
+end)
+
+describe("an error", function()
+  local function error_of(code)
+    local folder = support.folder()
+    support.write(folder .. "/a.lua", code)
+    local result = run { "a.lua", folder = folder }
+    assert.equal(1, result.status)
+    return result.err
+  end
+
+  it("shows the script's lines and none of the library's", function()
+    local message = error_of 'local function f()\n  require "repspace".range("a")\nend\nf()'
+    assert.matches("^a.lua:2: rs.range: [^\n]*\n  called from a.lua:4\n$", message)
+  end)
+
+  it("gets a place if it has none", function()
+    assert.equal("a.lua:2: plain\n", error_of "\nerror('plain', 0)")
+    has("a.lua:1: the error is a table", error_of "error {}")
+  end)
+
+  it(
+    "stays short after endless recursion",
+    function() assert.matches("^a.lua:1: stack overflow[^\n]*\n$", error_of "local function f() return 1 + f() end f()") end
+  )
+
+  it("sends no control code to the terminal", function() has("\\x1b[2J", error_of "error '\\27[2J'") end)
+end)
+
+describe("bytecode", function()
+  it("is refused by every loader", function()
+    local bytes = string.dump(function() return 1 end)
+    local path = support.file("compiled.lua", bytes)
+    has("binary chunk", select(2, load(bytes, "x", "b")))
+    has("binary chunk", select(2, loadfile(path, "bt")))
+    has("binary chunk", select(2, pcall(dofile, path)))
+    has("binary chunk", run { path }.err)
+    has("binary chunk", run { "-", input = bytes }.err)
+    has("binary chunk", run { "-l", "compiled", folder = path:match "^(.*)/" }.err)
+  end)
+end)
+
+describe("Ctrl-C", function()
+  for name, code in pairs {
+    ["a loop"] = "ready() while true do end",
+    ["a loop under pcall"] = "ready() while true do pcall(function() while true do end end) end",
+    ["a wrapped coroutine"] = "coroutine.wrap(function() ready() while true do end end)()",
+    ["coroutines that are resumed again and again"] = [[local function spin() ready() while true do end end
+      while true do coroutine.resume(coroutine.create(function() while true do pcall(coroutine.wrap(spin)) end end)) end]],
+    ["work in C"] = "local m = rs.matrix(1500, 1500, 1) ready() while true do pcall(m.dot, m, m) end",
+  } do
+    it("stops " .. name, function()
+      local ready = "function ready() io.popen('sleep 0.05; kill -INT $PPID') end collectgarbage 'stop' "
+      local result = support.shell(
+        ("timeout -s KILL 20 %s -e %s"):format(support.quote(support.binary), support.quote(ready .. code))
+      )
+      assert.equal(1, result.status)
+      has("interrupted", result.err)
+    end)
+  end
+end)
