@@ -1,0 +1,31 @@
+-- Artificial tasks.
+local check = require "repspace.base.check"
+local dataset = require "repspace.data.dataset"
+local lists = require "repspace.base.lists"
+local random = require "repspace.numbers.random"
+
+local M = {}
+
+---@class rs.SumTaskOptions
+---@field samples? integer # default 200
+---@field seed? integer # default 1
+
+---Azhar's sum task: inputs uniform from -1 to 1, with the label `sign`, "negative" or "positive", of their sum.
+---@param inputs integer
+---@param options? rs.SumTaskOptions
+---@return rs.Dataset
+function M.sum(inputs, options)
+  inputs = check.integer("the number of inputs", inputs, 1)
+  local chosen = check.options(options, { samples = 200, seed = 1 })
+  local samples = check.integer("samples", chosen.samples, 1)
+  local drawn = random.new(chosen.seed):fork("sum task", inputs):uniform(samples, inputs, -1, 1)
+  local signs = lists.map(drawn:sum(2):tolist(), function(sum) return sum >= 0 and "positive" or "negative" end)
+  return dataset.new {
+    inputs = drawn,
+    labels = { sign = signs },
+    categories = { sign = { "negative", "positive" } },
+    name = "sum of " .. inputs,
+  }
+end
+
+return M

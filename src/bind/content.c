@@ -1,0 +1,121 @@
+#include "bind/bind.h"
+#include "content/information.h"
+#include "content/mass.h"
+#include "content/points.h"
+
+#include <math.h>
+
+/* A permutation takes time in proportion to the samples. */
+#define MOST_PERMUTED_SAMPLES 1e8
+
+static rs_matrix *check_joint(lua_State *L, int index) {
+    rs_matrix *joint = rs_check_matrix(L, index);
+    luaL_argcheck(L, rs_matrix_size(joint) > 0, index, "is empty");
+    for (size_t i = 0; i < rs_matrix_size(joint); i++)
+        if (!(joint->data[i] >= 0 && isfinite(joint->data[i])))
+            rs_fail(L, "row %zu, column %zu of the joint table is %g; give counts or probabilities, from 0 up",
+                    i / joint->cols + 1, i % joint->cols + 1, joint->data[i]);
+    return joint;
+}
+
+static int content_shares(lua_State *L) {
+    rs_matrix *joint = check_joint(L, 1);
+    rs_check_status(L, rs_information_shares(joint, rs_push_matrix(L, joint->rows, joint->cols)), NULL);
+    return 1;
+}
+
+static int content_best_sets(lua_State *L) {
+    rs_matrix *joint = check_joint(L, 1);
+    rs_matrix *chosen = rs_push_matrix(L, joint->rows, joint->cols);
+    rs_check_status(L, rs_information_best_sets(joint, chosen, rs_push_matrix(L, 1, joint->cols)->data), NULL);
+    return 2;
+}
+
+static int content_null(lua_State *L) {
+    rs_matrix *counts = check_joint(L, 1);
+    double total = 0;
+    for (size_t i = 0; i < rs_matrix_size(counts); i++) {
+        if (counts->data[i] != floor(counts->data[i]))
+            rs_fail(L, "the joint table holds %g, but a test needs the number of samples; give whole counts",
+                    counts->data[i]);
+        total += counts->data[i];
+    }
+    if (total > MOST_PERMUTED_SAMPLES)
+        rs_fail(L, "the joint table counts %g samples; test at most %g", total, MOST_PERMUTED_SAMPLES);
+    rs_random random = *rs_check_random(L, 3);
+    rs_matrix *null = rs_push_matrix(L, rs_check_size(L, 2), 1 + 2 * counts->cols);
+    rs_check_status(L, rs_information_null(counts, random, null), NULL);
+    return 1;
+}
+
+static size_t index_in(lua_State *L, double number, size_t limit) {
+    if (!(number >= 1 && number <= (double)limit))
+        rs_fail(L, "a bound names %g; use numbers from 1 to %zu", number, limit);
+    return (size_t)number - 1;
+}
+
+/* Reads rows of (region, plus, minus, offset), in order of region, into scratch memory that it pushes. */
+static rs_regions check_regions(lua_State *L, const rs_matrix *forms, const rs_matrix *rows, size_t count) {
+    size_t *first = rs_push_scratch(L, count + 1, sizeof *first);
+    rs_bound *bounds = rs_push_scratch(L, rows->rows, sizeof *bounds);
+    size_t started = 0;
+    for (size_t i = 0; i < rows->rows; i++) {
+        const double *row = rs_matrix_row(rows, i);
+        size_t region = index_in(L, row[0], count);
+        if (region + 1 < started)
+            rs_fail(L, "the bounds are out of order; sort them by region");
+        while (started <= region)
+            first[started++] = i;
+        bounds[i] = (rs_bound){index_in(L, row[1], forms->rows), index_in(L, row[2], forms->rows), row[3]};
+    }
+    while (started <= count)
+        first[started++] = rows->rows;
+    return (rs_regions){forms, count, first, bounds};
+}
+
+static int content_mass(lua_State *L) {
+    rs_matrix *forms = rs_check_matrix(L, 1);
+    rs_matrix *bounds = rs_check_matrix(L, 2);
+    size_t count = rs_check_size(L, 3);
+    size_t draws = rs_check_size(L, 4);
+    rs_random random = *rs_check_random(L, 5);
+    luaL_argcheck(L, rs_matrix_size(forms) > 0 && rs_matrix_find_nonfinite(forms) == rs_matrix_size(forms), 1,
+                  "needs finite numbers");
+    luaL_argcheck(L, bounds->cols == 4 && rs_matrix_find_nonfinite(bounds) == rs_matrix_size(bounds), 2,
+                  "needs four finite columns");
+    luaL_argcheck(L, draws <= 1e12, 4, "is too many");
+    rs_regions regions = check_regions(L, forms, bounds, count);
+    rs_check_status(L, rs_regions_mass(&regions, draws, random, rs_push_matrix(L, count, 2 + 2 * forms->cols)), NULL);
+    return 1;
+}
+
+static int content_nearest(lua_State *L) {
+    rs_matrix *points = rs_check_matrix(L, 1);
+    bool others = lua_isnoneornil(L, 2);
+    rs_matrix *queries = others ? points : rs_check_matrix(L, 2);
+    luaL_argcheck(L, queries->cols == points->cols, 2, "has other dimensions than the points");
+    rs_check_status(L, rs_nearest_points(points, queries, others, rs_push_matrix(L, queries->rows, 2)), NULL);
+    return 1;
+}
+
+static int content_grid(lua_State *L) {
+    rs_matrix *points = rs_check_matrix(L, 1);
+    size_t rows = rs_check_size(L, 2);
+    size_t cols = rs_check_size(L, 3);
+    luaL_argcheck(L, points->cols == 2, 1, "needs two columns");
+    luaL_argcheck(L, rows > 0 && cols > 0, 2, "needs a cell");
+    rs_count_in_grid(points, rs_push_matrix(L, rows, cols));
+    return 1;
+}
+
+int luaopen_repspace_core_content(lua_State *L) {
+    static const luaL_Reg functions[] = {{"shares", content_shares},
+                                         {"best_sets", content_best_sets},
+                                         {"null", content_null},
+                                         {"mass", content_mass},
+                                         {"nearest", content_nearest},
+                                         {"grid", content_grid},
+                                         {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

@@ -1,0 +1,106 @@
+#include "content/mass.h"
+
+#include "base/elementary.h"
+#include "base/memory.h"
+#include "base/threads.h"
+#include "content/sampling.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The draws are cut into a fixed number of parts, whose tallies are added in order. */
+enum { PARTS = 32, DRAWS_PER_WALKER = 100 };
+
+/* A region's tally is its hits, the sum of each coordinate, then the sum of each one's square. */
+static size_t tally_size(size_t dimensions) { return 1 + 2 * dimensions; }
+
+static void tally_batch(const rs_regions *regions, const double *points, const double *values, double *tallies) {
+    size_t dimensions = regions->forms->cols;
+    for (size_t r = 0; r < regions->count; r++) {
+        double least[RS_BATCH], *tally = tallies + r * tally_size(dimensions);
+        size_t first = regions->first[r];
+        rs_sampling_kernels()->margin(regions->bounds + first, regions->first[r + 1] - first, values, least);
+        for (size_t lane = 0; lane < RS_BATCH; lane++) {
+            if (!(least[lane] >= 0))
+                continue;
+            tally[0]++;
+            for (size_t j = 0; j < dimensions; j++) {
+                double x = points[j * RS_BATCH + lane];
+                tally[1 + j] += x;
+                tally[1 + dimensions + j] += x * x;
+            }
+        }
+    }
+}
+
+/* Leaves the totals in the first part's tallies. */
+static void count_hits(const rs_regions *regions, size_t batches, rs_random random, double *tallies, double *scratch) {
+    const rs_matrix *forms = regions->forms;
+    size_t part_size = regions->count * tally_size(forms->cols);
+#pragma omp parallel for schedule(dynamic)
+    for (size_t part = 0; part < PARTS; part++) {
+        double *points = scratch + part * (forms->cols + forms->rows) * RS_BATCH;
+        double *values = points + forms->cols * RS_BATCH;
+        rs_random own = rs_random_fork(random, part);
+        for (size_t batch = 0; batch < batches && !rs_cancelled(); batch++) {
+            rs_random_fill_uniform(&own, 0, 1, points, forms->cols * RS_BATCH);
+            rs_sampling_kernels()->evaluate(forms, points, values);
+            tally_batch(regions, points, values, tallies + part * part_size);
+        }
+    }
+    for (size_t part = 1; part < PARTS; part++)
+        for (size_t i = 0; i < part_size; i++)
+            tallies[i] += tallies[part * part_size + i];
+}
+
+static void mass_from_tally(const double *tally, size_t dimensions, double draws, rs_mass out) {
+    double hits = tally[0];
+    *out.log_volume = rs_log(hits / draws);
+    /* Half a miss stands for those that more draws might find. */
+    *out.relative_error = sqrt(fmax(draws - hits, 0.5) / draws / hits);
+    for (size_t j = 0; j < dimensions; j++) {
+        out.centre[j] = tally[1 + j] / hits;
+        double variance = tally[1 + dimensions + j] / hits - out.centre[j] * out.centre[j];
+        out.centre_error[j] = sqrt(fmax(variance, 0) / (hits - 1));
+    }
+}
+
+static rs_status mass_of_sliver(const rs_regions *regions, size_t r, size_t walkers, rs_random random, rs_mass out) {
+    size_t dimensions = regions->forms->cols;
+    rs_matrix planes = {regions->first[r + 1] - regions->first[r], dimensions + 1, NULL};
+    planes.data = rs_alloc(rs_matrix_size(&planes) + 1, sizeof(double));
+    if (!planes.data)
+        return RS_NO_MEMORY;
+    for (size_t i = 0; i < planes.rows; i++) {
+        rs_bound bound = regions->bounds[regions->first[r] + i];
+        for (size_t j = 0; j < dimensions; j++)
+            rs_matrix_row(&planes, i)[j] =
+                rs_matrix_row(regions->forms, bound.plus)[j] - rs_matrix_row(regions->forms, bound.minus)[j];
+        rs_matrix_row(&planes, i)[dimensions] = bound.offset;
+    }
+    rs_status status = rs_sliver_mass(&planes, walkers, random, out);
+    free(planes.data);
+    return status;
+}
+
+rs_status rs_regions_mass(const rs_regions *regions, size_t draws, rs_random random, rs_matrix *out) {
+    size_t dimensions = regions->forms->cols, batches = rs_blocks(rs_max(draws, 1), PARTS * RS_BATCH);
+    draws = batches * PARTS * RS_BATCH;
+    size_t walkers = draws / DRAWS_PER_WALKER;
+    rs_arena arena = {0};
+    double *tallies = rs_arena_zeros(&arena, PARTS * regions->count * tally_size(dimensions), sizeof(double));
+    double *scratch = rs_arena_zeros(&arena, PARTS * (dimensions + regions->forms->rows) * RS_BATCH, sizeof(double));
+    if (!arena.failed)
+        count_hits(regions, batches, rs_random_fork(random, 0), tallies, scratch);
+    rs_status status = arena.failed ? RS_NO_MEMORY : rs_cancel_status();
+    for (size_t r = 0; r < regions->count && status == RS_OK; r++) {
+        const double *tally = tallies + r * tally_size(dimensions);
+        rs_mass mass = rs_mass_in(rs_matrix_row(out, r), dimensions);
+        if (tally[0] >= (double)walkers)
+            mass_from_tally(tally, dimensions, (double)draws, mass);
+        else
+            status = mass_of_sliver(regions, r, walkers, rs_random_fork(random, r + 1), mass);
+    }
+    rs_arena_release(&arena);
+    return status;
+}

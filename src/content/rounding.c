@@ -1,0 +1,174 @@
+#include "content/rounding.h"
+
+#include "base/elementary.h"
+#include "base/threads.h"
+
+#include <math.h>
+#include <string.h>
+
+#define THINNEST 1e-13
+#define CENTRED 1e-3 /* the square of Newton's decrement */
+
+enum { MOST_NEWTON_STEPS = 500, MOST_TIGHTENINGS = 100000, BISECTIONS = 20 };
+
+/* The barrier is the weighted sum of the logs of the distances from the faces. */
+typedef struct {
+    rs_rounded *body;
+    size_t first_plane;
+    double plane_weight;
+    double *scaled, *step; /* scratch, a number for each face */
+} barrier;
+
+static double weight(const barrier *b, size_t face) { return face < b->first_plane ? 1 : b->plane_weight; }
+
+static double dot(const double *a, const double *b, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static void add_multiple(double *to, double factor, const double *from, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        to[i] += factor * from[i];
+}
+
+/* Gram-Schmidt makes the barrier's Hessian the identity. As it starts from the last axes, which nearly did so, it stays
+ * well conditioned however thin the polytope is. */
+static void straighten_axes(const barrier *b) {
+    const rs_matrix *rates = &b->body->rates;
+    for (size_t j = 0; j < rates->rows && !rs_cancelled(); j++) {
+        double *axis = rs_matrix_row(rates, j);
+        for (size_t i = 0; i < rates->cols; i++)
+            b->scaled[i] = axis[i] * weight(b, i) / (b->body->slack[i] * b->body->slack[i]);
+        double length = sqrt(dot(axis, b->scaled, rates->cols));
+        b->body->log_scale -= rs_log(length);
+        for (size_t i = 0; i < rates->cols; i++) {
+            axis[i] /= length;
+            b->scaled[i] /= length;
+        }
+        for (size_t k = j + 1; k < rates->rows; k++) {
+            double *later = rs_matrix_row(rates, k);
+            add_multiple(later, -dot(later, b->scaled, rates->cols), axis, rates->cols);
+        }
+    }
+}
+
+/* How far along b->step the barrier is greatest. */
+static double line_search(const barrier *b) {
+    const double *slack = b->body->slack;
+    size_t faces = b->body->rates.cols;
+    double low = 0, high = 4;
+    for (size_t i = 0; i < faces; i++)
+        if (b->step[i] < 0)
+            high = fmin(high, -slack[i] / b->step[i]);
+    for (int round = 0; round < BISECTIONS; round++) {
+        double middle = (low + high) / 2, slope = 0;
+        for (size_t i = 0; i < faces; i++)
+            slope += weight(b, i) * b->step[i] / (slack[i] + middle * b->step[i]);
+        *(slope > 0 ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static rs_status find_centre(const barrier *b) {
+    const rs_matrix *rates = &b->body->rates;
+    for (int round = 0; round < MOST_NEWTON_STEPS; round++) {
+        straighten_axes(b);
+        if (rs_cancelled())
+            return RS_CANCELLED;
+        for (size_t i = 0; i < rates->cols; i++) {
+            b->scaled[i] = weight(b, i) / b->body->slack[i];
+            b->step[i] = 0;
+        }
+        double decrement = 0;
+        for (size_t j = 0; j < rates->rows; j++) {
+            double gradient = dot(rs_matrix_row(rates, j), b->scaled, rates->cols);
+            add_multiple(b->step, gradient, rs_matrix_row(rates, j), rates->cols);
+            decrement += gradient * gradient;
+        }
+        if (decrement < CENTRED)
+            return RS_OK;
+        add_multiple(b->body->slack, line_search(b), b->step, rates->cols);
+    }
+    return RS_NO_CONVERGENCE;
+}
+
+static void move_planes(const barrier *b, double outward) {
+    for (size_t i = b->first_plane; i < b->body->rates.cols; i++)
+        b->body->slack[i] += outward;
+}
+
+/* The method of centres: the planes start `relaxed` too far out, and follow the centre back to their places. */
+static rs_status tighten(const barrier *b, double relaxed) {
+    size_t faces = b->body->rates.cols;
+    double total_weight = (double)b->first_plane + b->plane_weight * (double)(faces - b->first_plane);
+    for (int round = 0; round < MOST_TIGHTENINGS; round++) {
+        rs_status status = relaxed > 0 ? find_centre(b) : RS_OK;
+        if (status != RS_OK || relaxed <= 0)
+            return status;
+        double nearest = INFINITY, pressure = 0;
+        for (size_t i = b->first_plane; i < faces; i++) {
+            nearest = fmin(nearest, b->body->slack[i]);
+            pressure += b->plane_weight * relaxed / b->body->slack[i];
+        }
+        /* At any point, the distances over the centre's have a weighted sum of total_weight. A point of the true
+         * polytope would be at least `relaxed` from each plane, and so give at least `pressure`. */
+        b->body->empty = pressure > 2 * total_weight || nearest < THINNEST;
+        if (b->body->empty)
+            return RS_OK;
+        double inward = fmin(relaxed, 0.75 * nearest);
+        move_planes(b, -inward);
+        relaxed -= inward;
+    }
+    return RS_NO_CONVERGENCE;
+}
+
+/* Sets a plane's distance from the cube's centre and its rates. A plane with no normal holds everywhere or nowhere. */
+static void place_plane(const double *plane, size_t face, rs_rounded *body) {
+    size_t dimensions = body->rates.rows;
+    double largest = 0, squares = 0, middle = plane[dimensions];
+    for (size_t j = 0; j < dimensions; j++)
+        largest = fmax(largest, fabs(plane[j]));
+    body->slack[face] = 1;
+    if (largest == 0) {
+        body->empty |= middle < 0;
+        return;
+    }
+    for (size_t j = 0; j < dimensions; j++) {
+        squares += (plane[j] / largest) * (plane[j] / largest);
+        middle += plane[j] / 2;
+    }
+    double length = largest * sqrt(squares), reach = sqrt((double)dimensions);
+    for (size_t j = 0; j < dimensions; j++)
+        rs_matrix_row(&body->rates, j)[face] = plane[j] / length;
+    body->slack[face] = fmin(middle / length, reach);
+    body->empty |= middle / length < -reach;
+}
+
+rs_status rs_round_polytope(const rs_matrix *planes, rs_arena *arena, rs_rounded *out) {
+    size_t dimensions = planes->cols - 1, faces = 2 * dimensions + planes->rows;
+    *out = (rs_rounded){.slack = rs_arena_zeros(arena, faces, sizeof(double)),
+                        .rates = {dimensions, faces, rs_arena_zeros(arena, dimensions * faces, sizeof(double))}};
+    /* Heavy planes keep the centre far from them, so that each tightening is a long one. */
+    barrier b = {out, 2 * dimensions, (double)dimensions, rs_arena_take(arena, faces, sizeof(double)),
+                 rs_arena_take(arena, faces, sizeof(double))};
+    if (arena->failed)
+        return RS_NO_MEMORY;
+    for (size_t j = 0; j < dimensions; j++) {
+        out->slack[j] = out->slack[dimensions + j] = 0.5;
+        rs_matrix_row(&out->rates, j)[j] = 1;
+        rs_matrix_row(&out->rates, j)[dimensions + j] = -1;
+    }
+    double relaxed = 0;
+    for (size_t i = 0; i < planes->rows; i++) {
+        place_plane(rs_matrix_row(planes, i), b.first_plane + i, out);
+        relaxed = fmax(relaxed, 0.5 - out->slack[b.first_plane + i]);
+    }
+    if (out->empty)
+        return RS_OK;
+    move_planes(&b, relaxed);
+    rs_status status = tighten(&b, relaxed);
+    b.plane_weight = 1;
+    return status != RS_OK || out->empty ? status : find_centre(&b);
+}

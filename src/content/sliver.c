@@ -1,0 +1,185 @@
+/* Annealed importance sampling (Neal 2001). In rounded axes, walkers start from a Gaussian that lies about half inside
+ * the polytope, whose mass there is counted; the Gaussian then flattens into the uniform density while each walker
+ * gathers a weight. The walkers are independent, so the spread of their weights gives the error. */
+#include "base/elementary.h"
+#include "base/threads.h"
+#include "content/rounding.h"
+#include "content/sampling.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define NO_LIMIT 1e300
+
+enum { PILOT_DRAWS = 63, FIRST_SWEEPS = 16, SWEEPS_PER_DIMENSION = 4, MOST_DOUBLINGS = 6, WORST_WASTE = 4 };
+
+typedef struct {
+    rs_rounded body;
+    rs_face_limit *limits;
+    double spread; /* of the first Gaussian */
+    size_t sweeps, walkers;
+    double *log_weights, *trials, *places; /* for each walker; `places` has its mean coordinates once it is uniform */
+} annealing;
+
+/* Draws a standard normal point and each face's change of distance on the way there. Returns how many times as far out
+ * as the boundary it lies. */
+static double draw_normal(const rs_rounded *body, rs_random *random, double *point, double *changes) {
+    rs_random_fill_normal(random, 0, 1, point, body->rates.rows);
+    for (size_t i = 0; i < body->rates.cols; i++)
+        changes[i] = 0;
+    for (size_t j = 0; j < body->rates.rows; j++)
+        for (size_t i = 0; i < body->rates.cols; i++)
+            changes[i] += point[j] * rs_matrix_row(&body->rates, j)[i];
+    double gauge = 0;
+    for (size_t i = 0; i < body->rates.cols; i++)
+        gauge = fmax(gauge, -changes[i] / body->slack[i]);
+    return gauge;
+}
+
+static int by_size(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double half_inside_spread(const rs_rounded *body, rs_random random, double *scratch) {
+    double gauges[PILOT_DRAWS];
+    for (size_t i = 0; i < PILOT_DRAWS; i++)
+        gauges[i] = draw_normal(body, &random, scratch, scratch + body->rates.rows);
+    qsort(gauges, PILOT_DRAWS, sizeof *gauges, by_size);
+    return 1 / gauges[PILOT_DRAWS / 2];
+}
+
+static rs_face_limit limit_of(double rate) {
+    rs_face_limit limit = {.rate = rate, .no_forward = NO_LIMIT, .no_back = NO_LIMIT};
+    if (rate < -1 / NO_LIMIT)
+        limit = (rs_face_limit){.rate = rate, .forward = -1 / rate, .no_back = NO_LIMIT};
+    if (rate > 1 / NO_LIMIT)
+        limit = (rs_face_limit){.rate = rate, .back = 1 / rate, .no_forward = NO_LIMIT};
+    return limit;
+}
+
+static void start_batch(const annealing *a, const rs_walkers *w, rs_random *random, double *scratch, double *trials) {
+    double *changes = scratch + w->dimensions;
+    for (size_t lane = 0; lane < RS_BATCH; lane++) {
+        trials[lane] = 1;
+        while (draw_normal(&a->body, random, scratch, changes) * a->spread >= 1 && !rs_cancelled())
+            trials[lane]++;
+        for (size_t j = 0; j < w->dimensions; j++)
+            w->position[j * RS_BATCH + lane] = a->spread * scratch[j];
+        for (size_t i = 0; i < w->faces; i++)
+            w->slack[i * RS_BATCH + lane] = a->body.slack[i] + a->spread * changes[i];
+    }
+}
+
+/* The steps shorten towards the end, where the weights vary most. */
+static double precision_at(const annealing *a, size_t sweep) {
+    double left = sweep < a->sweeps ? 1 - (double)sweep / (double)a->sweeps : 0;
+    return left * left / (a->spread * a->spread);
+}
+
+static void run_batch(const annealing *a, size_t first, rs_random random, const rs_walkers *w, double *scratch) {
+    size_t level_sweeps = a->sweeps / 4;
+    double squares[RS_BATCH], *log_weights = a->log_weights + first, *places = a->places + first * w->dimensions;
+    start_batch(a, w, &random, scratch, a->trials + first);
+    for (size_t i = 0; i < RS_BATCH * w->dimensions; i++)
+        log_weights[i % RS_BATCH] = places[i] = 0;
+    for (size_t sweep = 0; sweep < a->sweeps + level_sweeps && !rs_cancelled(); sweep++) {
+        rs_random_fill_uniform(&random, 0, 1, scratch, 2 * w->dimensions * RS_BATCH);
+        rs_sampling_kernels()->sweep(w, precision_at(a, sweep), scratch, squares);
+        double eased = precision_at(a, sweep) - precision_at(a, sweep + 1);
+        for (size_t lane = 0; lane < RS_BATCH; lane++) {
+            log_weights[lane] += eased * squares[lane] / 2;
+            for (size_t j = 0; j < w->dimensions && sweep >= a->sweeps; j++)
+                places[lane * w->dimensions + j] += w->slack[j * RS_BATCH + lane] / (double)level_sweeps;
+        }
+    }
+}
+
+static rs_status run_walkers(const annealing *a, rs_random random) {
+    size_t dimensions = a->body.rates.rows, faces = a->body.rates.cols;
+    bool failed = false;
+#pragma omp parallel reduction(|| : failed)
+    {
+        rs_arena arena = {0};
+        rs_walkers w = {dimensions, faces, a->limits, rs_arena_take(&arena, dimensions * RS_BATCH, sizeof(double)),
+                        rs_arena_take(&arena, faces * RS_BATCH, sizeof(double))};
+        double *scratch = rs_arena_zeros(&arena, 2 * dimensions * RS_BATCH + faces, sizeof(double));
+        failed = arena.failed;
+#pragma omp for schedule(dynamic)
+        for (size_t first = 0; first < a->walkers; first += RS_BATCH)
+            if (!failed && !rs_cancelled())
+                run_batch(a, first, rs_random_fork(random, first), &w, scratch);
+        rs_arena_release(&arena);
+    }
+    return failed ? RS_NO_MEMORY : rs_cancel_status();
+}
+
+static void weighted_centre(const annealing *a, const double *weights, double total, rs_mass out) {
+    size_t dimensions = a->body.rates.rows;
+    for (size_t j = 0; j < dimensions; j++) {
+        double sum = 0, squares = 0;
+        for (size_t i = 0; i < a->walkers; i++)
+            sum += weights[i] * a->places[i * dimensions + j];
+        out.centre[j] = sum / total;
+        for (size_t i = 0; i < a->walkers; i++) {
+            double deviation = weights[i] * (a->places[i * dimensions + j] - out.centre[j]);
+            squares += deviation * deviation;
+        }
+        out.centre_error[j] = sqrt(squares) / total;
+    }
+}
+
+/* Returns the number of walkers over the number of equally weighted ones that they are worth. */
+static double estimate(const annealing *a, rs_mass out) {
+    double *weights = a->log_weights, count = (double)a->walkers;
+    double greatest = -INFINITY, total = 0, squares = 0, trials = 0;
+    for (size_t i = 0; i < a->walkers; i++)
+        greatest = fmax(greatest, weights[i]);
+    for (size_t i = 0; i < a->walkers; i++) {
+        weights[i] = rs_exp(weights[i] - greatest);
+        total += weights[i];
+        squares += weights[i] * weights[i];
+        trials += a->trials[i];
+    }
+    double inside = count / trials, waste = count * squares / (total * total);
+    double log_gaussian = (double)a->body.rates.rows * rs_log(sqrt(2 * M_PI) * a->spread);
+    *out.log_volume = a->body.log_scale + log_gaussian + rs_log(inside) + greatest + rs_log(total / count);
+    *out.relative_error = sqrt((fmax(waste - 1, 0) + 1 - inside) / count);
+    weighted_centre(a, weights, total, out);
+    return waste;
+}
+
+static rs_status anneal(annealing *a, rs_arena *arena, rs_random random, rs_mass out) {
+    const rs_matrix *rates = &a->body.rates;
+    a->limits = rs_arena_take(arena, rs_matrix_size(rates), sizeof *a->limits);
+    a->log_weights = rs_arena_take(arena, a->walkers, sizeof(double));
+    a->trials = rs_arena_take(arena, a->walkers, sizeof(double));
+    a->places = rs_arena_take(arena, a->walkers * rates->rows, sizeof(double));
+    double *scratch = rs_arena_zeros(arena, rates->rows + rates->cols, sizeof(double));
+    if (arena->failed)
+        return RS_NO_MEMORY;
+    for (size_t i = 0; i < rs_matrix_size(rates); i++)
+        a->limits[i] = limit_of(rates->data[i]);
+    a->spread = half_inside_spread(&a->body, rs_random_fork(random, 0), scratch);
+    a->sweeps = FIRST_SWEEPS + SWEEPS_PER_DIMENSION * rates->rows;
+    /* When a few walkers hold most of the weight, the error itself is unreliable: anneal more slowly. */
+    for (int doubling = 0; doubling <= MOST_DOUBLINGS; doubling++, a->sweeps *= 2) {
+        rs_status status = run_walkers(a, rs_random_fork(random, a->sweeps));
+        if (status != RS_OK || estimate(a, out) < WORST_WASTE)
+            return status;
+    }
+    return RS_NO_CONVERGENCE;
+}
+
+rs_status rs_sliver_mass(const rs_matrix *planes, size_t walkers, rs_random random, rs_mass out) {
+    *out.log_volume = -INFINITY;
+    *out.relative_error = 0;
+    for (size_t j = 0; j + 1 < planes->cols; j++)
+        out.centre[j] = out.centre_error[j] = NAN;
+    rs_arena arena = {0};
+    annealing a = {.walkers = rs_round_up(rs_max(walkers, 1), RS_BATCH)};
+    rs_status status = rs_round_polytope(planes, &arena, &a.body);
+    if (status == RS_OK && !a.body.empty)
+        status = anneal(&a, &arena, random, out);
+    rs_arena_release(&arena);
+    return status;
+}
