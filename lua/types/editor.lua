@@ -12,4 +12,7 @@ function M.open(history) end
 ---@return boolean? interrupted
 function M.read(editor, prompt, complete) end
 
+---@return integer # the terminal's width
+function M.columns() end
+
 return M

@@ -27,4 +27,14 @@ function M.list(folder) end
 ---@return string hex
 function M.sha256(bytes) end
 
+---@param path string
+---@return string hex
+function M.sha256_file(path) end
+
+---Passes the gate, or raises.
+---@param path string
+---@param access "look"|"read"|"write"
+---@return string admitted # the path to open instead
+function M.admit(path, access) end
+
 return M

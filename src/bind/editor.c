@@ -6,10 +6,12 @@
 
 #include <histedit.h>
 #include <locale.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #define EDITOR "rs.Editor"
 
-enum { HISTORY_LINES = 2000 };
+enum { HISTORY_LINES = 2000, USUAL_COLUMNS = 100 };
 enum { SELF = 1, PROMPT, COMPLETER }; /* The arguments of `read`. */
 
 typedef struct {
@@ -135,9 +137,16 @@ static int editor_open(lua_State *L) {
     return 1;
 }
 
+static int editor_columns(lua_State *L) {
+    struct winsize size;
+    lua_pushinteger(L, ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_COLUMNS);
+    return 1;
+}
+
 int luaopen_repspace_core_editor(lua_State *L) {
     static const luaL_Reg methods[] = {{"__gc", editor_close}, {"__close", editor_close}, {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"open", editor_open}, {"read", editor_read}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"open", editor_open}, {"read", editor_read}, {"columns", editor_columns}, {NULL, NULL}};
     luaL_newmetatable(L, EDITOR);
     luaL_setfuncs(L, methods, 0);
     luaL_newlib(L, functions);

@@ -1,9 +1,11 @@
 /* Whole files and folders for the Lua library, which never uses io.open: everything here passes the gate. */
+#include "base/threads.h"
 #include "bind/bind.h"
 #include "files/output.h"
 
 #include <errno.h>
 #include <glib.h>
+#include <string.h>
 
 static int close_stream(lua_State *L) {
     const luaL_Stream *stream = lua_touserdata(L, 1);
@@ -55,27 +57,66 @@ static int files_make_folder(lua_State *L) {
     return 0;
 }
 
-static int list_names(lua_State *L) {
-    GDir *folder = lua_touserdata(L, 1);
-    lua_newtable(L);
-    lua_Integer count = 0;
-    for (const char *name; (name = g_dir_read_name(folder));) {
+/* Adds a folder's names to a list, but for those that are also in the folder `known`. */
+static int add_names(lua_State *L) {
+    GDir *folder = lua_touserdata(L, 2);
+    const char *known = lua_touserdata(L, 3);
+    for (const char *name; (name = g_dir_read_name(folder)); lua_settop(L, 1)) {
+        if (known && g_file_test(lua_pushfstring(L, "%s/%s", known, name), G_FILE_TEST_EXISTS))
+            continue;
         lua_pushstring(L, name);
-        lua_rawseti(L, -2, ++count);
+        lua_rawseti(L, 1, (lua_Integer)lua_rawlen(L, 1) + 1);
     }
-    return 1;
+    return 0;
+}
+
+/* Adds to the list on top of the stack. Returns whether the folder could be opened. */
+static bool list_folder(lua_State *L, const char *path, char *known) {
+    GDir *folder = g_dir_open(path, 0, NULL);
+    if (!folder)
+        return false;
+    lua_pushcfunction(L, add_names);
+    lua_pushvalue(L, -2);
+    lua_pushlightuserdata(L, folder);
+    lua_pushlightuserdata(L, known);
+    int status = lua_pcall(L, 3, 0, 0);
+    g_dir_close(folder);
+    return status == LUA_OK || lua_error(L);
 }
 
 static int files_list(lua_State *L) {
-    rs_path path = check_admitted(L, RS_LOOK);
-    GDir *folder = g_dir_open(path.text, 0, NULL);
-    if (!folder)
+    rs_path path = check_admitted(L, RS_LOOK), written = check_admitted(L, RS_LIST_WRITTEN);
+    lua_newtable(L);
+    if (!list_folder(L, path.text, NULL))
         rs_fail(L, "cannot list %s: %s; check the path", lua_tostring(L, 1), g_strerror(errno));
-    lua_pushcfunction(L, list_names);
-    lua_pushlightuserdata(L, folder);
-    int status = lua_pcall(L, 1, 1, 0);
-    g_dir_close(folder);
-    return status == LUA_OK ? 1 : lua_error(L);
+    if (strcmp(path.text, written.text) != 0)
+        list_folder(L, written.text, path.text);
+    return 1;
+}
+
+static int files_admit(lua_State *L) {
+    lua_pushstring(L, check_admitted(L, (rs_access)luaL_checkoption(L, 2, NULL, rs_access_names)).text);
+    return 1;
+}
+
+static int files_sha256_file(lua_State *L) {
+    const char *path = rs_check_path(L, 1);
+    FILE *file = NULL;
+    rs_error error;
+    rs_check_status(L, rs_gate_open(path, &file, &error), &error);
+    GChecksum *sum = g_checksum_new(G_CHECKSUM_SHA256);
+    guchar block[1 << 16];
+    while (!feof(file) && !ferror(file) && !rs_cancelled())
+        g_checksum_update(sum, block, (gssize)fread(block, 1, sizeof block, file));
+    rs_status status =
+        ferror(file) ? rs_error_set(&error, "cannot read %s: %s", path, g_strerror(errno)) : rs_cancel_status();
+    char text[65];
+    g_strlcpy(text, g_checksum_get_string(sum), sizeof text);
+    g_checksum_free(sum);
+    fclose(file);
+    rs_check_status(L, status, &error);
+    lua_pushstring(L, text);
+    return 1;
 }
 
 static int files_sha256(lua_State *L) {
@@ -90,9 +131,15 @@ static int files_sha256(lua_State *L) {
 }
 
 int luaopen_repspace_core_files(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"open", files_open}, {"write", files_write},   {"kind", files_kind}, {"make_folder", files_make_folder},
-        {"list", files_list}, {"sha256", files_sha256}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"open", files_open},
+                                         {"write", files_write},
+                                         {"kind", files_kind},
+                                         {"make_folder", files_make_folder},
+                                         {"list", files_list},
+                                         {"sha256", files_sha256},
+                                         {"sha256_file", files_sha256_file},
+                                         {"admit", files_admit},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

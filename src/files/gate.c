@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <glib.h>
 
+const char *const rs_access_names[] = {"look", "read", "write", "list written", NULL};
+
 static rs_gatekeeper gatekeeper;
 
 void rs_gate_set_keeper(rs_gatekeeper keeper) { gatekeeper = keeper; }

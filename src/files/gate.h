@@ -10,7 +10,11 @@ typedef enum {
     RS_LOOK, /* To see whether it exists, or to list a folder. */
     RS_READ,
     RS_WRITE,
+    RS_LIST_WRITTEN, /* To find where the files that were written to a folder really went. */
 } rs_access;
+
+/* What Lua calls them. Ends with NULL. */
+extern const char *const rs_access_names[];
 
 typedef struct {
     char text[PATH_MAX];

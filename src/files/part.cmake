@@ -1,2 +1,2 @@
-rs_sources(gate.c output.c)
+rs_sources(gate.c output.c paths.c)
 rs_bindings(files)

@@ -3,6 +3,8 @@
 #include "bind/bind.h"
 #include "files/gate.h"
 
+#include <glib.h>
+
 /* Calls the function in the upvalue, with the argument at `mode` set to "t". */
 static int call_for_text(lua_State *L, int mode) {
     if (lua_gettop(L) < mode)
@@ -27,6 +29,10 @@ static int push_file(lua_State *L, const char *path) {
     if (path && rs_gate_admit(path, RS_READ, &admitted, &error) != RS_OK) {
         lua_pushstring(L, error.text);
         return LUA_ERRFILE;
+    }
+    if (path && g_str_has_prefix(admitted.text, "repspace/")) { /* It must not pass for a file of the library. */
+        rs_path plain = admitted;
+        g_snprintf(admitted.text, sizeof admitted.text, "./%s", plain.text);
     }
     return luaL_loadfilex(L, path ? admitted.text : NULL, "t");
 }

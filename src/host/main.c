@@ -1,6 +1,7 @@
 /* Sets up Lua and hands the command line to repspace.host.main. */
 #include "base/isa.h"
 #include "base/threads.h"
+#include "files/gate.h"
 #include "host/interrupt.h"
 #include "host/state.h"
 
@@ -42,6 +43,7 @@ int main(int count, char **words) {
         lua_pcall(L, 1, 1, 0) == LUA_OK ? (int)lua_tointeger(L, -1) : complain(lua_tostring(L, -1), EXIT_FAILURE);
     rs_interrupt_watch(NULL);
     rs_interrupt_clear();
+    rs_gate_set_keeper(NULL);
     lua_close(L);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS)
         return complain("cannot write the output; check that there is room for it", EXIT_FAILURE);

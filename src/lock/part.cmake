@@ -1,0 +1,2 @@
+rs_sources(sketch.c)
+rs_bindings(isolate sketch)
