@@ -23,4 +23,19 @@ set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/folders.c PROPERTIES
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share ${PROJECT_BINARY_DIR}/modules)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/data SYMBOLIC)
 install(TARGETS repspace)
+install(DIRECTORY lua/ DESTINATION ${CMAKE_INSTALL_DATADIR}/repspace/lua FILES_MATCHING PATTERN *.lua)
+
+# The program describes its own command line. When cross-compiling, that needs CMAKE_CROSSCOMPILING_EMULATOR.
+function(rs_describe format file destination)
+  set(output ${PROJECT_BINARY_DIR}/generated/${file})
+  add_custom_command(OUTPUT ${output} DEPENDS repspace VERBATIM COMMAND repspace -e
+    "require('repspace.core.files').write([[${output}]], require('repspace.help.shell').${format}())")
+  add_custom_target(describe_${format} ALL DEPENDS ${output})
+  install(FILES ${output} DESTINATION ${destination})
+endfunction()
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  rs_describe(manual repspace.1 ${CMAKE_INSTALL_MANDIR}/man1)
+  rs_describe(bash repspace.bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  rs_describe(zsh _repspace ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+endif()
 install(DIRECTORY data examples DESTINATION ${CMAKE_INSTALL_DATADIR}/repspace)

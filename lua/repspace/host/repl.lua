@@ -11,7 +11,7 @@ local summary = require "repspace.host.summary"
 
 local M = {}
 
----@alias rs.LineReader fun(prompt: string): string?, boolean?
+---@alias rs.LineReader fun(earlier: string?): string?, boolean?
 
 ---@param ... any
 local function show(...)
@@ -32,7 +32,7 @@ end
 local function step(session, read)
   local code, chunk, problem
   repeat
-    local line, interrupted = read(code and ">> " or "> ")
+    local line, interrupted = read(code)
     if not line and code and not interrupted then error("the input ended in the middle of a statement", 0) end
     if not line then return not interrupted end
     code = code and code .. "\n" .. line or line == "help" and "help()" or line
@@ -68,10 +68,12 @@ end
 function M.run(start)
   local session = sessions.new()
   local terminal <close> = runtime.is_terminal(io.stdin) and runtime.is_terminal(io.stdout) and open_editor() or nil
-  local function complete(typed) return require("repspace.host.complete").tab(typed, session) end
-  local function read(prompt)
+  local function read(earlier)
     if not terminal then return io.stdin:read "l" end
-    local line, interrupted = editor.read(terminal, prompt, complete)
+    local function complete(typed)
+      return require("repspace.host.complete").tab((earlier or "") .. "\n" .. typed, session)
+    end
+    local line, interrupted = editor.read(terminal, earlier and ">> " or "> ", complete)
     if not line then print() end
     return line, interrupted
   end

@@ -1,0 +1,11 @@
+local usage = require "repspace.host.usage"
+
+---@type rs.Command
+return {
+  summary = "Describes a name in the Lua library, or searches for a word.",
+  usage = "[NAME]",
+  run = function(words)
+    if #words > 1 then usage.fail "give one name, as in `repspace help compare`" end
+    print(require("repspace.help.terminal").about(words[1]))
+  end,
+}
