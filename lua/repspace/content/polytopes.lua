@@ -49,6 +49,8 @@ local Polytope = {}
 ---@field joint rs.Matrix # samples counted by class (rows) and region (columns)
 ---@field information rs.Information # of `joint`
 ---@field classes string[]
+---@field points rs.Matrix # every sample's hidden state; `members` are rows of it
+---@field labels string[] # every sample's class
 ---@field misclassified integer[] # the rows of all misclassified samples
 ---@field faithful boolean # whether each region that names a class has that class as its content
 ---@field box number[] # {low, high}, for every unit
@@ -191,6 +193,7 @@ function M.new(source, options)
   local readout = readouts.new(source, chosen)
   local labels, classes = classes_of(readout, chosen.label)
   local regions = { classes = classes, box = readout.box, network = readout.network, _readout = readout }
+  regions.points, regions.labels = matrix.freeze(readout.points), labels
   regions._tiling, regions._options = tiling_of(readout, chosen), chosen
   gather(regions, chosen.samples and networks.rows(source, chosen.samples) or lists.range(1, #labels))
   ascribe_content(regions, labels)
