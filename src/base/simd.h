@@ -62,6 +62,37 @@ RS_INLINE vf vf_load(const float *from) {
 }
 RS_INLINE void vd_store(double *to, vd x) { memcpy(to, &x, sizeof x); }
 RS_INLINE void vf_store(float *to, vf x) { memcpy(to, &x, sizeof x); }
+
+/* Between VD floats in memory and a vector of doubles. */
+typedef float vf_half __attribute__((vector_size(RS_VECTOR_BYTES / 2)));
+RS_INLINE vd vd_load_floats(const float *from) {
+    vf_half x;
+    memcpy(&x, from, sizeof x);
+#if RS_VECTOR_BYTES > 16
+    return RS_X86(cvtps_pd)(x); /* GCC would convert it in two halves. */
+#else
+    return __builtin_convertvector(x, vd);
+#endif
+}
+RS_INLINE void vd_store_floats(float *to, vd x) {
+    vf_half narrow = __builtin_convertvector(x, vf_half);
+    memcpy(to, &narrow, sizeof narrow);
+}
+
+/* The sum of all lanes of `count` vectors (a power of two), which it overwrites. The upper half of the lanes is added
+ * to the lower until one is left, so the bits depend on the number of lanes and not on the vectors' width. */
+RS_INLINE double vd_total(vd *vectors, size_t count) {
+    for (size_t half = count / 2; half > 0; half /= 2)
+        for (size_t i = 0; i < half; i++)
+            vectors[i] += vectors[i + half];
+    double lanes[VD];
+    memcpy(lanes, vectors, sizeof lanes);
+    for (size_t half = VD / 2; half > 0; half /= 2)
+        for (size_t i = 0; i < half; i++)
+            lanes[i] += lanes[i + half];
+    return lanes[0];
+}
+
 RS_INLINE vd vd_all(double x) { return x - (vd){0}; }
 RS_INLINE vf vf_all(float x) { return x - (vf){0}; }
 

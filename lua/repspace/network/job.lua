@@ -1,0 +1,116 @@
+-- Jobs. A task, some widths, a repetition and an attempt name one network, and settle every bit of it.
+local inputs_core = require "repspace.core.inputs"
+local lists = require "repspace.base.lists"
+local random = require "repspace.numbers.random"
+local recipes = require "repspace.network.recipe"
+local tasks = require "repspace.network.task"
+
+local M = {}
+
+---@class rs.Job
+---@field task rs.Task
+---@field widths integer[] # of the hidden layers that it trains
+---@field repetition integer
+---@field attempt integer
+---@field untrained? boolean
+---@field start? rs.Matrix # on the Gram route, the starting sums if they are known already
+
+---A copy with some fields changed.
+---@param job rs.Job
+---@param changes table
+---@return rs.Job
+function M.vary(job, changes)
+  for name, value in pairs(job) do
+    if changes[name] == nil then changes[name] = value end
+  end
+  return changes
+end
+
+---@param job rs.Job
+---@param purpose "split"|"weights"|"order"
+---@return rs.Random
+function M.stream(job, purpose)
+  local task = job.task
+  local stream = random.new(task.recipe.seed)
+  if task.base then stream = M.stream(task.base._job, purpose):fork(task.recipe.seed) end
+  return stream:fork(tasks.title(task), recipes.spell_widths(job.widths), job.repetition, job.attempt, purpose)
+end
+
+---The split and its stream. Layers on frozen ones keep those layers' split where they can, so test rows stay unseen.
+---@param job rs.Job
+---@return rs.core.Split
+---@return rs.Random
+function M.split(job)
+  local own, base = job.task.split, job.task.base
+  if base and not own.classes then
+    local split, stream = M.split(base._job)
+    if table.concat(split, " ") == table.concat(own, " ") then return split, stream end
+  end
+  return own, M.stream(job, "split")
+end
+
+---The layers that the job trains.
+---@param job rs.Job
+---@return rs.core.Model
+function M.model(job)
+  local task = job.task
+  local model = {
+    units = lists.copy(job.widths),
+    activations = lists.map(job.widths, function() return task.recipe.activation end),
+    groups = lists.map(task.recipe.output == "softmax" and task.groups or {}, function(group) return group.count end),
+  }
+  table.insert(model.units, inputs_core.count(task.targets))
+  table.insert(model.activations, task.recipe.output)
+  return model
+end
+
+---The outputs that the loss is averaged over. An autoencoder on the Gram route trains fewer.
+---@param task rs.Task
+---@return integer
+local function output_count(task) return inputs_core.count(task.recipe.autoencoder and task.inputs or task.targets) end
+
+---The weights and biases, as the direct route would have them.
+---@param job rs.Job
+---@return integer
+function M.parameter_count(job)
+  local count, below = 0, inputs_core.count(job.task.inputs)
+  for _, units in ipairs(job.widths) do
+    count, below = count + (below + 1) * units, units
+  end
+  return count + (below + 1) * output_count(job.task)
+end
+
+---The job as the core takes it.
+---@param job rs.Job
+---@param packed fun(task: rs.Task): rs.Matrix # the task's inputs, packed for the Gram route
+---@return table
+function M.describe(job, packed)
+  local task, recipe = job.task, job.task.recipe
+  local split, split_random = M.split(job)
+  return {
+    model = M.model(job),
+    inputs = task.gram and task.gram.inputs or task.inputs,
+    wide = task.gram and task.inputs,
+    packed = task.gram and not job.start and packed(task) or nil,
+    start = job.start,
+    targets = task.targets,
+    loss_width = output_count(task),
+    blank_output = recipe.autoencoder,
+    decay = recipe.decay,
+    optimiser = recipe.optimiser,
+    min_gradient = recipe.min_gradient,
+    restart_every = M.parameter_count(job),
+    batch = recipe.batch,
+    rate = recipe.rate,
+    momentum = recipe.momentum,
+    epochs = job.untrained and 0 or recipe.epochs,
+    patience = recipe.patience,
+    snapshots = job.untrained and {} or lists.map(recipe.snapshots, function(epoch) return epoch + 1 end),
+    split = split,
+    split_random = split_random,
+    weight_random = M.stream(job, "weights"),
+    order_random = M.stream(job, "order"),
+  }
+end
+
+return M

@@ -1,0 +1,134 @@
+-- A network's layers: their weights, and running them. Frozen layers belong to the network beneath.
+local check = require "repspace.base.check"
+local core = require "repspace.core.network"
+local inputs_core = require "repspace.core.inputs"
+local jobs = require "repspace.network.job"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+
+local M = {}
+
+---A layer's number: 0 is the input, and the output follows the hidden layers.
+---@param net rs.Network
+---@param layer any
+---@param names string[] # those that are allowed
+---@return integer
+function M.number(net, layer, names)
+  local depth = #net.widths
+  if type(layer) == "number" then return check.integer("the hidden layer's number", layer, 1, depth) end
+  return ({ input = 0, hidden = depth, output = depth + 1, logits = depth + 1 })[check.choice("layer", layer, names)]
+end
+
+---@param layer rs.Matrix
+---@return rs.Matrix weights # a row for each unit
+---@return rs.Matrix biases # one column
+local function parts(layer) return layer:slice(nil, lists.range(1, layer.cols - 1)), layer:slice(nil, layer.cols) end
+
+---Puts rows at the listed places among `count` rows of zeros.
+---@param rows rs.Matrix
+---@param places integer[]
+---@param count integer
+---@return rs.Matrix
+local function scatter(rows, places, count)
+  if #places == count then return rows end
+  local from = lists.positions(places)
+  return rows
+    :vcat(matrix.new(1, rows.cols))
+    :slice(lists.map(lists.range(1, count), function(place) return from[place] or #places + 1 end))
+end
+
+---@param task rs.Task
+---@param coordinates rs.Matrix
+---@return rs.Matrix
+local function expand(task, coordinates)
+  return inputs_core.expand(task.inputs, task.gram.factor, task.gram.pivots, coordinates)
+end
+
+---The Gram route stores only how far the first layer has moved, in the samples' span.
+---@param net rs.Network
+---@return rs.Matrix
+local function first_layer_in_full(net)
+  local job = net._job
+  local moved, biases = parts(net._trained.layers[1])
+  local start = core.first_weights(jobs.model(job), job.task.inputs, jobs.stream(job, "weights"))
+  return start + expand(job.task, moved):hcat(biases)
+end
+
+---Linear outputs are trained on centred and scaled targets.
+---@param net rs.Network
+---@param layer rs.Matrix
+---@return rs.Matrix
+local function in_target_units(net, layer)
+  local task = net._job.task
+  local autoencoder = task.recipe.autoencoder
+  if autoencoder and task.gram then layer = expand(task, layer:t()):t() end
+  local columns, _, gain, mean = inputs_core.scaling(autoencoder and task.inputs or task.targets)
+  local weights, biases = parts(layer / gain:t())
+  local first_row = task.truth:slice(1):t() -- Holds the value of each constant column.
+  biases = scatter(biases + mean:t() - first_row:slice(columns), columns, first_row.rows) + first_row
+  return scatter(weights, columns, first_row.rows):hcat(biases)
+end
+
+---One of the layers that the network trained itself, with a row for each unit.
+---@param net rs.Network
+---@param index integer
+---@param reduced? boolean # leave the Gram route's first layer as it is stored
+---@return rs.Matrix
+local function own_layer(net, index, reduced)
+  local task, stored = net._job.task, net._trained.layers
+  local layer = index == 1 and task.gram and not reduced and first_layer_in_full(net) or stored[index]
+  return index == #stored and task.recipe.output == "linear" and in_target_units(net, layer) or layer
+end
+
+---@param net rs.Network
+---@return integer
+local function frozen_depth(net) return #net.widths - #net._job.widths end
+
+---@param net rs.Network
+---@param number integer
+---@param scaled boolean # give the first layer's as they act on the scaled inputs
+---@return rs.Matrix weights # a column for each unit
+---@return rs.Matrix biases # one row
+function M.weights(net, number, scaled)
+  local task, index = net._job.task, number - frozen_depth(net)
+  if index < 1 then return M.weights(task.base, number, scaled) end
+  local weights, biases = parts(own_layer(net, index))
+  if index > 1 then return weights:t(), biases:t() end
+  local columns, offset, gain = inputs_core.scaling(task.inputs)
+  if not scaled then
+    weights = weights * gain
+    biases = biases - (weights * offset):sum(2)
+  end
+  return scatter(weights:t(), columns, task.source.cols), biases:t()
+end
+
+---The states of layer `to`, given those of layer `from`.
+---@param net rs.Network
+---@param states rs.Matrix
+---@param from integer
+---@param to integer
+---@param logits? boolean # stop short of the last layer's activation
+---@return rs.Matrix
+function M.run(net, states, from, to, logits)
+  local task, frozen = net._job.task, frozen_depth(net)
+  if from < frozen then
+    local reached = math.min(to, frozen)
+    states, from = M.run(task.base, states, from, reached), reached
+  end
+  if from == to then return states end
+  local reduced = from == 0 and task.gram and rawequal(states, task.source)
+  local inputs = reduced and task.gram.inputs
+    or from == frozen and inputs_core.rebind(task.inputs, states)
+    or inputs_core.as_given(states)
+  local indices, whole = lists.range(from - frozen + 1, to - frozen), jobs.model(net._job)
+  local layers = lists.map(indices, function(index) return own_layer(net, index, reduced) end)
+  local model = {
+    units = lists.map(layers, function(layer) return layer.rows end),
+    activations = lists.pick(whole.activations, indices),
+    groups = whole.groups,
+  }
+  if logits then model.activations[#indices] = "linear" end
+  return core.apply(model, layers, inputs, reduced and net._trained.start or nil)
+end
+
+return M

@@ -1,0 +1,261 @@
+-- A network: its job and its stored parameters. Everything else is worked out when it is asked for.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.network"
+local files = require "repspace.core.files"
+local jobs = require "repspace.network.job"
+local layers = require "repspace.network.layers"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local matrix_core = require "repspace.core.matrix"
+local recipes = require "repspace.network.recipe"
+local scores = require "repspace.network.scores"
+local spaces = require "repspace.geometry.space"
+local tasks = require "repspace.network.task"
+local text = require "repspace.base.text"
+local workers = require "repspace.network.workers"
+
+local M = {}
+
+---A hidden layer's number, or "hidden" for the last of them.
+---@alias rs.Layer integer|"input"|"hidden"|"output"
+
+---A trained network.
+---@class rs.Network
+---@field name string # the target, the widths and the repetition, as in "hue 12 #3"
+---@field hidden integer # the width of the last hidden layer
+---@field widths integer[] # of all the hidden layers
+---@field repetition integer
+---@field attempt integer # above 1 if `accept` refused earlier tries
+---@field epochs integer # how long it trained
+---@field epoch? integer # for a snapshot, when it was taken
+---@field stop "epochs"|"gradient"|"validation"|"stalled" # why training ended
+---@field accuracy? rs.SplitScores # the share of right answers, from 0 to 1; none for linear outputs
+---@field explained? rs.SplitScores # for linear outputs, the share of the targets' variance that they explain
+---@field auc? number # the area under the ROC curve on all rows, averaged over the outputs
+---@field digest string # a hash of the trained weights
+---@field split { train: integer[], validation: integer[], test: integer[] } # row numbers
+---@field history { train: number[], validation: number[] } # the losses at the start and after each epoch
+---@field data rs.Dataset
+---@field target? string # the first target
+---@field groups rs.OutputGroup[] # each target's output units
+---@field output "softmax"|"tanh"|"linear"
+---@field activation "tanh"|"logistic"|"relu"
+---@field recipe rs.Recipe
+---@field _job rs.Job
+---@field _trained rs.core.Trained
+---@field _spaces? table<integer, rs.Space>
+local Network = {}
+
+local LAYERS = { "input", "hidden", "output" }
+local weak_values = { __mode = "v" }
+
+---The states of a layer for every sample of the network's data.
+---@param layer? rs.Layer # default "hidden"; "input" is unscaled
+---@return rs.Space
+function Network:space(layer)
+  local number, task = layers.number(self, layer == nil and "hidden" or layer, LAYERS), self._job.task
+  self._spaces = self._spaces or setmetatable({}, weak_values)
+  local space = self._spaces[number]
+  if not space then
+    local kept_as = number == 0 and "input" or number > #self.widths and "output" or number
+    local name = number == #self.widths and self.name or ("%s, layer %s"):format(self.name, kept_as)
+    local points = layers.run(self, task.data.inputs, 0, number)
+    space = spaces.assemble(points, task.data.naming, task.label, { name = name, network = self, layer = kept_as })
+    self._spaces[number] = space
+  end
+  return space
+end
+
+---@class rs.WeightOptions
+---@field scaled? boolean # give the first layer's as they were trained, on the scaled inputs; default false
+
+---The weights into a layer, with a column for each unit, and its biases. The first layer's act on unscaled inputs.
+---@param layer? integer|"hidden"|"output" # default 1
+---@param options? rs.WeightOptions
+---@return rs.Matrix weights
+---@return rs.Matrix biases
+function Network:weights(layer, options)
+  local scaled = check.boolean("scaled", check.options(options, { scaled = false }).scaled)
+  return layers.weights(self, layers.number(self, layer == nil and 1 or layer, { "hidden", "output" }), scaled)
+end
+
+---The rows to run, from a matrix, a space, or a data set whose inputs are matched by name where both have names.
+---@param net rs.Network
+---@param given any
+---@return rs.Matrix
+local function rows_of(net, given)
+  if class.kind(given) == "space" then return given.points end
+  if class.kind(given) ~= "dataset" then return matrix.check_finite("inputs", matrix.from("inputs", given)) end
+  local wanted = net.data.features
+  if not (wanted and given.features) or table.concat(wanted, "\0") == table.concat(given.features, "\0") then
+    return given.inputs
+  end
+  local places = lists.positions(given.features)
+  return given.inputs:slice(
+    nil,
+    lists.map(wanted, function(name)
+      if not places[name] then check.fail("the data has no input %s; give those it trained on", text.show(name)) end
+      return places[name]
+    end)
+  )
+end
+
+---@class rs.ApplyOptions
+---@field from? rs.Layer # the layer whose states are given; default "input"
+
+---Runs the network on new inputs, or the rest of it on the states of a hidden layer.
+---@param inputs rs.MatrixLike|rs.Dataset|rs.Space # one row a sample, unscaled
+---@param layer? rs.Layer|"logits" # default "output"; "logits" is the output before its activation
+---@param options? rs.ApplyOptions
+---@return rs.Matrix
+function Network:apply(inputs, layer, options)
+  local from = layers.number(self, check.options(options, { from = "input" }).from, { "input", "hidden" })
+  local to = layers.number(self, layer == nil and "output" or layer, { "input", "hidden", "output", "logits" })
+  if to < from then check.fail("layer %d comes before layer %d; ask for a later one", to, from) end
+  local rows, wanted = rows_of(self, inputs), self.widths[from] or self.data.inputs.cols
+  if rows.cols ~= wanted then
+    check.fail("got rows of %d numbers, but that layer has %d; give one row for each sample", rows.cols, wanted)
+  end
+  return matrix.check_finite("the result", layers.run(self, rows, from, to, layer == "logits"))
+end
+
+---The class that the network gives each sample.
+---@param target? string # default: the first
+---@param inputs? rs.MatrixLike|rs.Dataset # default: its own data
+---@return string[]
+function Network:predictions(target, inputs)
+  local group = self.groups[scores.target_index(self, target)]
+  return scores.predictions(inputs and self:apply(inputs) or self:space("output").points, group)
+end
+
+---How often each class (a row) is taken for each (a column), over all samples.
+---@param target? string # default: the first
+---@return rs.Table
+function Network:confusion(target) return scores.confusion(self, self.groups[scores.target_index(self, target)]) end
+
+---The accuracy on one of several targets; `net.accuracy` is their mean.
+---@param target string
+---@return rs.SplitScores
+function Network:accuracy_on(target) return scores.accuracy(self, { scores.target_index(self, target) }) end
+
+function Network:__tostring()
+  local sizes = { self.data.inputs.cols, table.unpack(self.widths) }
+  sizes[#sizes + 1] = self._job.task.truth.cols
+  local measure, values = self.accuracy and "accuracy" or "variance explained", self.accuracy or self.explained or {}
+  local parts = lists.filter({ "all", "train", "validation", "test" }, function(part) return values[part] end)
+  return ("network %s: %s, %s (stop: %s)\n  %s: %s"):format(
+    text.printable(self.name),
+    table.concat(sizes, "-"),
+    text.count(self.epochs, "epoch"),
+    self.stop,
+    measure,
+    table.concat(lists.map(parts, function(part) return ("%s %.3f"):format(part, values[part]) end), ", ")
+  )
+end
+
+function Network:__plain()
+  local plain = {}
+  for name in ("name widths repetition attempt epochs stop accuracy explained digest"):gmatch "%S+" do
+    plain[name] = self[name]
+  end
+  return plain
+end
+
+---@type table<string, fun(net: rs.Network): any>
+local getters = {
+  repetition = function(net) return net._job.repetition end,
+  attempt = function(net) return net._job.attempt end,
+  epochs = function(net) return net._trained.epochs end,
+  stop = function(net) return net._trained.stop end,
+  data = function(net) return net._job.task.data end,
+  recipe = function(net) return net._job.task.recipe end,
+  groups = function(net) return net._job.task.groups end,
+  target = function(net) return net.groups[1] and net.groups[1].label end,
+  output = function(net) return net.recipe.output end,
+  activation = function(net) return net.recipe.activation end,
+  hidden = function(net) return net.widths[#net.widths] end,
+}
+
+function getters.widths(net)
+  local base, own = net._job.task.base, net._job.widths
+  return table.move(own, 1, #own, base and #base.widths + 1 or 1, base and base.widths or {})
+end
+
+function getters.name(net)
+  local job = net._job
+  local name = ("%s %s #%d"):format(tasks.title(job.task), recipes.spell_widths(net.widths), job.repetition)
+  if job.task.base then return ("%s on %s"):format(name, job.task.base.name) end
+  return job.untrained and "untrained " .. name or net.epoch and name .. " @" .. net.epoch or name
+end
+
+function getters.split(net)
+  local train, validation, test = core.split(jobs.split(net._job))
+  return { train = train, validation = validation, test = test }
+end
+
+function getters.history(net)
+  local history = net._trained.history or workers.train_one(net._job).history --[[@as rs.Matrix]]
+  history = history:slice(lists.range(1, net.epochs + 1))
+  return { train = history:col(1), validation = jobs.split(net._job)[2] > 0 and history:col(2) or {} }
+end
+
+---@type table<string, fun(net: rs.Network): any>
+local remembered = {}
+
+function remembered.accuracy(net)
+  return net.output ~= "linear" and scores.accuracy(net, lists.range(1, #net.groups)) or nil
+end
+
+function remembered.explained(net) return net.output == "linear" and scores.explained(net) or nil end
+
+function remembered.auc(net)
+  if net.output == "linear" then return nil end
+  return core.auc(net:space("output").points, net._job.task.truth):mean()
+end
+
+function remembered.digest(net)
+  local parts, base = lists.map(net._trained.layers, matrix_core.digest), net._job.task.base
+  parts[#parts + 1] = net._trained.start and matrix_core.digest(net._trained.start) or base and base.digest
+  return files.sha256(table.concat(parts))
+end
+
+for name, compute in pairs(remembered) do
+  getters[name] = function(net)
+    net[name] = compute(net)
+    return rawget(net, name)
+  end
+end
+
+local metatable =
+  class.define { kind = "network", noun = "a network", variable = "net", methods = Network, getters = getters }
+
+---@param job rs.Job
+---@param trained rs.core.Trained
+---@return rs.Network
+function M.new(job, trained)
+  -- A history larger than the weights is cheaper to make again than to keep for thousands of small networks.
+  if trained.history and 2 * trained.history.rows > jobs.parameter_count(job) then trained.history = nil end
+  return setmetatable({ _job = job, _trained = trained }, metatable)
+end
+
+---The network as it was at each epoch in its recipe's `snapshots`.
+---@param net rs.Network
+---@return rs.Network[]
+function M.snapshots(net)
+  local trained = net._trained
+  return lists.map(trained.snapshots or {}, function(kept, i)
+    local epoch = net.recipe.snapshots[i]
+    local snapshot = M.new(net._job, {
+      layers = kept,
+      start = trained.start,
+      history = trained.history,
+      epochs = math.min(epoch, trained.epochs),
+      stop = epoch <= trained.epochs and "epochs" or trained.stop,
+    })
+    snapshot.epoch = epoch
+    return snapshot
+  end)
+end
+
+return M

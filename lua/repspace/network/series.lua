@@ -1,0 +1,222 @@
+-- Series: networks trained by one recipe.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local jobs = require "repspace.network.job"
+local lists = require "repspace.base.lists"
+local matrix_core = require "repspace.core.matrix"
+local networks = require "repspace.network.network"
+local recipes = require "repspace.network.recipe"
+local results = require "repspace.results.table"
+local tasks = require "repspace.network.task"
+local text = require "repspace.base.text"
+local trainer = require "repspace.network.trainer"
+
+local M = {}
+
+---Called after each series is trained, so that a lock can record it.
+---@type fun(record: { description: string, inputs: string, networks: { name: string, digest: string }[] })[]
+M.listeners = {}
+
+---A list of networks, by width and then by repetition.
+---@class rs.Series
+---@field [integer] rs.Network
+---@field data rs.Dataset # less any column that is a target
+---@field recipe rs.Recipe
+---@field retrained integer # how many attempts `accept` refused
+---@field _spec table # the options as they were given
+local Series = {}
+
+local metatable
+
+---@param nets rs.Network[]
+---@param spec table
+---@return rs.Series
+local function assemble(nets, spec)
+  local series = nets --[[@as rs.Series]]
+  series.retrained = lists.sum(lists.map(nets, function(net) return net.attempt - 1 end))
+  series.data, series.recipe, series._spec = nets[1].data, nets[1].recipe, spec
+  return setmetatable(series, metatable)
+end
+
+---@param series rs.Series
+---@return string
+local function headline(series)
+  local widths = lists.distinct(lists.map(series, function(net) return recipes.spell_widths(net.widths) end))
+  local spelt = #widths > 6 and ("%s, %s, ... %s"):format(widths[1], widths[2], widths[#widths])
+    or table.concat(widths, ", ")
+  local job = series[1]._job
+  return ("%s for %s on %s; hidden %s"):format(
+    text.count(#series, job.untrained and "untrained network" or "network"),
+    text.printable(tasks.title(job.task)),
+    text.printable(series.data.name or text.count(#series.data, "sample")),
+    spelt
+  )
+end
+
+---@param list rs.Job[]
+---@param spec table
+---@return rs.Series
+local function train(list, spec)
+  local task = list[1].task
+  local series = assemble(trainer.train(list, task.recipe, "training " .. text.printable(tasks.title(task))), spec)
+  if series.retrained > 0 and not list[1].untrained then
+    local refused = #lists.filter(series, function(net) return net.attempt > 1 end)
+    check.warn(
+      "accept had %d of %d networks retrained, %s in all",
+      refused,
+      #series,
+      text.count(series.retrained, "time")
+    )
+  end
+  for _, listener in ipairs(M.listeners) do
+    listener {
+      description = headline(series) .. "; " .. table.concat(recipes.settings(task.recipe), ", "),
+      inputs = matrix_core.digest(task.data.inputs),
+      networks = lists.map(series, function(net) return { name = net.name, digest = net.digest } end),
+    }
+  end
+  return series
+end
+
+---@param spec any
+---@param wanted? fun(job: rs.Job): any
+---@return rs.Series
+local function plan_and_train(spec, wanted)
+  local recipe, list = recipes.check(spec), {}
+  for _, task in ipairs(tasks.prepare(recipe)) do
+    for _, widths in ipairs(recipe.hidden) do
+      for repetition = 1, recipe.repeats do
+        list[#list + 1] = { task = task, widths = widths, repetition = repetition, attempt = 1 }
+      end
+    end
+  end
+  return train(wanted and lists.filter(list, wanted) or list, recipes.amend(spec, {}))
+end
+
+---Trains networks, several of each width, in parallel. The same data and options give the same networks, bit for
+---bit, on any machine.
+---@param spec rs.SeriesSpec
+---@return rs.Series
+function M.new(spec) return plan_and_train(spec) end
+
+---@param job rs.Job
+---@return string
+local function place_in_series(job)
+  return ("%s %d %s"):format(recipes.spell_widths(job.widths), job.repetition, job.task.base and job.task.base.name)
+end
+
+---Trains the same networks with some options changed, such as `nets:with{activation = "relu"}`.
+---@param changes rs.SeriesSpec
+---@return rs.Series
+function Series:with(changes)
+  local spec = recipes.amend(self._spec, changes)
+  if changes and (changes.hidden or changes.repeats or changes.frozen) then return plan_and_train(spec) end
+  local present = lists.positions(lists.map(self, function(net) return place_in_series(net._job) end))
+  return plan_and_train(spec, function(job) return present[place_in_series(job)] end)
+end
+
+---The same networks as they were before training.
+---@return rs.Series
+function Series:untrained()
+  local frozen = self[1]._job.task.base and lists.map(self, function(net) return net._job.task.base end)
+  local bases = frozen and Series.untrained(assemble(frozen, self._spec))
+  return train(
+    lists.map(self, function(net, i)
+      local task = bases and tasks.on_top_of(net._job.task, bases[i]) or net._job.task
+      return jobs.vary(net._job, { task = task, untrained = true, start = net._trained.start })
+    end),
+    self._spec
+  )
+end
+
+---Each network at each epoch in the option `snapshots`, with that epoch as `net.epoch`. Once a network has stopped,
+---its snapshots are the network that was kept.
+---@return rs.Series
+function Series:snapshots()
+  local all = {}
+  for _, net in ipairs(self) do
+    local own = networks.snapshots(net)
+    table.move(own, 1, #own, #all + 1, all)
+  end
+  if #all == 0 then check.fail "these networks have no snapshots; train with snapshots = {0, 10, 100}, say" end
+  return assemble(all, self._spec)
+end
+
+---A layer of each network.
+---@param layer? rs.Layer # default "hidden"
+---@return rs.Space[]
+function Series:spaces(layer)
+  return lists.map(self, function(net) return net:space(layer) end)
+end
+
+---The networks for which a function holds.
+---@param test fun(net: rs.Network, index: integer): any
+---@return rs.Series
+function Series:where(test)
+  local nets = lists.filter(self, check.callable("the test", test))
+  if #nets == 0 then check.fail("none of the %d networks passes the test; ask less of them", #self) end
+  return assemble(nets, self._spec)
+end
+
+---A number for each network.
+---@param series rs.Series
+---@param property any
+---@return number[]
+local function numbers(series, property)
+  check.that(
+    type(property) == "string" or type(property) == "function",
+    "the property",
+    property,
+    "a name or a function"
+  )
+  return lists.map(series, function(net)
+    local value = type(property) == "function" and property(net) or net
+    for key in (type(property) == "string" and property or ""):gmatch "[^.]+" do
+      value = type(value) == "table" and value[key] or nil
+    end
+    local name = ("%s of the network %s"):format(type(property) == "string" and property or "the result", net.name)
+    return check.that(type(value) == "number", name, value, 'a numeric property, such as "epochs" or "accuracy.test"')
+  end)
+end
+
+---The mean of a property over the networks: `nets:mean("accuracy.test")`.
+---@param property string|fun(net: rs.Network): number
+---@return number
+function Series:mean(property) return lists.mean(numbers(self, property)) end
+
+---A row for each network: its width, epochs, reason to stop and scores.
+---@return rs.Table
+function Series:table()
+  local measure = self[1].accuracy and "accuracy" or "explained"
+  local parts = lists.filter({ "all", "train", "validation", "test" }, function(part) return self[1][measure][part] end)
+  local listing = results.new { columns = { "name", "hidden", "epochs", "stop", table.unpack(parts) } }
+  for _, net in ipairs(self) do
+    local scores = lists.map(parts, function(part) return net[measure][part] or 0 / 0 end)
+    listing:add { net.name, net.hidden, net.epochs, net.stop, table.unpack(scores) }
+  end
+  return listing
+end
+
+function Series:__tostring()
+  local settings, lines = recipes.settings(self.recipe), { "series of " .. headline(self) }
+  for first = 1, #settings, 5 do
+    lines[#lines + 1] = text.printable(table.concat(settings, ", ", first, math.min(first + 4, #settings)))
+  end
+  local measure = self[1].accuracy and "accuracy" or "explained"
+  local tested = self[1][measure].test and (" (test %.3f)"):format(self:mean(measure .. ".test")) or ""
+  local retrained = self.retrained > 0 and ", retrained " .. text.count(self.retrained, "time") or ""
+  lines[#lines + 1] = ("mean %s %.3f%s, %.0f epochs%s"):format(
+    measure == "accuracy" and measure or "variance explained",
+    self:mean(measure .. ".all"),
+    tested,
+    self:mean "epochs",
+    retrained
+  )
+  return table.concat(lines, "\n  ")
+end
+
+function Series:__plain() return { recipe = recipes.settings(self.recipe), networks = lists.copy(self) } end
+
+metatable = class.define { kind = "series", noun = "a series", variable = "nets", methods = Series }
+
+return M

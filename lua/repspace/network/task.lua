@@ -1,0 +1,208 @@
+-- What a series has to learn: its data made ready for training, once for all its networks.
+local check = require "repspace.base.check"
+local inputs_core = require "repspace.core.inputs"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local matrix_core = require "repspace.core.matrix"
+local naming = require "repspace.data.naming"
+local spelling = require "repspace.base.spelling"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---The output units of one target.
+---@class rs.OutputGroup
+---@field label string
+---@field first integer # the first of its output columns
+---@field count integer
+---@field categories? string[] # unless the target is numeric
+---@field positive? string # with a single tanh unit, the category for +1
+---@field negative? string
+
+---@class rs.Task
+---@field recipe rs.Recipe
+---@field data rs.Dataset # less any column that is a target
+---@field label? string # gives the spaces their categories
+---@field groups rs.OutputGroup[]
+---@field truth rs.Matrix # what the outputs should be
+---@field answers rs.Matrix[] # for each group of classes, what core.classify should give
+---@field split rs.core.Split
+---@field base? rs.Network # whose hidden layers are frozen beneath
+---@field source rs.Matrix # what the first trained layer is given
+---@field inputs rs.core.Inputs # the same, scaled
+---@field gram? { inputs: rs.core.Inputs, factor: rs.Matrix, pivots: integer[] } # on the Gram route
+---@field targets rs.core.Inputs
+
+---Finds each target among the labels or the inputs, and takes it out of the inputs.
+---@param recipe rs.Recipe
+---@return rs.Dataset
+---@return string[] targets # as the data spells them
+local function separate_targets(recipe)
+  local data = recipe.data
+  local targets = lists.map(recipe.target, function(name)
+    local function named(other) return other:lower() == name:lower() end
+    local columns = lists.filter(data.features or {}, named)
+    if #columns > 0 then
+      data = data:with_column_as_label(lists.positions(columns)[name] and name or columns[1])
+    elseif #lists.filter(data.naming.label_names, named) == 0 then
+      local guess = spelling.nearest(name, data.features or {})
+      local labels = data.naming.label_names
+      local choices = (guess or #labels == 0) and not spelling.nearest(name, labels) and data.features or labels
+      check.fail("unknown target %s; %s", text.show(name), spelling.remedy(name, choices))
+    end
+    return data.naming:label(name)
+  end)
+  local repeated = lists.find_repeat(targets)
+  if repeated then check.fail("the target %s is listed twice; list it once", text.show(targets[repeated])) end
+  return data, targets
+end
+
+---@param data rs.Dataset
+---@param label string
+---@return rs.Matrix
+local function numeric_target(data, label)
+  return matrix.column(lists.map(data.labels[label], function(value, row)
+    local number = tonumber(value)
+    if number and math.abs(number) < math.huge then return number end
+    check.fail(
+      'row %d of the target %s is %s, not a number; use output = "softmax" for classes',
+      row,
+      text.show(label),
+      text.show(value)
+    )
+  end))
+end
+
+---Fills in a group's outputs, and gives what they should be for each sample and the answer that that stands for.
+---@param recipe rs.Recipe
+---@param data rs.Dataset
+---@param group rs.OutputGroup
+---@return rs.Matrix truth
+---@return rs.Matrix? answers
+local function class_target(recipe, data, group)
+  local categories, codes = data.categories[group.label], data.naming:codes(group.label)
+  local off = recipe.output == "tanh" and -1 or 0
+  group.categories, group.count = categories, #categories
+  if recipe.output == "tanh" and #categories == 2 then
+    local wanted = recipe.positive == nil and categories[2] or naming.texts("positive", { recipe.positive })[1]
+    local positive = lists.positions(categories)[check.choice("positive class", wanted, categories)]
+    group.count, group.positive, group.negative = 1, categories[positive], categories[3 - positive]
+    local answers = matrix.column(lists.map(codes, function(code) return code == positive and 2 or 1 end))
+    return answers * 2 - 3, answers
+  end
+  local truth = matrix.new(#codes, #categories, off)
+  for row, code in ipairs(codes) do
+    matrix_core.set(truth, row, code, 1)
+  end
+  return truth, matrix.column(codes)
+end
+
+---@param task rs.Task
+---@param targets string[]
+local function set_targets(task, targets)
+  local recipe, data, parts, next_column = task.recipe, task.data, {}, 1
+  for i, label in ipairs(targets) do
+    if #data.categories[label] < 2 then
+      local only = text.show(data.categories[label][1])
+      check.fail("the target %s has only one class, %s; give data with two or more", text.show(label), only)
+    end
+    local group = { label = label, first = next_column, count = 1 }
+    if recipe.output == "linear" then
+      parts[i] = numeric_target(data, label)
+    else
+      parts[i], task.answers[i] = class_target(recipe, data, group)
+    end
+    task.groups[i], next_column = group, next_column + group.count
+  end
+  if recipe.positive ~= nil and #lists.filter(task.groups, function(group) return group.positive end) == 0 then
+    check.fail 'positive needs output = "tanh" and a target of two classes; leave it out'
+  end
+  task.truth = recipe.autoencoder and data.inputs
+    or matrix.freeze(#parts == 1 and parts[1] or matrix_core.join(parts, true))
+end
+
+---@param task rs.Task
+---@return rs.core.Split
+local function split_sizes(task)
+  local shares, count = task.recipe.split, #task.data
+  local validation, test = math.floor(shares[2] * count + 0.5), math.floor(shares[3] * count + 0.5)
+  if shares[1] == 0 or validation + test >= count then
+    check.fail("the split leaves none of the %d samples to train on; raise its first share, or use {1, 0, 0}", count)
+  end
+  if task.recipe.stratify and not task.label then
+    check.fail "stratify needs classes; name the label that gives them with `label`"
+  end
+  local classes = task.recipe.stratify and task.data.naming:codes(task.label) or nil
+  return { count - validation - test, validation, test, classes = classes }
+end
+
+---Adam moves each weight on its own, and decay shrinks the starting weights: both leave the span of the samples.
+---@param task rs.Task
+---@return boolean
+local function takes_gram_route(task)
+  local recipe = task.recipe
+  local stays_in_span = recipe.optimiser ~= "adam" and recipe.decay == 0
+  return recipe.route == "auto"
+    and stays_in_span
+    and not task.base
+    and task.source.rows < inputs_core.count(task.inputs)
+end
+
+---@param task rs.Task
+---@param source rs.Matrix
+---@param scale string
+local function set_inputs(task, source, scale)
+  task.source, task.inputs = source, inputs_core.prepare(source, scale, task.base ~= nil)
+  if takes_gram_route(task) then
+    local factor, pivots = inputs_core.factor(task.inputs)
+    local columns = lists.range(1, #pivots)
+    local reduced = factor:slice(lists.range(1, source.rows), columns) + factor:slice(source.rows + 1, columns)
+    task.gram = { inputs = inputs_core.prepare(reduced, "none", true), factor = factor, pivots = pivots }
+  end
+  if task.recipe.autoencoder then
+    task.targets = task.gram and task.gram.inputs or task.inputs
+  elseif task.recipe.output == "linear" then
+    task.targets = inputs_core.prepare(task.truth, "standard")
+  else
+    task.targets = inputs_core.as_given(task.truth)
+  end
+end
+
+---@param recipe rs.Recipe
+---@return rs.Task[] # one, or one for each frozen network
+function M.prepare(recipe)
+  local data, targets = separate_targets(recipe)
+  local shared = { recipe = recipe, data = data, groups = {}, answers = {} }
+  shared.label = data.naming:default_label(recipe.label or targets[1])
+  set_targets(shared, targets)
+  shared.split = split_sizes(shared)
+  if not recipe.frozen then
+    set_inputs(shared, data.inputs, recipe.scale)
+    return { shared }
+  end
+  return lists.map(recipe.frozen, function(base) return M.on_top_of(shared, base) end)
+end
+
+---The same task, learned from another network's last hidden layer.
+---@param shared rs.Task
+---@param base rs.Network
+---@return rs.Task
+function M.on_top_of(shared, base)
+  local task = {}
+  for name, value in pairs(shared) do
+    task[name] = value
+  end
+  task.base = base
+  local same_inputs = rawequal(base.data.inputs, task.data.inputs)
+  set_inputs(task, same_inputs and base:space().points or base:apply(task.data, "hidden"), "none")
+  return task
+end
+
+---@param task rs.Task
+---@return string # such as "hue", "person+expression" or "autoencoder"
+function M.title(task)
+  if task.recipe.autoencoder then return "autoencoder" end
+  return table.concat(lists.map(task.groups, function(group) return group.label end), "+")
+end
+
+return M

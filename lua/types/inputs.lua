@@ -1,0 +1,16 @@
+---@meta repspace.core.inputs
+
+---A matrix as a network sees it: scaled, and less its constant columns.
+---@class rs.core.Inputs
+
+---@class rs.core.InputsModule
+---@field as_given fun(x: rs.Matrix): rs.core.Inputs
+---@field prepare fun(x: rs.Matrix, scale: string, unchecked?: boolean): rs.core.Inputs
+---@field rebind fun(inputs: rs.core.Inputs, x: rs.Matrix): rs.core.Inputs # other rows, scaled alike
+---@field count fun(inputs: rs.core.Inputs): integer
+---@field scaling fun(inputs: rs.core.Inputs): integer[], rs.Matrix, rs.Matrix, rs.Matrix # columns, offset, gain, mean
+---@field factor fun(inputs: rs.core.Inputs): rs.Matrix, integer[] # the Gram route's factor and pivots
+---@field expand fun(inputs: rs.core.Inputs, factor: rs.Matrix, pivots: integer[], coordinates: rs.Matrix): rs.Matrix
+---@field pack fun(inputs: rs.core.Inputs): rs.Matrix
+local M = {}
+return M

@@ -1,0 +1,22 @@
+---@meta repspace.core.training
+
+---Hold it in a `<close>` variable.
+---@class rs.core.Pool
+
+---What training leaves.
+---@class rs.core.Trained
+---@field layers rs.Matrix[]
+---@field start? rs.Matrix # on the Gram route, each sample's sums under the starting weights
+---@field snapshots? rs.Matrix[][]
+---@field history? rs.Matrix # a row for the start and each epoch: the training and the validation loss
+---@field epochs integer
+---@field stop string
+
+---@class rs.core.Training
+---@field pool fun(): rs.core.Pool
+---@field submit fun(pool: rs.core.Pool, job: table): lightuserdata
+---@field wait fun(pool: rs.core.Pool, seconds: number): lightuserdata?, rs.core.Trained
+---@field epochs_seen fun(pool: rs.core.Pool, ticket: lightuserdata): integer
+---@field examine fun(rows: integer[], job: table): number, number, rs.Matrix[] # loss, curvature and gradient
+local M = {}
+return M

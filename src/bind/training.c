@@ -1,0 +1,235 @@
+/* Jobs, and the pool of threads that trains them. */
+#include "base/threads.h"
+#include "bind/network.h"
+#include "network/gram.h"
+#include "network/pool.h"
+
+#include <string.h>
+
+#define POOL "rs.Pool"
+
+/* A pool's user value maps each job's address to its userdata, whose own user value holds all that it points into. */
+static rs_pool *check_pool(lua_State *L) {
+    rs_pool **slot = luaL_checkudata(L, 1, POOL);
+    luaL_argcheck(L, *slot, 1, "is closed");
+    return *slot;
+}
+
+static int pool_close(lua_State *L) {
+    rs_pool **slot = luaL_checkudata(L, 1, POOL);
+    rs_pool_free(*slot);
+    *slot = NULL;
+    lua_getiuservalue(L, 1, 1);
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
+        rs_job_release(lua_touserdata(L, -1));
+    return 0;
+}
+
+static int training_pool(lua_State *L) {
+    rs_pool **slot = lua_newuserdatauv(L, sizeof(rs_pool *), 1);
+    *slot = NULL;
+    lua_newtable(L);
+    lua_setiuservalue(L, -2, 1);
+    luaL_setmetatable(L, POOL);
+    *slot = rs_pool_new(rs_threads());
+    if (!*slot)
+        rs_fail(L, "cannot start %d threads; ask for fewer with --threads", rs_threads());
+    return 1;
+}
+
+enum { SPEC = 2, HELD };
+
+static void hold_top(lua_State *L) {
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, HELD, (lua_Integer)lua_rawlen(L, HELD) + 1);
+}
+
+/* Pushes a field of the job's description, and keeps its value alive with the job. Returns its index. */
+static int field(lua_State *L, const char *name) {
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    if (lua_getfield(L, SPEC, name) == LUA_TUSERDATA)
+        hold_top(L);
+    return lua_gettop(L);
+}
+
+static rs_problem check_problem(lua_State *L) {
+    rs_problem problem = {.inputs = rs_check_inputs(L, field(L, "inputs"))};
+    problem.targets = rs_check_inputs(L, field(L, "targets"));
+    problem.model = rs_check_model(L, field(L, "model"), problem.inputs->count);
+    problem.start = rs_check_start(L, field(L, "start"), problem.inputs, &problem.model);
+    problem.loss_width = rs_check_size(L, field(L, "loss_width"));
+    problem.decay = luaL_checknumber(L, field(L, "decay"));
+    luaL_argcheck(L,
+                  problem.inputs->mean && problem.targets->x.rows == problem.inputs->x.rows &&
+                      problem.targets->count == rs_model_output(&problem.model)->units,
+                  SPEC, "the inputs, targets and model do not fit");
+    return problem;
+}
+
+static rs_optimiser check_optimiser(lua_State *L) {
+    static const char *const methods[] = {"scg", "sgd", "adam", NULL};
+    rs_optimiser optimiser = {.method = luaL_checkoption(L, field(L, "optimiser"), NULL, methods)};
+    optimiser.min_gradient = luaL_optnumber(L, field(L, "min_gradient"), 0);
+    optimiser.restart_every = rs_max(1, rs_check_size(L, field(L, "restart_every")));
+    optimiser.batch = rs_max(1, (size_t)luaL_optinteger(L, field(L, "batch"), 1));
+    optimiser.rate = luaL_optnumber(L, field(L, "rate"), 0);
+    optimiser.momentum = luaL_optnumber(L, field(L, "momentum"), 0);
+    return optimiser;
+}
+
+static rs_schedule check_schedule(lua_State *L) {
+    rs_schedule schedule = {.epochs = rs_check_size(L, field(L, "epochs"))};
+    schedule.patience = rs_check_size(L, field(L, "patience"));
+    /* These come as each epoch plus one. */
+    schedule.snapshot_epochs = rs_check_indices(L, field(L, "snapshots"), SIZE_MAX, &schedule.snapshot_count);
+    hold_top(L);
+    return schedule;
+}
+
+static void check_wide(lua_State *L, rs_job *job) {
+    if (lua_isnil(L, field(L, "wide")))
+        return;
+    job->wide = rs_check_inputs(L, -1);
+    luaL_argcheck(L, job->wide->mean && job->wide->x.rows == job->problem.inputs->x.rows, SPEC, "bad wide inputs");
+    if (job->problem.start)
+        return;
+    const rs_matrix *packed = rs_check_matrix(L, field(L, "packed"));
+    luaL_argcheck(L, rs_matrix_size(packed) == rs_gram_packed_size(job->wide), SPEC, "bad packed inputs");
+    job->packed = packed->data;
+}
+
+static int training_submit(lua_State *L) {
+    luaL_checktype(L, SPEC, LUA_TTABLE);
+    lua_settop(L, SPEC);
+    lua_newtable(L);
+    rs_job *job = memset(lua_newuserdatauv(L, sizeof *job, 1), 0, sizeof *job);
+    lua_pushvalue(L, HELD);
+    lua_setiuservalue(L, -2, 1);
+    job->problem = check_problem(L);
+    job->optimiser = check_optimiser(L);
+    job->schedule = check_schedule(L);
+    job->split = rs_check_split(L, field(L, "split"), &job->classes);
+    hold_top(L);
+    luaL_argcheck(L, job->split.training > 0 && rs_split_size(&job->split) == job->problem.inputs->x.rows, SPEC,
+                  "the split does not fit the rows");
+    job->split_random = *rs_check_random(L, field(L, "split_random"));
+    job->weight_random = *rs_check_random(L, field(L, "weight_random"));
+    job->order_random = *rs_check_random(L, field(L, "order_random"));
+    job->blank_output = lua_toboolean(L, field(L, "blank_output"));
+    check_wide(L, job);
+    rs_check_memory(L, rs_job_bytes(job), "training one of these networks");
+
+    rs_pool *pool = check_pool(L);
+    lua_getiuservalue(L, 1, 1);
+    lua_pushvalue(L, HELD + 1);
+    lua_rawsetp(L, -2, job);
+    rs_pool_submit(pool, job);
+    lua_pushlightuserdata(L, job);
+    return 1;
+}
+
+static void set_matrix(lua_State *L, const char *name, size_t rows, size_t cols, const double *numbers) {
+    memcpy(rs_push_matrix(L, rows, cols)->data, numbers, rows * cols * sizeof *numbers);
+    lua_setfield(L, -2, name);
+}
+
+static void push_result(lua_State *L, const rs_job *job) {
+    static const char *const stops[] = {"", "epochs", "gradient", "validation", "stalled", "diverged"};
+    if (job->stop >= RS_STOP_CANCELLED)
+        rs_fail(L, "%s", rs_status_text(job->stop == RS_STOP_CANCELLED ? RS_CANCELLED : RS_NO_MEMORY));
+    const rs_model *model = &job->problem.model;
+    lua_newtable(L);
+    lua_pushstring(L, stops[job->stop]);
+    lua_setfield(L, -2, "stop");
+    lua_pushinteger(L, (lua_Integer)job->monitor.seen - 1);
+    lua_setfield(L, -2, "epochs");
+    set_matrix(L, "history", job->monitor.seen, 2, job->monitor.history);
+    if (job->problem.start)
+        set_matrix(L, "start", job->problem.inputs->x.rows, model->layers->units, job->problem.start);
+    rs_push_layers(L, model, job->monitor.kept);
+    lua_setfield(L, -2, "layers");
+    if (job->schedule.snapshot_count == 0)
+        return;
+    lua_newtable(L);
+    for (size_t i = 1; i <= job->schedule.snapshot_count; i++) {
+        rs_push_layers(L, model, job->monitor.kept + i * model->size);
+        lua_rawseti(L, -2, (lua_Integer)i);
+    }
+    lua_setfield(L, -2, "snapshots");
+}
+
+static int training_wait(lua_State *L) {
+    double seconds = luaL_checknumber(L, 2);
+    luaL_argcheck(L, seconds >= 0 && seconds <= 1, 2, "out of range");
+    rs_job *job = rs_pool_wait(check_pool(L), seconds);
+    if (!job)
+        return 0;
+    lua_getiuservalue(L, 1, 1);
+    lua_pushlightuserdata(L, job);
+    push_result(L, job);
+    rs_job_release(job);
+    lua_pushnil(L);
+    lua_rawsetp(L, -4, job);
+    return 2;
+}
+
+static int training_epochs_seen(lua_State *L) {
+    check_pool(L);
+    lua_getiuservalue(L, 1, 1);
+    const rs_job *job = lua_rawgetp(L, -1, lua_touserdata(L, 2)) == LUA_TUSERDATA ? lua_touserdata(L, -1) : NULL;
+    lua_pushinteger(L, job ? (lua_Integer)job->monitor.seen : 0);
+    return 1;
+}
+
+static double *check_parameters(lua_State *L, const char *name, const rs_model *model) {
+    double *parameters = memset(rs_push_scratch(L, model->size, sizeof(double)), 0, model->size * sizeof(double));
+    rs_matrix layers[RS_MAX_LAYERS];
+    rs_check_layers(L, field(L, name), model, layers);
+    for (size_t l = 0; l < model->depth; l++)
+        rs_layer_import(&model->layers[l], &layers[l], parameters);
+    return parameters;
+}
+
+/* What an optimiser would be told, so that it can be checked against finite differences. */
+static int training_examine(lua_State *L) {
+    luaL_checktype(L, SPEC, LUA_TTABLE);
+    lua_settop(L, SPEC);
+    lua_newtable(L);
+    rs_problem problem = check_problem(L);
+    const double *parameters = check_parameters(L, "layers", &problem.model);
+    const double *direction = check_parameters(L, "direction", &problem.model);
+    double *gradient = rs_push_scratch(L, problem.model.size, sizeof *gradient);
+    size_t count = 0;
+    const size_t *rows = rs_check_indices(L, 1, problem.inputs->x.rows, &count);
+
+    rs_arena arena = {0};
+    rs_objective objective;
+    rs_crew crew = {.threads = 1};
+    rs_objective_init(&objective, &problem, count, 0, &crew, &arena);
+    rs_status status = arena.failed ? RS_NO_MEMORY : RS_OK;
+    if (status == RS_OK) {
+        rs_objective_select(&objective, &objective.training, rows, count);
+        lua_pushnumber(L, rs_objective_loss_afresh(&objective, &objective.training, parameters));
+        rs_objective_gradient(&objective, parameters, gradient);
+        rs_objective_aim(&objective, direction);
+        rs_objective_slopes(&objective, &objective.training);
+        lua_pushnumber(L, rs_objective_curvature(&objective, parameters, direction));
+    }
+    rs_arena_release(&arena);
+    rs_check_status(L, status, NULL);
+    rs_push_layers(L, &problem.model, gradient);
+    return 3;
+}
+
+int luaopen_repspace_core_training(lua_State *L) {
+    static const luaL_Reg methods[] = {{"__gc", pool_close}, {"__close", pool_close}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"pool", training_pool},       {"submit", training_submit},
+                                         {"wait", training_wait},       {"epochs_seen", training_epochs_seen},
+                                         {"examine", training_examine}, {NULL, NULL}};
+    luaL_newmetatable(L, POOL);
+    luaL_setfuncs(L, methods, 0);
+    lua_pushboolean(L, false); /* Without its __gc, a pool's threads would outlive their data. */
+    lua_setfield(L, -2, "__metatable");
+    luaL_newlib(L, functions);
+    return 1;
+}

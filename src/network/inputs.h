@@ -1,0 +1,35 @@
+/* A matrix as a network sees it: scaled, and less its constant columns. Nothing is copied. */
+#ifndef RS_INPUTS_H
+#define RS_INPUTS_H
+#include "matrix/matrix.h"
+
+typedef enum { RS_SCALE_RANGE, RS_SCALE_STANDARD, RS_SCALE_NONE } rs_scale;
+
+/* Weights act on (x - offset) * gain. Products take the centred part, (x - mean) * gain, so that a large offset
+ * loses no digits when it is rounded, and the centre is added afterwards. */
+typedef struct {
+    rs_matrix x;
+    size_t count, varying;
+    size_t *columns;              /* Those of x that are used. */
+    double *offset, *gain, *mean; /* NULL when x is taken as it is. */
+    double *middle, *reach;       /* (x - middle) * reach spans [-1, 1]; a constant column has no reach. */
+} rs_inputs;
+
+/* The memory that rs_inputs_prepare keeps, for each column of x. */
+enum { RS_INPUTS_BYTES = sizeof(size_t) + 5 * sizeof(double) };
+
+/* Given an `error`, it fails if no column varies, or if the numbers are too large or small to train on. */
+rs_status rs_inputs_prepare(const rs_matrix *x, rs_scale scale, void *memory, rs_inputs *out, rs_error *error);
+
+static inline rs_inputs rs_inputs_as_given(const rs_matrix *x) { return (rs_inputs){.x = *x, .count = x->cols}; }
+
+/* The same columns, mapped onto [-1, 1]. */
+rs_inputs rs_inputs_by_range(const rs_inputs *inputs);
+
+/* The centred part of `count` inputs of a row, from `first`. */
+void rs_inputs_read(const rs_inputs *inputs, size_t row, size_t first, size_t count, double *out);
+
+static inline double rs_inputs_centre(const rs_inputs *inputs, size_t j) {
+    return inputs->mean ? (inputs->mean[j] - inputs->offset[j]) * inputs->gain[j] : 0;
+}
+#endif

@@ -1,0 +1,45 @@
+#include "network/split.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    double place; /* within the row's class, from 0 to 1 */
+    size_t drawn, row;
+} ranked;
+
+static int by_place(const void *first, const void *second) {
+    const ranked *a = first;
+    const ranked *b = second;
+    if (a->place != b->place)
+        return a->place > b->place ? -1 : 1;
+    return a->drawn < b->drawn ? -1 : 1;
+}
+
+/* Spreads every class evenly along the order, so that any stretch of it has its share of each. */
+static rs_status interleave(size_t *rows, size_t count, const size_t *classes) {
+    rs_arena arena = {0};
+    size_t *sizes = rs_arena_zeros(&arena, count, sizeof *sizes);
+    size_t *met = rs_arena_zeros(&arena, count, sizeof *met);
+    ranked *order = rs_arena_take(&arena, count, sizeof *order);
+    rs_status status = arena.failed ? RS_NO_MEMORY : RS_OK;
+    if (status == RS_OK) {
+        for (size_t row = 0; row < count; row++)
+            sizes[classes[row]]++;
+        for (size_t i = 0; i < count; i++) {
+            size_t class = classes[rows[i]];
+            order[i] = (ranked){((double)met[class]++ + 0.5) / (double)sizes[class], i, rows[i]};
+        }
+        qsort(order, count, sizeof *order, by_place);
+        for (size_t i = 0; i < count; i++)
+            rows[i] = order[i].row;
+    }
+    rs_arena_release(&arena);
+    return status;
+}
+
+rs_status rs_split_draw(rs_split *split, rs_random random, const size_t *classes) {
+    rs_random_permutation(&random, split->rows, rs_split_size(split));
+    return classes ? interleave(split->rows, rs_split_size(split), classes) : RS_OK;
+}

@@ -1,0 +1,41 @@
+/* Loops over parameters. Unless it says otherwise, a count is a multiple of RS_LANES. */
+#ifndef RS_VECTOR_H
+#define RS_VECTOR_H
+#include "base/isa.h"
+#include "network/model.h"
+#include "random/random.h"
+
+enum { RS_DRAW = 64 };
+
+/* One step of Adam, with its corrections for the first steps folded into `rate` and `floor`. */
+typedef struct {
+    double rate, floor, keep_mean, keep_square;
+} rs_adam_step;
+
+typedef struct {
+    double (*dot)(const double *a, const double *b, size_t count);
+
+    /* out = p a + q b; `out` may be either. */
+    void (*mix)(double p, const double *a, double q, const double *b, double *out, size_t count);
+
+    /* Rounds scale * from, and flushes what would be slow to multiply. Any count. */
+    void (*narrow)(const double *from, double scale, float *out, size_t count);
+
+    /* Adds floats to doubles. Any count. */
+    void (*widen)(const float *from, double *out, size_t count);
+
+    /* out = (from - mean) * gain. Any count. */
+    void (*scale)(const double *from, const double *mean, const double *gain, double *out, size_t count);
+
+    /* out[j][i] = from[i][j], for RS_BLOCK values of i in the first and of j in the second. */
+    void (*turn_floats)(const float *from, size_t step, size_t count, float *out);
+    void (*turn_doubles)(const double *from, size_t count, double *out, size_t step);
+
+    void (*adam)(rs_adam_step step, const double *gradient, double *mean, double *square, double *parameters,
+                 size_t count);
+
+    /* Uniform in (-1, 1), for one unit's inputs from `first`. Both `first` and `count` are multiples of RS_DRAW. */
+    void (*draw)(const rs_random *random, size_t unit, size_t first, size_t count, double *out);
+} rs_vector_kernel;
+RS_DECLARE_KERNELS(rs_vector_kernel, rs_vector)
+#endif

@@ -1,0 +1,110 @@
+#include "network/vector.h"
+
+#include "base/simd.h"
+
+#include <Random123/philox.h>
+
+static double dot(const double *a, const double *b, size_t count) {
+    vd sums[RS_LANES / VD] = {0};
+    for (size_t i = 0; i < count; i += RS_LANES)
+        for (size_t j = 0; j < RS_LANES / VD; j++)
+            sums[j] = vd_fma(vd_load(a + i + j * VD), vd_load(b + i + j * VD), sums[j]);
+    return vd_total(sums, RS_LANES / VD);
+}
+
+static void mix(double p, const double *a, double q, const double *b, double *out, size_t count) {
+    for (size_t i = 0; i < count; i += VD)
+        vd_store(out + i, vd_fma(vd_all(p), vd_load(a + i), q * vd_load(b + i)));
+}
+
+RS_INLINE vd flushed(vd x, double least) { return vd_select((vmask)(vd_abs(x) < least), vd_all(0), x); }
+
+static void narrow(const double *from, double scale, float *out, size_t count) {
+    const double least = 0x1p-90;
+    size_t i = 0;
+    for (; i + VD <= count; i += VD)
+        vd_store_floats(out + i, flushed(scale * vd_load(from + i), least));
+    for (; i < count; i++)
+        out[i] = (float)flushed(vd_all(scale * from[i]), least)[0];
+}
+
+static void widen(const float *from, double *out, size_t count) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] += from[i];
+}
+
+static void scale(const double *from, const double *mean, const double *gain, double *out, size_t count) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        out[i] = (from[i] - mean[i]) * gain[i];
+}
+
+/* Four rows at a time, which the compiler turns into shuffles. */
+static void turn_floats(const float *restrict from, size_t step, size_t count, float *restrict out) {
+    typedef float four __attribute__((vector_size(16)));
+    size_t j = 0;
+    for (; j + 4 <= count; j += 4) {
+        for (size_t i = 0; i < RS_BLOCK; i += 4) {
+            four in[4];
+            for (size_t k = 0; k < 4; k++)
+                memcpy(&in[k], from + (i + k) * step + j, sizeof *in);
+            four low[] = {__builtin_shufflevector(in[0], in[1], 0, 4, 1, 5),
+                          __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5)};
+            four high[] = {__builtin_shufflevector(in[0], in[1], 2, 6, 3, 7),
+                           __builtin_shufflevector(in[2], in[3], 2, 6, 3, 7)};
+            four turned[] = {__builtin_shufflevector(low[0], low[1], 0, 1, 4, 5),
+                             __builtin_shufflevector(low[0], low[1], 2, 3, 6, 7),
+                             __builtin_shufflevector(high[0], high[1], 0, 1, 4, 5),
+                             __builtin_shufflevector(high[0], high[1], 2, 3, 6, 7)};
+            for (size_t k = 0; k < 4; k++)
+                memcpy(out + (j + k) * RS_BLOCK + i, &turned[k], sizeof *turned);
+        }
+    }
+    for (; j < count; j++)
+        for (size_t i = 0; i < RS_BLOCK; i++)
+            out[j * RS_BLOCK + i] = from[i * step + j];
+}
+
+static void turn_doubles(const double *restrict from, size_t count, double *restrict out, size_t step) {
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4)
+        for (size_t j = 0; j < RS_BLOCK; j++)
+            for (size_t k = 0; k < 4; k++)
+                out[j * step + i + k] = from[(i + k) * RS_BLOCK + j];
+    for (; i < count; i++)
+        for (size_t j = 0; j < RS_BLOCK; j++)
+            out[j * step + i] = from[i * RS_BLOCK + j];
+}
+
+static void adam(rs_adam_step step, const double *gradient, double *mean, double *square, double *parameters,
+                 size_t count) {
+    for (size_t i = 0; i < count; i += VD) {
+        vd g = vd_load(gradient + i);
+        vd m = flushed(vd_fma(vd_all(step.keep_mean), vd_load(mean + i), (1 - step.keep_mean) * g), 1e-200);
+        vd v = flushed(vd_fma(vd_all(step.keep_square), vd_load(square + i), (1 - step.keep_square) * g * g), 1e-200);
+        vd_store(mean + i, m);
+        vd_store(square + i, v);
+        vd_store(parameters + i, vd_load(parameters + i) - step.rate * m / (vd_sqrt(v) + step.floor));
+    }
+}
+
+static void draw(const rs_random *random, size_t unit, size_t first, size_t count, double *out) {
+    enum { COUNTERS = RS_DRAW / 4 };
+    const philox4x32_key_t key = {{(uint32_t)random->key, (uint32_t)(random->key >> 32)}};
+    const uint64_t stream = random->stream;
+    for (size_t done = 0; done < count; done += RS_DRAW) {
+        uint32_t base = (uint32_t)((first + done) / 4);
+        int32_t words[RS_DRAW];
+        for (uint32_t i = 0; i < COUNTERS; i++) {
+            philox4x32_ctr_t counter = {{base + i, (uint32_t)unit, (uint32_t)stream, (uint32_t)(stream >> 32)}};
+            philox4x32_ctr_t bits = philox4x32(counter, key);
+            for (size_t word = 0; word < 4; word++)
+                words[word * COUNTERS + i] = (int32_t)bits.v[word];
+        }
+        for (size_t i = 0; i < RS_DRAW; i++)
+            out[done + i] = (words[i] + 0.5) * 0x1p-31;
+    }
+}
+
+const rs_vector_kernel RS_KERNEL(rs_vector) = {dot, mix, narrow, widen, scale, turn_floats, turn_doubles, adam, draw};

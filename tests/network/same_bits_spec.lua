@@ -1,0 +1,60 @@
+local support = require "support"
+
+-- Between them these take both routes, every optimiser and activation, and a network large enough to be shared
+-- among threads, with more than one chunk of rows.
+local script = support.file(
+  "train.lua",
+  [[
+local rs = require "repspace"
+local function data(rows, cols)
+  local random, kinds = rs.random(rows), {}
+  for row = 1, rows do kinds[row] = row % 3 + 1 end
+  local inputs = random:normal(3, cols):slice(kinds) / 3 + random:normal(rows, cols)
+  return rs.dataset{inputs = inputs, labels = {kind = kinds}}
+end
+for _, spec in ipairs{
+  {data = data(150, 21), hidden = {2, 7, 13}, epochs = 40, scale = "none"},
+  {data = data(90, 5), hidden = 3, epochs = 40, output = "tanh", scale = "standard", stratify = true},
+  {data = data(20, 700), hidden = 11, epochs = 20},
+  {data = data(20, 300), hidden = 5, epochs = 20, autoencoder = true},
+  {data = data(90, 9), hidden = {{17, 5}}, epochs = 5, optimiser = "adam", activation = "relu", decay = 0.001},
+  {data = data(90, 9), hidden = 6, epochs = 5, optimiser = "sgd", activation = "logistic", batch = 7},
+  {data = data(1500, 100), hidden = {{40, 15}}, epochs = 3},
+} do
+  for _, net in ipairs(rs.series(spec)) do
+    print(net.digest:sub(1, 16), ("%a"):format(net:space("output").points:sd()))
+  end
+end
+]]
+)
+
+local function train(env)
+  local run = support.run { script, env = env }
+  return run.status == 0 and run.out or run.err
+end
+
+describe("the same seed", function()
+  local expected = train { REPSPACE_THREADS = 1 }
+
+  it("gives the networks that this version of the numerics always has", function()
+    -- If this changes on purpose, raise RS_NUMERICS_VERSION.
+    assert.equal(1, require("repspace.core.network").numerics)
+    assert.equal("f18ef11526e8337d", require("repspace.core.files").sha256(expected):sub(1, 16), expected)
+  end)
+
+  for _, threads in ipairs { 2, 7 } do
+    it(
+      ("gives the same networks with %d threads"):format(threads),
+      function() assert.equal(expected, train { REPSPACE_THREADS = threads }) end
+    )
+  end
+
+  for _, isa in ipairs { "generic", "avx2", "avx512" } do
+    local available = support.run({ "--version", env = { REPSPACE_ISA = isa } }).status == 0
+    local test = available and it or pending
+    test(
+      "gives the same networks with the " .. isa .. " kernel",
+      function() assert.equal(expected, train { REPSPACE_ISA = isa }) end
+    )
+  end
+end)
