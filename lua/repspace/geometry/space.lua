@@ -3,6 +3,7 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local matrix = require "repspace.numbers.matrix"
+local metrics = require "repspace.geometry.metrics"
 local naming = require "repspace.data.naming"
 local text = require "repspace.base.text"
 
@@ -99,6 +100,11 @@ function Space:subset(which)
   local rows = self.naming:choose(which)
   return M.assemble(self.points:slice(rows), self.naming:subset(rows), self.label, self)
 end
+
+---The distance between each pair of points.
+---@param options? rs.MetricOptions
+---@return rs.RDM
+function Space:rdm(options) return metrics.rdm(self, options) end
 
 function Space:__len() return self.points.rows end
 

@@ -1,0 +1,135 @@
+-- Representational dissimilarity matrices: a distance for each pair of named points.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local distances = require "repspace.core.distances"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---@class rs.RDM
+---@field values rs.Matrix # one row: the upper triangle, row by row
+---@field size integer # the number of points
+---@field ids? string[]
+---@field labels? string[] # each point's category
+---@field categories? string[] # in order
+---@field label? string # the name of the label that gives the categories
+---@field name? string
+---@field metric? string # if it was made from a space
+---@field network? any # the network whose layer it was made from, if any
+---@field layer? integer|"input"|"output"
+---@field naming rs.Naming
+---@field package _noise? number
+local RDM = {}
+
+local metatable
+
+---Puts together parts that are already checked. `values` is frozen, not copied.
+---@param values rs.Matrix # 1 x m
+---@param names rs.Naming
+---@param label? string
+---@param about? { name: string?, metric: string?, network: any, layer: any, noise: number? }
+---@return rs.RDM
+function M.assemble(values, names, label, about)
+  about = about or {}
+  return setmetatable({
+    values = matrix.freeze(values),
+    size = names.count,
+    naming = names,
+    label = label,
+    ids = names.ids,
+    labels = label and names.labels[label],
+    categories = label and names.categories[label],
+    name = about.name,
+    metric = about.metric,
+    network = about.network,
+    layer = about.layer,
+    _noise = about.noise,
+  }, metatable)
+end
+
+---An RDM as it is, or a space's.
+---@param side rs.Space|rs.RDM
+---@param options? rs.MetricOptions # for a space
+---@return rs.RDM
+function M.of(side, options)
+  if class.kind(side) == "rdm" then
+    return side --[[@as rs.RDM]]
+  end
+  return (side --[[@as rs.Space]]):rdm(options)
+end
+
+---The RDM as the core takes it.
+---@param rdm rs.RDM
+---@param rows? integer[]
+---@return rs.Source
+function M.source(rdm, rows) return { metric = "stored", numbers = rdm.values, rows = rows, noise = rdm._noise } end
+
+---@param rdm rs.RDM
+---@param point any
+---@return integer
+local function row_of(rdm, point)
+  if type(point) ~= "string" or not rdm.ids then return check.integer("the point", point, 1, rdm.size) end
+  return lists.positions(rdm.ids)[check.choice("id", point, rdm.ids)]
+end
+
+---The dissimilarity of two points, each given by its number or its id.
+---@param i integer|string
+---@param j integer|string
+---@return number
+function RDM:get(i, j)
+  local a, b = row_of(self, i), row_of(self, j)
+  if a == b then return 0.0 end
+  a, b = math.min(a, b), math.max(a, b)
+  return self.values:get(1, (a - 1) * (2 * self.size - a) // 2 + b - a)
+end
+
+---The upper triangle, row by row, as SciPy's `pdist` orders it.
+---@return number[]
+function RDM:condensed() return self.values:tolist() end
+
+---The symmetric matrix, with zeros on its diagonal.
+---@return rs.Matrix
+function RDM:square() return distances.square(M.source(self)) end
+
+---The dissimilarities among some of the points, chosen by row numbers or by a function of each point's labels.
+---@param which integer[]|fun(labels: table<string, string>, row: integer): any
+---@return rs.RDM
+function RDM:subset(which)
+  local rows = self.naming:choose(which)
+  local values, noise = distances.condensed(M.source(self, rows))
+  local about = { name = self.name, metric = self.metric, network = self.network, layer = self.layer, noise = noise }
+  return M.assemble(values, self.naming:subset(rows), self.label, about)
+end
+
+function RDM:__len() return self.size end
+
+local MOST_PRINTED = 12
+
+function RDM:__tostring()
+  local title = ("RDM%s: %s"):format(
+    self.name and " " .. text.printable(self.name) or "",
+    text.count(self.size, "point")
+  )
+  local lines = { self.metric and title .. ", " .. self.metric or title }
+  if self.size > MOST_PRINTED then
+    lines[2] = ("from %s to %s"):format(text.number(self.values:min()), text.number(self.values:max()))
+    lines[3] = self.label and self.naming:describe(self.label)
+    return table.concat(lines, "\n  ")
+  end
+  local names = lists.map(self.ids or lists.map(lists.range(1, self.size), tostring), text.printable)
+  local rows = { { "", table.unpack(names) } }
+  for i, row in ipairs(self:square():totable()) do
+    rows[i + 1] = { names[i], table.unpack(lists.map(row, text.number)) }
+  end
+  return table.concat({ lines[1], table.unpack(text.align(rows, { true })) }, "\n  ")
+end
+
+function RDM:__plain()
+  return { name = self.name, metric = self.metric, values = self.values, ids = self.ids, labels = self.labels }
+end
+
+metatable = class.define { kind = "rdm", noun = "an RDM", methods = RDM }
+
+return M

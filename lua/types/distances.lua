@@ -1,0 +1,16 @@
+---@meta repspace.core.distances
+
+---Where distances come from.
+---@class rs.Source
+---@field metric "euclidean"|"sqeuclidean"|"cityblock"|"stored"
+---@field numbers rs.Matrix # the points, or the stored upper triangle
+---@field rows? integer[] # the points to use, in order; default all
+---@field noise? number # round-off that the numbers carry from earlier steps
+
+---@class rs.core.Distances
+---@field condensed fun(source: rs.Source): rs.Matrix, number # 1 x m, and the round-off in each; NaN if a point is
+---@field square fun(source: rs.Source): rs.Matrix # of a whole stored source
+---@field triangle fun(square: rs.Matrix): rs.Matrix # the part above the diagonal, row by row
+---@field ranks fun(values: rs.Matrix, tolerance?: number): rs.Matrix # from 1; ties share their mean
+local M = {}
+return M

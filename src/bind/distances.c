@@ -1,0 +1,62 @@
+#include "base/memory.h"
+#include "base/threads.h"
+#include "bind/sources.h"
+#include "similarity/ranks.h"
+
+#include <math.h>
+
+static int distances_condensed(lua_State *L) {
+    rs_source source = rs_check_source(L, 1);
+    double pairs = (double)source.count * (double)(source.count - 1) / 2, noise = 0;
+    const char *what = lua_pushfstring(L, "an RDM of %I points", (lua_Integer)source.count);
+    rs_check_memory(L, pairs * sizeof(double) + rs_distances_bytes(&source), what);
+    rs_matrix *out = rs_push_matrix(L, 1, rs_pair_count(source.count));
+    rs_check_status(L, rs_distances_condensed(&source, out->data, &noise), NULL);
+    lua_pushnumber(L, noise);
+    return 2;
+}
+
+static int distances_square(lua_State *L) {
+    rs_source source = rs_check_source(L, 1);
+    luaL_argcheck(L, source.metric == RS_STORED && !source.rows, 1, "a whole stored RDM is expected");
+    size_t n = source.size;
+    rs_matrix *out = rs_push_matrix(L, n, n);
+    enum { BAND = 16 }; /* Rows are filled a band at a time, so that each column is read in runs. */
+#pragma omp parallel for schedule(dynamic) if (n * n > RS_PARALLEL_SIZE)
+    for (size_t first = 0; first < n; first += BAND)
+        for (size_t j = 0; j < n && (j % BAND != 0 || !rs_cancelled()); j++)
+            for (size_t i = first; i < rs_min(first + BAND, n); i++)
+                out->data[i * n + j] = i == j ? 0 : source.numbers.data[rs_pair_index(n, rs_min(i, j), rs_max(i, j))];
+    rs_check_status(L, rs_cancel_status(), NULL);
+    return 1;
+}
+
+static int distances_triangle(lua_State *L) {
+    const rs_matrix *square = rs_check_matrix(L, 1);
+    luaL_argcheck(L, square->rows == square->cols, 1, "a square matrix is expected");
+    double *out = rs_push_matrix(L, 1, rs_pair_count(square->rows))->data;
+    for (size_t i = 0; i < square->rows; i++)
+        for (size_t j = i + 1; j < square->cols; j++)
+            *out++ = rs_matrix_row(square, i)[j];
+    return 1;
+}
+
+static int distances_ranks(lua_State *L) {
+    const rs_matrix *values = rs_check_matrix(L, 1);
+    double tolerance = luaL_optnumber(L, 2, 0);
+    size_t count = rs_matrix_size(values);
+    luaL_argcheck(L, rs_matrix_find_nonfinite(values) == count, 1, "only finite numbers have ranks");
+    rs_matrix *out = rs_push_matrix(L, values->rows, values->cols);
+    rs_check_status(L, rs_rank(values->data, count, tolerance, out->data), NULL);
+    return 1;
+}
+
+int luaopen_repspace_core_distances(lua_State *L) {
+    static const luaL_Reg functions[] = {{"condensed", distances_condensed},
+                                         {"square", distances_square},
+                                         {"triangle", distances_triangle},
+                                         {"ranks", distances_ranks},
+                                         {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

@@ -1,0 +1,70 @@
+#include "matrix/factor.h"
+#include "base/memory.h"
+#include "bind/bind.h"
+
+static const rs_matrix *check_finite(lua_State *L, int index) {
+    const rs_matrix *m = rs_check_matrix(L, index);
+    size_t at = rs_matrix_find_nonfinite(m);
+    if (at < rs_matrix_size(m))
+        rs_fail(L, "row %zu, column %zu is not finite; replace it", at / m->cols + 1, at % m->cols + 1);
+    return m;
+}
+
+static const rs_matrix *check_square(lua_State *L, int index) {
+    const rs_matrix *m = check_finite(L, index);
+    if (m->rows != m->cols)
+        rs_fail(L, "the matrix is %zu x %zu; give a square one", m->rows, m->cols);
+    return m;
+}
+
+static int factor_eigen(lua_State *L) {
+    const rs_matrix *a = check_square(L, 1);
+    size_t count = lua_isnoneornil(L, 2) ? a->rows : rs_min(rs_check_size(L, 2), a->rows);
+    bool values_only = lua_toboolean(L, 3);
+    double *values = rs_push_matrix(L, 1, count)->data;
+    rs_matrix *vectors = values_only ? NULL : rs_push_matrix(L, count, a->rows);
+    rs_check_status(L, rs_factor_eigen(a, count, values, vectors), NULL);
+    return values_only ? 1 : 2;
+}
+
+static int factor_svd(lua_State *L) {
+    const rs_matrix *a = check_finite(L, 1);
+    bool values_only = lua_toboolean(L, 2);
+    size_t count = rs_min(a->rows, a->cols);
+    double *values = rs_push_matrix(L, 1, count)->data;
+    rs_matrix *u = values_only ? NULL : rs_push_matrix(L, a->rows, count);
+    rs_matrix *vt = values_only ? NULL : rs_push_matrix(L, count, a->cols);
+    rs_check_status(L, rs_factor_svd(a, values, u, vt), NULL);
+    return values_only ? 1 : 3;
+}
+
+/* The matrix on top of the stack, or nothing if the input was not positive definite. */
+static int result_if_definite(lua_State *L, rs_status status) {
+    if (status == RS_FAILED)
+        return 0;
+    rs_check_status(L, status, NULL);
+    return 1;
+}
+
+static int factor_cholesky(lua_State *L) {
+    const rs_matrix *a = check_square(L, 1);
+    return result_if_definite(L, rs_factor_cholesky(a, rs_push_matrix(L, a->rows, a->rows)));
+}
+
+static int factor_solve(lua_State *L) {
+    const rs_matrix *a = check_square(L, 1);
+    const rs_matrix *b = check_finite(L, 2);
+    if (b->rows != a->rows)
+        rs_fail(L, "the right side has %zu rows; give it %zu, as the matrix has", b->rows, a->rows);
+    return result_if_definite(L, rs_factor_solve(a, b, rs_push_matrix(L, b->rows, b->cols)));
+}
+
+int luaopen_repspace_core_factor(lua_State *L) {
+    static const luaL_Reg functions[] = {{"eigen", factor_eigen},
+                                         {"svd", factor_svd},
+                                         {"cholesky", factor_cholesky},
+                                         {"solve", factor_solve},
+                                         {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

@@ -1,0 +1,78 @@
+#include "bind/sources.h"
+
+#include <math.h>
+
+/* Raw, so that no script runs while we hold pointers. */
+static int push_field(lua_State *L, int table, const char *name) {
+    lua_pushstring(L, name);
+    return lua_rawget(L, table);
+}
+
+/* `kept` maps each list of rows to its indices, so that a list which many sources share is read once. */
+static void read_rows(lua_State *L, int kept, rs_source *source) {
+    int list = lua_gettop(L);
+    lua_pushvalue(L, list);
+    if (lua_rawget(L, kept) == LUA_TNIL) {
+        const size_t *rows = rs_check_indices(L, list, source->size, &source->count);
+        lua_pushlightuserdata(L, (void *)rows);
+        lua_pushvalue(L, -1);
+        lua_pushvalue(L, -3);
+        lua_rawset(L, kept);
+        lua_pushvalue(L, list);
+        lua_pushvalue(L, -2);
+        lua_rawset(L, kept);
+    }
+    source->rows = lua_touserdata(L, -1);
+    source->count = lua_rawlen(L, list);
+    for (size_t i = 0; i < source->count; i++)
+        if (source->rows[i] >= source->size)
+            rs_fail(L, "row %zu is out of range; use rows from 1 to %zu", source->rows[i] + 1, source->size);
+}
+
+static rs_source read_source(lua_State *L, int table, int kept) {
+    static const char *const metrics[] = {"euclidean", "sqeuclidean", "cityblock", "stored", NULL};
+    int top = lua_gettop(L);
+    luaL_checktype(L, table, LUA_TTABLE);
+    rs_source source = {0};
+    push_field(L, table, "metric");
+    source.metric = luaL_checkoption(L, -1, NULL, metrics);
+    push_field(L, table, "numbers");
+    source.numbers = *rs_check_matrix(L, -1);
+    push_field(L, table, "noise");
+    source.noise = fmax(lua_tonumber(L, -1), 0);
+    size_t values = rs_matrix_size(&source.numbers);
+    bool stored = source.metric == RS_STORED;
+    source.count = source.size = stored ? (size_t)((1 + sqrt(1 + 8 * (double)values)) / 2) : source.numbers.rows;
+    if (stored ? rs_pair_count(source.size) != values : values == 0)
+        rs_fail(L, "%zu numbers make no %s; give a whole one", values, stored ? "triangle" : "space");
+    if (push_field(L, table, "rows") != LUA_TNIL)
+        read_rows(L, kept, &source);
+    if (source.count == 0)
+        rs_fail(L, "no point was chosen; choose at least one");
+    lua_settop(L, top);
+    return source;
+}
+
+rs_source rs_check_source(lua_State *L, int index) {
+    index = lua_absindex(L, index);
+    lua_newtable(L);
+    return read_source(L, index, lua_gettop(L));
+}
+
+rs_source *rs_check_sources(lua_State *L, int index, size_t *count) {
+    index = lua_absindex(L, index);
+    luaL_checktype(L, index, LUA_TTABLE);
+    *count = lua_rawlen(L, index);
+    luaL_argcheck(L, *count > 0, index, "the list is empty");
+    lua_newtable(L);
+    int kept = lua_gettop(L);
+    rs_source *sources = rs_push_scratch(L, *count, sizeof *sources);
+    lua_rawseti(L, kept, 1);
+    for (size_t i = 0; i < *count; i++) {
+        lua_rawgeti(L, index, (lua_Integer)i + 1);
+        sources[i] = read_source(L, kept + 1, kept);
+        luaL_argcheck(L, sources[i].count == sources[0].count, index, "the numbers of points differ");
+        lua_pop(L, 1);
+    }
+    return sources;
+}

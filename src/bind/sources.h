@@ -1,0 +1,10 @@
+/* Sources of distances, from the tables that lua/types/distances.lua describes. */
+#ifndef RS_BIND_SOURCES_H
+#define RS_BIND_SOURCES_H
+#include "bind/bind.h"
+#include "similarity/distances.h"
+
+/* Both push one value, which keeps the result alive. The sources of a list all have the same number of points. */
+rs_source rs_check_source(lua_State *L, int index);
+rs_source *rs_check_sources(lua_State *L, int index, size_t *count);
+#endif

@@ -1,0 +1,200 @@
+/* LAPACK stores by columns, so it sees each of our matrices as its transpose. */
+#include "matrix/factor.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "matrix/apart.h"
+
+#include <cblas.h>
+#include <lapack.h>
+#include <limits.h>
+#include <math.h>
+#include <omp.h>
+#include <string.h>
+
+/* In multiply-adds, roughly: where threads start to pay, and where a factorisation may take half a second. */
+static const double LARGE = 1e8, LONG = 1e9;
+
+/* LAPACK counts its workspace, of up to five squares, in 32 bits. */
+enum { LONGEST_SHORT_SIDE = 20000 };
+
+typedef struct task {
+    rs_status (*routine)(struct task *);
+    const rs_matrix *a;
+    double *values;
+    rs_matrix *left, *right;
+    size_t count, *order, *rank;
+    double tolerance;
+    rs_arena arena;
+} task;
+
+static double work_of(size_t rows, size_t cols) { return (double)rows * (double)cols * (double)rs_min(rows, cols); }
+
+bool rs_factor_is_large(size_t rows, size_t cols) { return work_of(rows, cols) > LARGE; }
+
+static rs_status perform(void *context) {
+    task *t = context;
+    bool threaded = rs_factor_is_large(t->a->rows, t->a->cols) && !omp_in_parallel();
+    if (threaded)
+        openblas_set_num_threads(rs_threads());
+    rs_status status = t->routine(t);
+    if (threaded)
+        openblas_set_num_threads(1);
+    rs_arena_release(&t->arena);
+    return status;
+}
+
+static rs_region region_of(const rs_matrix *m) {
+    return m ? (rs_region){m->data, rs_matrix_size(m) * sizeof *m->data} : (rs_region){0};
+}
+
+static rs_status run(task t) {
+    if (rs_matrix_size(t.a) == 0)
+        return RS_OK;
+    if (rs_matrix_size(t.a) > INT_MAX || (t.left && t.values && rs_min(t.a->rows, t.a->cols) > LONGEST_SHORT_SIDE))
+        return RS_NO_MEMORY;
+    if (work_of(t.a->rows, t.a->cols) <= LONG || omp_in_parallel())
+        return perform(&t);
+    rs_region results[] = {{t.values, t.count * sizeof *t.values},
+                           region_of(t.left),
+                           region_of(t.right),
+                           {t.order, t.a->rows * sizeof *t.order},
+                           {t.rank, sizeof *t.rank}};
+    return rs_run_apart(perform, &t, results, sizeof results / sizeof *results);
+}
+
+static double *copy_of_input(task *t) {
+    double *copy = rs_arena_take(&t->arena, rs_matrix_size(t->a), sizeof *copy);
+    return copy ? memcpy(copy, t->a->data, rs_matrix_size(t->a) * sizeof *copy) : NULL;
+}
+
+/* Each routine is called twice: first with sizes of -1, which asks how much it needs. */
+typedef struct {
+    double *reals, asked_reals;
+    lapack_int *integers, asked_integers, real_count, integer_count, info;
+} workspace;
+
+static void ask(workspace *w) {
+    *w = (workspace){.reals = &w->asked_reals, .integers = &w->asked_integers, .real_count = -1, .integer_count = -1};
+}
+
+static bool provide(workspace *w, rs_arena *arena) {
+    w->real_count = (lapack_int)w->asked_reals;
+    w->integer_count = w->asked_integers;
+    w->reals = rs_arena_take(arena, (size_t)w->real_count, sizeof *w->reals);
+    w->integers = rs_arena_take(arena, (size_t)w->integer_count, sizeof *w->integers);
+    return !arena->failed;
+}
+
+static rs_status eigen(task *t) {
+    lapack_int n = (lapack_int)t->a->rows, first = n - (lapack_int)t->count + 1, found = 0;
+    bool few = t->left && 4 * t->count < (size_t)n;
+    double *a = copy_of_input(t), zero = 0;
+    double *values = rs_arena_take(&t->arena, n, sizeof *values);
+    double *vectors = few ? rs_arena_take(&t->arena, t->count * n, sizeof *vectors) : a;
+    lapack_int *support = rs_arena_take(&t->arena, 2 * (size_t)n, sizeof *support);
+    workspace w;
+    ask(&w);
+    for (int call = 0; call < 2; call++) {
+        if (t->arena.failed || (call == 1 && !provide(&w, &t->arena)))
+            return RS_NO_MEMORY;
+        if (few)
+            LAPACK_dsyevr("V", "I", "L", &n, a, &n, &zero, &zero, &first, &n, &zero, &found, values, vectors, &n,
+                          support, w.reals, &w.real_count, w.integers, &w.integer_count, &w.info);
+        else
+            LAPACK_dsyevd(t->left ? "V" : "N", "L", &n, a, &n, values, w.reals, &w.real_count, w.integers,
+                          &w.integer_count, &w.info);
+    }
+    if (w.info != 0 || (few && (size_t)found != t->count))
+        return RS_NO_CONVERGENCE;
+    for (size_t k = 0, from = (few ? found : n) - 1; k < t->count; k++, from--) {
+        t->values[k] = values[from];
+        if (t->left)
+            memcpy(rs_matrix_row(t->left, k), vectors + from * n, n * sizeof *vectors);
+    }
+    return RS_OK;
+}
+
+rs_status rs_factor_eigen(const rs_matrix *a, size_t count, double *values, rs_matrix *vectors) {
+    return count == 0 ? RS_OK
+                      : run((task){.routine = eigen, .a = a, .count = count, .values = values, .left = vectors});
+}
+
+static rs_status svd(task *t) {
+    lapack_int m = (lapack_int)t->a->cols, n = (lapack_int)t->a->rows, k = (lapack_int)t->count;
+    double *a = copy_of_input(t);
+    lapack_int *integers = rs_arena_take(&t->arena, 8 * t->count, sizeof *integers);
+    workspace w;
+    ask(&w);
+    for (int call = 0; call < 2; call++) {
+        if (t->arena.failed || (call == 1 && !provide(&w, &t->arena)))
+            return RS_NO_MEMORY;
+        LAPACK_dgesdd(t->left ? "S" : "N", &m, &n, a, &m, t->values, t->left ? t->right->data : NULL, &m,
+                      t->left ? t->left->data : NULL, &k, w.reals, &w.real_count, integers, &w.info);
+    }
+    return w.info == 0 ? RS_OK : RS_NO_CONVERGENCE;
+}
+
+rs_status rs_factor_svd(const rs_matrix *a, double *values, rs_matrix *u, rs_matrix *vt) {
+    size_t count = rs_min(a->rows, a->cols);
+    return run((task){.routine = svd, .a = a, .count = count, .values = values, .left = u, .right = vt});
+}
+
+static void keep_lower(rs_matrix *m, size_t columns) {
+    for (size_t i = 0; i < m->rows; i++)
+        for (size_t j = rs_min(i + 1, columns); j < m->cols; j++)
+            rs_matrix_row(m, i)[j] = 0;
+}
+
+static rs_status cholesky(task *t) {
+    lapack_int n = (lapack_int)t->a->rows, info = 0;
+    memcpy(t->left->data, t->a->data, rs_matrix_size(t->a) * sizeof(double));
+    LAPACK_dpotrf("U", &n, t->left->data, &n, &info);
+    keep_lower(t->left, n);
+    return info == 0 ? RS_OK : RS_FAILED;
+}
+
+rs_status rs_factor_cholesky(const rs_matrix *a, rs_matrix *lower) {
+    return run((task){.routine = cholesky, .a = a, .left = lower});
+}
+
+static rs_status solve(task *t) {
+    lapack_int n = (lapack_int)t->a->rows, info = 0;
+    double *lower = copy_of_input(t);
+    if (!lower || t->right->cols > INT_MAX)
+        return RS_NO_MEMORY;
+    LAPACK_dpotrf("U", &n, lower, &n, &info);
+    int width = (int)t->right->cols;
+    for (int pass = 0; pass < 2 && info == 0 && width > 0; pass++)
+        cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, pass ? CblasTrans : CblasNoTrans, CblasNonUnit, n, width, 1,
+                    lower, n, t->right->data, width);
+    return info == 0 ? RS_OK : RS_FAILED;
+}
+
+rs_status rs_factor_solve(const rs_matrix *a, const rs_matrix *b, rs_matrix *x) {
+    memmove(x->data, b->data, rs_matrix_size(b) * sizeof *b->data);
+    return run((task){.routine = solve, .a = a, .right = x});
+}
+
+static rs_status pivoted(task *t) {
+    lapack_int n = (lapack_int)t->a->rows, rank = 0, info = 0;
+    lapack_int *order = rs_arena_take(&t->arena, n, sizeof *order);
+    double *work = rs_arena_take(&t->arena, 2 * (size_t)n, sizeof *work);
+    if (t->arena.failed)
+        return RS_NO_MEMORY;
+    double least = 0;
+    for (lapack_int i = 0; i < n; i++)
+        least = fmax(least, t->tolerance * rs_matrix_row(t->a, i)[i]);
+    memcpy(t->left->data, t->a->data, rs_matrix_size(t->a) * sizeof(double));
+    LAPACK_dpstrf("U", &n, t->left->data, &n, order, &rank, &least, work, &info);
+    keep_lower(t->left, rank);
+    for (lapack_int i = 0; i < n; i++)
+        t->order[i] = (size_t)order[i] - 1;
+    *t->rank = (size_t)rank;
+    return info >= 0 ? RS_OK : RS_NO_CONVERGENCE;
+}
+
+rs_status rs_factor_pivoted(const rs_matrix *a, double tolerance, rs_matrix *lower, size_t *order, size_t *rank) {
+    *rank = 0;
+    return run((task){.routine = pivoted, .a = a, .tolerance = tolerance, .left = lower, .order = order, .rank = rank});
+}

@@ -1,0 +1,196 @@
+#include "similarity/distances.h"
+
+#include "base/memory.h"
+#include "similarity/distances_kernel.h"
+#include "similarity/each.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* How many units in the last place a number is taken to be out by. */
+static const double ROUND_OFF = 4 * DBL_EPSILON;
+
+/* The power of two that brings `largest` near 1, and whose inverse is a normal number. */
+static int exponent_of(double largest) { return largest > 0 ? (int)fmax(-1000, fmin(1000, logb(largest))) : 0; }
+
+typedef struct {
+    rs_distances *out;
+    double *low, *high, *factors;
+    _Atomic bool broken;
+} packing;
+
+static rs_status bound_slab(void *context, size_t slab) {
+    packing *p = context;
+    size_t first = slab * RS_SLAB, width = rs_min(RS_SLAB, p->out->source.numbers.cols - first);
+    if (!rs_distances_kernels()->bounds(&p->out->source, first, width, p->low + first, p->high + first))
+        p->broken = true;
+    return RS_OK;
+}
+
+static rs_status pack_slab(void *context, size_t slab) {
+    packing *p = context;
+    const rs_source *source = &p->out->source;
+    size_t first = slab * RS_SLAB, width = rs_min(RS_SLAB, source->numbers.cols - first);
+    double *packed = p->out->packed + first * rs_round_up(source->count, RS_TILE_STEP);
+    rs_distances_kernels()->pack(source, first, width, p->factors + first, packed);
+    return RS_OK;
+}
+
+/* Round-off comes from the coordinates, which may be far larger than their differences, and from the sum.
+ * A constant coordinate adds none, however large, so it is packed as 0. */
+static void choose_scale(packing *p) {
+    rs_distances *d = p->out;
+    size_t width = d->source.numbers.cols;
+    double largest = 0, error = 0, span = 0;
+    for (size_t k = 0; k < width; k++)
+        if (p->low[k] < p->high[k])
+            largest = fmax(largest, fmax(-p->low[k], p->high[k]));
+    d->exponent = exponent_of(largest);
+    double scale = ldexp(1, -d->exponent);
+    bool absolute = d->source.metric == RS_CITYBLOCK;
+    for (size_t k = 0; k < width; k++) {
+        double factor = p->factors[k] = p->low[k] < p->high[k] ? scale : 0;
+        double own = ROUND_OFF * (factor * fmax(-p->low[k], p->high[k])) + factor * d->source.noise;
+        double range = factor * p->high[k] - factor * p->low[k];
+        error += absolute ? own : own * own;
+        span += absolute ? range : range * range;
+    }
+    error = absolute ? error : sqrt(error);
+    span = absolute ? span : sqrt(span);
+    d->noise = error + DBL_EPSILON * sqrt((double)width) * span;
+    if (d->source.metric == RS_SQEUCLIDEAN) {
+        d->noise *= 2 * span + d->noise;
+        d->exponent *= 2;
+    }
+}
+
+static rs_status open_points(rs_distances *out) {
+    size_t width = out->source.numbers.cols, slabs = rs_blocks(width, RS_SLAB);
+    size_t packed = width * rs_round_up(out->source.count, RS_TILE_STEP);
+    out->packed = rs_alloc(packed + 3 * width, sizeof *out->packed);
+    if (!out->packed)
+        return RS_NO_MEMORY;
+    double *spare = out->packed + packed;
+    packing p = {.out = out, .low = spare, .high = spare + width, .factors = spare + 2 * width};
+    rs_status status = rs_each(slabs, packed > RS_PARALLEL_SIZE, bound_slab, &p);
+    if (status != RS_OK)
+        return status;
+    out->finite = !p.broken;
+    choose_scale(&p);
+    return rs_each(slabs, packed > RS_PARALLEL_SIZE, pack_slab, &p);
+}
+
+static void open_stored(rs_distances *out) {
+    const rs_matrix *values = &out->source.numbers;
+    /* Taken as rows of a fixed length, the values can go through the vector loop. */
+    enum { RUN = 64 };
+    double low[RUN], high[RUN], largest = 0;
+    size_t runs = rs_matrix_size(values) / RUN;
+    out->finite = true;
+    for (int rest = 0; rest < 2; rest++) {
+        rs_matrix part = {rest ? 1 : runs, rest ? rs_matrix_size(values) % RUN : RUN, values->data + rest * runs * RUN};
+        out->finite &=
+            rs_distances_kernels()->bounds(&(rs_source){.numbers = part, .count = part.rows}, 0, part.cols, low, high);
+        for (size_t k = 0; k < part.cols; k++)
+            largest = fmax(largest, fmax(-low[k], high[k]));
+    }
+    out->exponent = exponent_of(largest);
+    out->noise = ldexp(fmax(4 * ROUND_OFF * largest, out->source.noise), -out->exponent);
+}
+
+rs_status rs_distances_open(const rs_source *source, rs_distances *out) {
+    *out = (rs_distances){.source = *source};
+    if (source->metric != RS_STORED)
+        return open_points(out);
+    open_stored(out);
+    return RS_OK;
+}
+
+void rs_distances_close(rs_distances *distances) {
+    free(distances->packed);
+    distances->packed = NULL;
+}
+
+double rs_distances_bytes(const rs_source *source) {
+    double points = source->metric == RS_STORED ? 0 : (double)rs_round_up(source->count, RS_TILE_STEP) + 3;
+    return points * (double)source->numbers.cols * sizeof(double);
+}
+
+static void stored_tile(const rs_distances *distances, rs_tile tile, double *out, size_t stride) {
+    const rs_source *source = &distances->source;
+    const double *values = source->numbers.data, scale = ldexp(1, -distances->exponent);
+    for (size_t r = 0; r < tile.height; r++, out += stride) {
+        size_t i = rs_source_row(source, tile.row + r);
+        size_t before_row = rs_pair_index(source->size, i, 0);
+        if (tile.upper && !source->rows)
+            for (size_t c = rs_tile_start(tile, r); c < tile.width; c++)
+                out[c] = scale * values[before_row + tile.col + c];
+        else
+            for (size_t c = rs_tile_start(tile, r); c < tile.width; c++) {
+                size_t j = rs_source_row(source, tile.col + c);
+                out[c] = i == j ? 0 : scale * values[i < j ? before_row + j : rs_pair_index(source->size, j, i)];
+            }
+    }
+}
+
+void rs_distances_tile(const rs_distances *distances, rs_tile tile, double *out, size_t stride) {
+    if (distances->source.metric == RS_STORED)
+        stored_tile(distances, tile, out, stride);
+    else
+        rs_distances_kernels()->tile(distances, tile, out, stride);
+}
+
+size_t rs_tile_count(size_t points, size_t side) { return rs_pair_count(rs_blocks(points, side) + 1); }
+
+rs_tile rs_tile_at(size_t points, size_t side, size_t index) {
+    size_t across = (size_t)((sqrt(8 * (double)index + 1) - 1) / 2);
+    size_t row = (index - rs_pair_count(across + 1)) * side, col = across * side;
+    return (rs_tile){row, col, rs_min(side, points - row), rs_min(side, points - col), true};
+}
+
+typedef struct {
+    const rs_distances *distances;
+    size_t side;
+    int exponent;
+    double *out;
+} condensing;
+
+static rs_status condense_tile(void *context, size_t index) {
+    const condensing *job = context;
+    _Alignas(RS_ALIGNMENT) double values[RS_LARGEST_TILE * (RS_LARGEST_TILE + RS_PANEL)];
+    size_t points = job->distances->source.count, stride = job->side + RS_PANEL;
+    rs_tile tile = rs_tile_at(points, job->side, index);
+    rs_distances_tile(job->distances, tile, values, stride);
+    /* Two factors, since the whole power may be out of range when the result is not. */
+    double half = ldexp(1, job->exponent / 2), rest = ldexp(1, job->exponent - job->exponent / 2);
+    for (size_t r = 0; r < tile.height; r++) {
+        size_t before_row = rs_pair_index(points, tile.row + r, tile.col);
+        for (size_t c = rs_tile_start(tile, r); c < tile.width; c++)
+            job->out[before_row + c] = values[r * stride + c] * half * rest;
+    }
+    return RS_OK;
+}
+
+static rs_status condense(const rs_distances *distances, int exponent, double *out) {
+    size_t points = distances->source.count;
+    condensing job = {distances, points > 4 * (size_t)RS_LARGEST_TILE ? RS_LARGEST_TILE : 32, exponent, out};
+    double work = (double)rs_pair_count(points) * (double)(rs_source_width(&distances->source) + 16);
+    return rs_each(rs_tile_count(points, job.side), work > RS_TEAM_WORK, condense_tile, &job);
+}
+
+rs_status rs_distances_all(const rs_distances *distances, double *out) { return condense(distances, 0, out); }
+
+rs_status rs_distances_condensed(const rs_source *source, double *out, double *noise) {
+    rs_distances distances;
+    rs_status status = rs_distances_open(source, &distances);
+    if (status == RS_OK)
+        status = condense(&distances, distances.exponent, out);
+    for (size_t k = 0; status == RS_OK && !distances.finite && k < rs_pair_count(source->count); k++)
+        out[k] = NAN;
+    if (noise)
+        *noise = ldexp(distances.noise, distances.exponent);
+    rs_distances_close(&distances);
+    return status;
+}

@@ -1,0 +1,69 @@
+/* Distances between points, a tile at a time. They come from the differences of coordinates, so they stay right far
+ * from the origin and between nearly equal points, and have the same bits on every machine. */
+#ifndef RS_DISTANCES_H
+#define RS_DISTANCES_H
+#include "matrix/matrix.h"
+
+typedef enum { RS_EUCLIDEAN, RS_SQEUCLIDEAN, RS_CITYBLOCK, RS_STORED } rs_metric;
+
+/* Where distances come from: some of the points of a space, or of a stored RDM. */
+typedef struct {
+    rs_metric metric;
+    rs_matrix numbers;  /* The points; for RS_STORED, the upper triangle row by row. */
+    size_t size;        /* How many points those describe. */
+    const size_t *rows; /* The points to use, in order; NULL for all. */
+    size_t count;       /* How many points are used. */
+    double noise;       /* Round-off that the numbers are known to carry from earlier steps; may be 0. */
+} rs_source;
+
+static inline size_t rs_source_row(const rs_source *source, size_t i) { return source->rows ? source->rows[i] : i; }
+static inline size_t rs_source_width(const rs_source *s) { return s->metric == RS_STORED ? 1 : s->numbers.cols; }
+static inline size_t rs_pair_count(size_t points) { return points * (points - 1) / 2; }
+
+/* The place of the pair i < j in an upper triangle. */
+static inline size_t rs_pair_index(size_t points, size_t i, size_t j) { return i * (2 * points - i - 3) / 2 + j - 1; }
+
+/* Writes the distances of all pairs, row by row, in the source's own units, and the round-off in one to `*noise`,
+ * which may be NULL. Uses every thread. Fails with RS_NO_MEMORY or RS_CANCELLED. */
+rs_status rs_distances_condensed(const rs_source *source, double *out, double *noise);
+
+/* A source made ready. It gives distances divided by 2^exponent, so that their squares cannot overflow or vanish. */
+typedef struct {
+    rs_source source;
+    double *packed;
+    int exponent;
+    double noise; /* The round-off in one of those distances. */
+    bool finite;  /* If not, a point holds NaN and the distances mean nothing. */
+} rs_distances;
+
+/* Close it even if this fails, which it does with RS_NO_MEMORY or RS_CANCELLED. */
+rs_status rs_distances_open(const rs_source *source, rs_distances *out);
+void rs_distances_close(rs_distances *distances);
+
+/* The bytes that an open source holds. */
+double rs_distances_bytes(const rs_source *source);
+
+enum { RS_TILE_STEP = 16, RS_LARGEST_TILE = 128 };
+
+/* The pairs of `height` points from `row` on with `width` points from `col` on. Both start at multiples of
+ * RS_TILE_STEP. If `upper`, only the pairs above the diagonal are wanted. */
+typedef struct {
+    size_t row, col, height, width;
+    bool upper;
+} rs_tile;
+
+/* Row r of the tile goes to out + r * stride. Leave room to round both sides up to RS_TILE_STEP. */
+void rs_distances_tile(const rs_distances *distances, rs_tile tile, double *out, size_t stride);
+
+/* The first column of a tile's row `r` that is wanted. */
+static inline size_t rs_tile_start(rs_tile tile, size_t r) {
+    return tile.upper && tile.row + r >= tile.col ? tile.row + r + 1 - tile.col : 0;
+}
+
+/* The upper triangle of `points` points is cut into this many square tiles; and the one with a given number. */
+size_t rs_tile_count(size_t points, size_t side);
+rs_tile rs_tile_at(size_t points, size_t side, size_t index);
+
+/* Like rs_distances_condensed, but divided by 2^exponent. */
+rs_status rs_distances_all(const rs_distances *distances, double *out);
+#endif

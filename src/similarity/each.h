@@ -1,0 +1,31 @@
+/* A loop that stops at Ctrl-C or at the first failure, and costs nothing extra when it is not shared out. */
+#ifndef RS_EACH_H
+#define RS_EACH_H
+#include "base/threads.h"
+
+#include <omp.h>
+#include <stddef.h>
+
+/* Multiply-adds below which a team of threads costs more than it saves. */
+enum { RS_TEAM_WORK = 1 << 21 };
+
+/* Calls step(context, i) for each i below `count`: on all threads if `shared`, unless they are busy already. */
+static inline rs_status rs_each(size_t count, bool shared, rs_status (*step)(void *, size_t), void *context) {
+    _Atomic rs_status status = RS_OK;
+    if (shared && count > 1 && !omp_in_parallel()) {
+#pragma omp parallel for schedule(dynamic, 1 + count / 1024)
+        for (size_t i = 0; i < count; i++) {
+            rs_status own = status == RS_OK && !rs_cancelled() ? step(context, i) : RS_OK;
+            if (own != RS_OK)
+                status = own;
+        }
+        return status == RS_OK ? rs_cancel_status() : status;
+    }
+    for (size_t i = 0; i < count && !rs_cancelled(); i++) {
+        rs_status own = step(context, i);
+        if (own != RS_OK)
+            return own;
+    }
+    return rs_cancel_status();
+}
+#endif
