@@ -1,5 +1,6 @@
 -- Named results: printed, and passed to whoever keeps a record.
 local check = require "repspace.base.check"
+local class = require "repspace.base.class"
 local lists = require "repspace.base.lists"
 local text = require "repspace.base.text"
 
@@ -17,8 +18,8 @@ function M.describe(value, depth)
   if type(value) == "number" then return text.number(value) end
   if type(value) == "string" then return depth and text.printable(value) or value end
   if not check.is_plain_table(value) then
-    local class = getmetatable(value)
-    local printable = type(value) == "boolean" or type(class) == "table" and class.__tostring
+    local metatable = getmetatable(value)
+    local printable = type(value) == "boolean" or type(metatable) == "table" and metatable.__tostring
     return tostring(check.that(printable, "the value", value, "a number, text, a list or one of repspace's objects"))
   end
   if (depth or 0) > 20 then check.fail "the value holds itself, or is over 20 tables deep; flatten it" end
@@ -34,7 +35,7 @@ function M.describe(value, depth)
   return depth and "{" .. table.concat(items, ", ") .. "}" or table.concat(items, ", ")
 end
 
----Prints a named result and records it.
+---Prints a named result and records it. On a terminal, a figure is drawn in place.
 ---@generic T
 ---@param name string
 ---@param value T # a number, text, a list, a comparison, a table, a figure...
@@ -44,6 +45,11 @@ function M.report(name, value)
   local shown = M.describe(value)
   io.stdout:write(shown:find "\n" and ("%s\n%s\n\n"):format(name, shown) or ("%s: %s\n"):format(name, shown))
   io.stdout:flush()
+  local drawn = class.kind(value) == "figure" and require("repspace.plot.figure").can_show()
+  -- A build that cannot draw still runs every experiment.
+  if drawn and pcall(require, "repspace.core.draw") then
+    (value --[[@as rs.Figure]]):show()
+  end
   for _, listener in ipairs(M.listeners) do
     listener(name, value)
   end

@@ -1,7 +1,9 @@
 -- Tables of results, for printing, plotting and writing.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local escape = require "repspace.results.escape"
 local lists = require "repspace.base.lists"
+local runtime = require "repspace.core.runtime"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -84,6 +86,60 @@ function M.cells(results)
     end)
   end
   return rows, left
+end
+
+---The cells, escaped and padded to the width of their column.
+---@param results rs.Table
+---@param escaped fun(cell: string, is_number: boolean): string
+---@return string[][] rows
+---@return boolean[] left
+local function padded_cells(results, escaped)
+  local rows, left = M.cells(results)
+  local widths = lists.map(results.columns, function() return 3 end)
+  for i, row in ipairs(rows) do
+    for j, cell in ipairs(row) do
+      row[j] = escaped(cell, i > 1 and type(results.rows[i - 1][j]) == "number")
+      widths[j] = math.max(widths[j], runtime.text_width(row[j]))
+    end
+  end
+  for _, row in ipairs(rows) do
+    for j, cell in ipairs(row) do
+      local padding = (" "):rep(widths[j] - runtime.text_width(cell))
+      row[j] = left[j] and cell .. padding or padding .. cell
+    end
+  end
+  return rows, left
+end
+
+---The table as Markdown, with its numbers as they print.
+---@return string
+function Table:markdown()
+  local rows, left = padded_cells(self, escape.markdown)
+  local rule = lists.map(rows[1], function(heading, j)
+    local dashes = ("-"):rep(runtime.text_width(heading) - 1)
+    return left[j] and ":" .. dashes or dashes .. ":"
+  end)
+  table.insert(rows, 2, rule)
+  return table.concat(lists.map(rows, function(row) return "| " .. table.concat(row, " | ") .. " |\n" end))
+end
+
+---@param cell string
+---@param is_number boolean
+---@return string
+local function latex_cell(cell, is_number)
+  if not is_number or not cell:find "[-ei]" then return escape.latex(cell) end
+  local power = cell:gsub("e%+?(%-?)0*(%d+)$", " \\times 10^{%1%2}")
+  return "$" .. power:gsub("inf", "\\infty") .. "$"
+end
+
+---The table as a LaTeX `tabular`, with the rules of the booktabs package.
+---@return string
+function Table:latex()
+  local rows, left = padded_cells(self, latex_cell)
+  local lines = lists.map(rows, function(row) return table.concat(row, " & ") .. " \\\\\n" end)
+  local alignment = table.concat(lists.map(left, function(is_left) return is_left and "l" or "r" end))
+  local layout = "\\begin{tabular}{%s}\n\\toprule\n%s\\midrule\n%s\\bottomrule\n\\end{tabular}\n"
+  return layout:format(alignment, lines[1], table.concat(lines, "", 2))
 end
 
 function Table:__len() return #self.rows end

@@ -1,0 +1,209 @@
+-- Figures side by side.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local figures = require "repspace.plot.figure"
+local frame = require "repspace.plot.layout.frame"
+local legends = require "repspace.plot.layout.legend"
+local lists = require "repspace.base.lists"
+local text = require "repspace.base.text"
+
+local M = {}
+
+local MOST_PANELS, WIDEST_ROW, SMALL_PANEL, SMALL_FONT = 400, 700, 175, 7.5
+local SMALLEST_PANEL, SMALLEST_SOLID = 135, 165
+
+---One legend for all the panels, unless a name or a colour would mean two things in it.
+---@param panels rs.Figure[]
+---@return rs.plot.Legend?
+local function shared_legend(panels)
+  local shared, look_of, name_of = nil, {}, {}
+  for _, panel in ipairs(panels) do
+    local legend = panel._chart and panel._chart.legend
+    shared = shared or legend and { title = legend.title }
+    if legend and legend.title ~= shared.title then return nil end
+    for _, entry in ipairs(legend or {}) do
+      local look = ("%s %s %s %s"):format(entry.colour or entry.name, entry.shape, entry.dash, entry.patch)
+      if (look_of[entry.name] or look) ~= look or (name_of[look] or entry.name) ~= entry.name then return nil end
+      if not look_of[entry.name] then shared[#shared + 1] = entry end
+      look_of[entry.name], name_of[look] = look, entry.name
+    end
+  end
+  return shared
+end
+
+---A chart without what its neighbours already say.
+---@param panels rs.Figure[]
+---@param i integer
+---@param columns integer
+---@param shared boolean
+---@return rs.plot.Chart?
+local function trimmed(panels, i, columns, shared)
+  local chart = panels[i]._chart
+  if not chart then return nil end
+  local function axis(name, neighbour)
+    local said = neighbour and neighbour._chart and neighbour._chart[name].label == chart[name].label
+    return said and setmetatable({ label = "" }, { __index = chart[name] }) or chart[name]
+  end
+  return setmetatable({
+    x = axis("x", panels[i + columns]),
+    y = axis("y", (i - 1) % columns > 0 and panels[i - 1]),
+    legend = not shared and chart.legend or false,
+  }, { __index = chart })
+end
+
+---The margins that the panels of each column and each row need, so that their areas line up.
+---@param canvas rs.plot.Canvas
+---@param cell rs.plot.Box
+---@param charts table<integer, rs.plot.Chart>
+---@param count integer
+---@param columns integer
+---@return fun(i: integer): table<string, number>
+local function shared_margins(canvas, cell, charts, count, columns)
+  local most = { left = {}, right = {}, top = {}, bottom = {} }
+  local function line_of(side, i)
+    if side == "left" or side == "right" then return (i - 1) % columns end
+    return (i - 1) // columns
+  end
+  local alike = true
+  for i = 1, count do
+    alike = alike and charts[i] ~= nil and charts[i].aspect == charts[1].aspect and charts[i].aspect ~= nil
+  end
+  for i = 1, count do
+    for side, size in pairs(charts[i] and frame.lay_out(canvas, cell, charts[i]) or {}) do
+      local line = alike and 0 or line_of(side, i)
+      most[side][line] = math.max(most[side][line] or 0, size)
+    end
+  end
+  return function(i)
+    local margins = {}
+    for side, sizes in pairs(most) do
+      margins[side] = sizes[alike and 0 or line_of(side, i)]
+    end
+    return margins
+  end
+end
+
+---@param canvas rs.plot.Canvas
+---@param box rs.plot.Box
+---@param panels rs.Figure[]
+---@param columns integer
+---@param shared boolean
+local function draw_panels(canvas, box, panels, columns, shared)
+  local cell = { x = 0, y = 0, width = box.width / columns, height = box.height / math.ceil(#panels / columns) }
+  local font, charts = canvas.font, {}
+  if math.min(cell.width, cell.height * 1.2) < SMALL_PANEL then canvas.font = SMALL_FONT end
+  for i = 1, #panels do
+    charts[i] = trimmed(panels, i, columns, shared)
+  end
+  local margins = shared_margins(canvas, cell, charts, #panels, columns)
+  for i, panel in ipairs(panels) do
+    local x, y = box.x + (i - 1) % columns * cell.width, box.y + (i - 1) // columns * cell.height
+    local own = { x = x, y = y, width = cell.width, height = cell.height }
+    if charts[i] then
+      frame.draw(canvas, own, charts[i], margins(i))
+    else
+      panel._draw(canvas, own)
+    end
+  end
+  canvas.font = font
+end
+
+---Draws a title across the top of a box.
+---@param canvas rs.plot.Canvas
+---@param box rs.plot.Box
+---@param title string?
+---@return rs.plot.Box rest
+function M.heading(canvas, box, title)
+  local lines, height, style = frame.title(canvas, title, box.width)
+  canvas:paragraph(lines, box.x + box.width / 2, box.y + frame.PAD, style)
+  height = height > 0 and height + frame.PAD or 0
+  return { x = box.x, y = box.y + height, width = box.width, height = math.max(box.height - height, 1) }
+end
+
+---@param panels rs.Figure[]
+---@param columns integer
+---@param legend rs.plot.Legend?
+---@return number width
+---@return number height
+local function usual_size(panels, columns, legend)
+  local width, height, rigid, smallest = 0, 0, false, SMALLEST_PANEL
+  for _, panel in ipairs(panels) do
+    local chart = panel._chart
+    width = math.max(width, panel.width * figures.INCH - legends.usual_width(legend and chart and chart.legend))
+    height = math.max(height, panel.height * figures.INCH)
+    if chart and chart.x.hidden then smallest = SMALLEST_SOLID end
+    -- Names and colour bars need the room that they asked for.
+    rigid = rigid or not chart or chart.x.names ~= nil or chart.y.names ~= nil or chart.bar ~= nil
+  end
+  local shrink = math.min(1, math.max(rigid and 0.85 or 0, WIDEST_ROW / (columns * width), smallest / width))
+  return shrink * width * columns + legends.usual_width(legend), shrink * height * math.ceil(#panels / columns)
+end
+
+---@param panels rs.Figure[]
+---@param options table
+---@param about? { kind: string, summary: string }
+---@return rs.Figure
+function M.arrange(panels, options, about)
+  if #panels == 0 or #panels > MOST_PANELS then check.fail("got %d panels; give from 1 to %d", #panels, MOST_PANELS) end
+  local columns = options.columns and check.integer("columns", options.columns, 1, MOST_PANELS)
+    or #panels <= 3 and #panels
+    or math.ceil(math.sqrt(#panels))
+  local legend = shared_legend(panels)
+  local shown = options.legend ~= false and legend or nil
+  local width, height = usual_size(panels, columns, legend)
+  return figures.new(
+    {
+      kind = about and about.kind or "grid",
+      summary = about and about.summary or "grid of " .. text.count(#panels, "panel"),
+      data = { panels = panels },
+      size = { width, height + (options.title and 18 or 0) },
+    },
+    options,
+    function(canvas, box)
+      box = M.heading(canvas, box, options.title)
+      if shown then
+        local laid = legends.lay_out(canvas, shown, 0.3 * box.width, box.height - 2 * frame.PAD)
+        box.width = math.max(1, box.width - laid.width - 2 * frame.PAD)
+        legends.draw(canvas, laid, box.x + box.width + frame.PAD, box.y + (box.height - laid.height) / 2)
+      end
+      draw_panels(canvas, box, panels, columns, legend ~= nil or options.legend == false)
+    end
+  )
+end
+
+---A panel for each of several subjects, drawn with the same options.
+---@generic T
+---@param subjects T[]
+---@param options table
+---@param plot fun(subject: T, options: table): rs.Figure
+---@return rs.Figure
+function M.each(subjects, options, plot)
+  if #subjects == 1 then return plot(subjects[1], options) end
+  if #subjects > MOST_PANELS then check.fail("got %d panels; give at most %d", #subjects, MOST_PANELS) end
+  local own = {}
+  for name, value in pairs(options) do
+    own[name] = value
+  end
+  own.title, own.width, own.height = nil, nil, nil
+  return M.arrange(lists.map(subjects, function(subject) return plot(subject, own) end), options)
+end
+
+---@class rs.GridOptions: rs.FigureOptions
+---@field columns? integer # panels to a row; by default about as many as rows
+---@field legend? boolean # false leaves legends out
+
+---Puts figures side by side, row by row, with their axes lined up and one legend if they can share it.
+---@param panels rs.Figure[]
+---@param options? rs.GridOptions
+---@return rs.Figure
+function M.grid(panels, options)
+  panels, options = figures.arguments(panels, options, { columns = check.NONE, legend = true })
+  panels = class.kind(panels) == "figure" and { panels } or lists.copy(check.list("the figures", panels))
+  for i, panel in ipairs(panels) do
+    check.that(class.kind(panel) == "figure", "panel " .. i, panel, "a figure from rs.plot")
+  end
+  check.boolean("legend", options.legend)
+  return M.arrange(panels, options)
+end
+
+return M

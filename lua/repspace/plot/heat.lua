@@ -1,0 +1,354 @@
+-- Heat maps: of any matrix, an RDM, a comparison or a confusion matrix.
+local axes = require "repspace.plot.layout.axis"
+local canvases = require "repspace.plot.layout.canvas"
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local colours = require "repspace.plot.colours"
+local core = require "repspace.core.matrix"
+local figures = require "repspace.plot.figure"
+local grid = require "repspace.plot.grid"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local naming = require "repspace.data.naming"
+local rdms = require "repspace.geometry.rdm"
+local sides = require "repspace.similarity.sides"
+local tally = require "repspace.core.tally"
+local text = require "repspace.base.text"
+local ticks = require "repspace.plot.layout.ticks"
+
+local M = {}
+
+local NONE = check.NONE
+local MOST_NUMBERED, MOST_NAMED, MOST_NAMED_IN_BLOCKS, NAME_PITCH, USUAL_SIDE = 400, 120, 40, 7, 205
+
+---@class rs.HeatOptions: rs.ChartOptions
+---@field range? number[] # {low, high} of the colour scale; by default that of the numbers
+---@field numbers? boolean # write each number in its cell; by default, if they fit
+---@field scale_label? string # the text beside the colour bar
+
+---@param own table<string, any>
+---@return table<string, any>
+local function defaults(own)
+  own.range, own.numbers, own.scale_label = NONE, NONE, NONE
+  return figures.chart_defaults(own)
+end
+
+---@class rs.plot.Heat
+---@field values rs.Matrix
+---@field order? integer[] # if the values are an upper triangle
+---@field get fun(row: integer, col: integer): number
+---@field x rs.plot.Axis
+---@field y rs.plot.Axis
+---@field label? string
+---@field ramp? string
+---@field zero? boolean # the scale reaches 0
+---@field blocks? number[] # where to rule lines between categories
+
+---@param heat rs.plot.Heat
+---@param options table
+---@return rs.plot.Scale
+local function scale_of(heat, options)
+  local label = options.scale_label and check.string("scale_label", options.scale_label) or heat.label
+  local scale = axes.around({ heat.values }, { tight = true, zero = heat.zero, label = label }) --[[@as rs.plot.Scale]]
+  local reach = math.max(-scale.low, scale.high)
+  local signed = not heat.ramp and math.min(-scale.low, scale.high) > reach / 4
+  local ramp = options.colours or heat.ramp or signed and "diverging" or "viridis"
+  if options.range then
+    scale.low, scale.high = figures.range("range", options.range)
+  elseif ramp == "diverging" then
+    scale.low, scale.high = -reach, reach
+  end
+  scale.palette = colours.ramp(ramp)
+  return scale
+end
+
+---@param heat rs.plot.Heat
+---@return string[] # row by row
+local function spell_cells(heat)
+  local values, largest, whole = {}, 0, true
+  for row = 1, heat.y.count do
+    for col = 1, heat.x.count do
+      local value = heat.get(row, col)
+      values[#values + 1] = value
+      if math.abs(value) < math.huge then
+        largest, whole = math.max(largest, math.abs(value)), whole and value == math.floor(value)
+      end
+    end
+  end
+  local format = (largest >= 1e6 or largest < 0.01 and not whole) and "%.2g"
+    or (whole or largest >= 100) and "%.0f"
+    or largest >= 10 and "%.1f"
+    or largest >= 0.1 and "%.2f"
+    or "%.3f"
+  return lists.map(values, function(value) return value ~= value and "NaN" or ticks.typeset(format:format(value)) end)
+end
+
+---@param panel rs.plot.Panel
+---@param heat rs.plot.Heat
+---@param scale rs.plot.Scale
+---@param cell { width: number, height: number }
+---@param least number # the smallest text that will do
+local function paint_numbers(panel, heat, scale, cell, least)
+  local canvas, area, spellings, longest = panel.canvas, panel.area, spell_cells(heat), 0
+  for _, spelling in ipairs(spellings) do
+    longest = math.max(longest, canvas:length(spelling, { size = 1 }))
+  end
+  local room = math.min((cell.width - 3) / longest, cell.height / canvas:leading { size = 1 })
+  if room < (canvas.cell and 1 or least) then return end
+  for i, spelling in ipairs(spellings) do
+    local row, col = (i - 1) // heat.x.count + 1, (i - 1) % heat.x.count + 1
+    local share, x, y = axes.share(scale, heat.get(row, col)), panel:at(col, row)
+    local ground =
+      scale.palette[math.max(1, math.min(#scale.palette, share == share and share * #scale.palette // 1 or 1))]
+    local style = { size = math.min(room, canvas.font - 1), colour = share == share and colours.legible(ground) or nil }
+    if spelling == "0" and style.colour == colours.INK then style.colour = colours.mix(ground, colours.INK, 0.4) end
+    if x > area.x and x < area.x + area.width and y > area.y and y < area.y + area.height then
+      canvas:text(spelling, x, y, style)
+    end
+  end
+end
+
+---@param axis rs.plot.Axis
+---@return number
+local function usual_length(axis)
+  return math.max(USUAL_SIDE, axis.names and math.min(#axis.names, MOST_NAMED) * NAME_PITCH or 0)
+end
+
+---@param about rs.plot.About
+---@param options table
+---@param heat rs.plot.Heat
+---@return rs.Figure
+local function heat_figure(about, options, heat)
+  local scale, rows, cols = scale_of(heat, options), heat.y.count, heat.x.count
+  local numbered = options.numbers == nil and rows * cols <= MOST_NUMBERED
+    or options.numbers ~= nil and check.boolean("numbers", options.numbers) and rows * cols <= 25 * MOST_NUMBERED
+  local function paint(panel)
+    local left, top = panel:at(0.5, 0.5)
+    local right, bottom = panel:at(cols + 0.5, rows + 0.5)
+    panel.canvas:cells(
+      { x = left, y = top, width = right - left, height = bottom - top },
+      heat.values,
+      scale,
+      heat --[[@as any]]
+    )
+    local rule = { stroke = colours.WHITE, width = 0.5 }
+    for _, at in ipairs(not panel.canvas.cell and heat.blocks or {}) do
+      panel:line({ { at, 0.5 }, { at, rows + 0.5 }, { 0 / 0, 0 }, { 0.5, at }, { cols + 0.5, at } }, rule)
+    end
+    local cell = { width = (right - left) / cols, height = (bottom - top) / rows }
+    if numbered then paint_numbers(panel, heat, scale, cell, options.numbers and 2 or axes.SMALLEST_FONT) end
+  end
+  local width, height = usual_length(heat.x), usual_length(heat.y)
+  local aspect = rows == cols and 1 or nil
+  if not aspect then
+    width, height = math.min(width + 60, math.max(60 * cols, 90)), math.min(height, math.max(40 * rows, 90))
+  end
+  local beside, below = canvases.longest(heat.y.names or { "0000" }, 8), canvases.longest(heat.x.names or {}, 8)
+  local upright = heat.x.names and (below + 3) * #heat.x.names > width
+  about.size = { width + beside + 34, height + (upright and below or 10) + 34 }
+  return figures.of_chart(
+    about,
+    options,
+    { x = heat.x, y = heat.y, bar = scale, aspect = aspect, boxed = true, paint = paint }
+  )
+end
+
+---@param names string[]?
+---@param count integer
+---@param label string?
+---@param down? boolean
+---@return rs.plot.Axis
+local function cell_axis(names, count, label, down)
+  return { low = 0.5, high = count + 0.5, count = count, names = names, label = label, reverse = down, whole = true }
+end
+
+---@param values rs.Matrix
+---@param row_names string[]?
+---@param col_names string[]?
+---@param about table # and labels for the axes, `down` and `across`
+---@return rs.plot.Heat
+local function of_matrix(values, row_names, col_names, about)
+  if select(3, tally.extent(values)) == 0 then check.fail "the matrix has no finite number; give it at least one" end
+  about.values, about.get = values, function(row, col) return values:get(row, col) end
+  about.x, about.y =
+    cell_axis(col_names, values.cols, about.across), cell_axis(row_names, values.rows, about.down, true)
+  return about
+end
+
+---A table whose first column names its rows, as a matrix.
+---@param source rs.Table
+---@return rs.Matrix values
+---@return string[] row_names
+---@return string[] col_names
+local function table_cells(source)
+  local count = #source.columns
+  local values =
+    matrix.from("the table", lists.map(source.rows, function(row) return table.move(row, 2, count, 1, {}) end))
+  return values, naming.texts("row names", source:column(1)), table.move(source.columns, 2, count, 1, {})
+end
+
+---@class rs.HeatmapOptions: rs.HeatOptions
+---@field rows? any[] # the rows' names
+---@field cols? any[] # the columns' names
+
+---Draws any matrix as colours, or a table whose first column names its rows.
+---@param source rs.MatrixLike|rs.Table
+---@param options? rs.HeatmapOptions
+---@return rs.Figure
+function M.heatmap(source, options)
+  local subject, given = figures.arguments(source, options, defaults { rows = NONE, cols = NONE })
+  local values, rows, cols
+  if class.kind(subject) == "results" then
+    values, rows, cols = table_cells(subject)
+  else
+    values = matrix.from("the first argument", subject):copy()
+  end
+  rows = given.rows and naming.texts("row names", given.rows, values.rows, "row") or rows
+  cols = given.cols and naming.texts("column names", given.cols, values.cols, "column") or cols
+  return heat_figure({
+    kind = "heatmap",
+    summary = ("heat map, %d x %d"):format(values.rows, values.cols),
+    data = { values = matrix.freeze(values), rows = rows, cols = cols },
+  }, given, of_matrix(values, rows, cols, {}))
+end
+
+---The points of each category in turn.
+---@param rdm rs.RDM
+---@param label string
+---@return integer[] order
+---@return number[] middles
+---@return number[] boundaries
+local function by_category(rdm, label)
+  local order, middles, boundaries = {}, {}, {}
+  for i, members in ipairs(rdm.naming:members(label)) do
+    middles[i], boundaries[i] = #order + (#members + 1) / 2, #order + #members + 0.5
+    table.move(members, 1, #members, #order + 1, order)
+  end
+  return order, middles, table.move(boundaries, 1, #boundaries - 1, 1, {})
+end
+
+---@param rdm rs.RDM
+---@param given any
+---@return integer[]
+local function chosen_order(rdm, given)
+  if given == "given" then return lists.range(1, rdm.size) end
+  if type(given) == "string" then check.choice("order", given, { "category", "given", "cluster" }) end
+  local order = lists.map(check.list("order", given), function(row) return check.integer("a row", row, 1, rdm.size) end)
+  if #order ~= rdm.size or lists.find_repeat(order) then
+    check.fail("`order` must list each of the %d rows once; take a subset first to leave some out", rdm.size)
+  end
+  return order
+end
+
+---@param side rs.Geometry
+---@param options table
+---@return rs.Figure
+local function one_rdm(side, options)
+  if options.metric and class.kind(side) == "rdm" then
+    check.fail "an RDM already has its metric; leave `metric` out"
+  end
+  local rdm = rdms.of(side, { metric = options.metric })
+  local label = options.label and rdm.naming:label(options.label) or rdm.label
+  local grouped = label and (options.order or "category") == "category"
+  local order, middles, blocks
+  if grouped then
+    order, middles, blocks = by_category(rdm, label --[[@as string]])
+  else
+    order = chosen_order(rdm, options.order ~= "category" and options.order or "given")
+  end
+  local names = rdm.ids or label and rdm.naming.labels[label]
+  local in_blocks = grouped and #middles < rdm.size and (rdm.size > MOST_NAMED_IN_BLOCKS or not rdm.ids)
+  if not names and options.order then names = naming.texts("rows", lists.range(1, rdm.size)) end
+  local function axis(down)
+    local own = cell_axis(names and lists.pick(names, order), rdm.size, nil, down)
+    if in_blocks then
+      own.names, own.at, own.label = rdm.naming.categories[label], middles, label
+    end
+    return own
+  end
+  local metric = type(rdm.metric) == "string" and rdm.metric
+  return heat_figure(
+    {
+      kind = "rdm",
+      title = rdm.name,
+      summary = "RDM of " .. text.count(rdm.size, "point"),
+      data = { values = rdm.values, order = order, ids = rdm.ids },
+    },
+    options,
+    {
+      values = rdm.values,
+      order = order,
+      get = function(row, col) return rdm:get(order[row], order[col]) end,
+      x = axis(false),
+      y = axis(true),
+      label = metric and ("dissimilarity (%s)"):format(metric) or "dissimilarity",
+      ramp = "viridis",
+      zero = true,
+      blocks = grouped and #middles < rdm.size and #middles <= MOST_NAMED_IN_BLOCKS and blocks or nil,
+    }
+  )
+end
+
+---@class rs.RdmPlotOptions: rs.HeatOptions
+---@field metric? string|function # for a space, as in `space:rdm`; "euclidean"
+---@field order? "category"|"given"|"cluster"|integer[] # of the points; by default grouped by category
+---@field label? string # whose categories group the points; default the source's own
+---@field columns? integer # for several RDMs, panels to a row
+
+---Draws an RDM as a heat map with labels and a colour bar. Several make a grid.
+---@param source rs.Side # an RDM, a space, a data set, a network, or several of those
+---@param options? rs.RdmPlotOptions
+---@return rs.Figure
+function M.rdm(source, options)
+  local subject, given =
+    figures.arguments(source, options, defaults { metric = NONE, order = NONE, label = NONE, columns = NONE })
+  return grid.each(sides.list(subject), given, one_rdm)
+end
+
+---@class rs.ConfusionOptions: rs.HeatOptions
+---@field label? string # which of a network's targets; default the first
+---@field normalise? boolean # show shares of each true class in place of counts; false
+
+---Draws a confusion matrix, with a row for each true class.
+---@param source any # a network, or the table that `net:confusion()` gives
+---@param options? rs.ConfusionOptions
+---@return rs.Figure
+function M.confusion(source, options)
+  local subject, given = figures.arguments(source, options, defaults { label = NONE, normalise = false })
+  local counts = class.kind(subject) == "network" and subject:confusion(given.label) or subject
+  check.that(class.kind(counts) == "results", "the first argument", subject, "a network or its confusion table")
+  local values, rows, cols = table_cells(counts)
+  local total, shares = values:sum(), check.boolean("normalise", given.normalise)
+  values = matrix.freeze(shares and values / values:sum(2) or values)
+  local label = shares and "share of the true class" or "samples"
+  return heat_figure(
+    {
+      kind = "confusion",
+      summary = ("confusion matrix of %s samples"):format(text.number(total)),
+      data = { values = values, rows = rows, cols = cols },
+    },
+    given,
+    of_matrix(values, rows, cols, { down = "true", across = "predicted", ramp = "blues", zero = true, label = label })
+  )
+end
+
+---@class rs.ComparisonPlotOptions: rs.HeatOptions
+---@field by? string|function # average the pairs by a property of the sides, such as "hidden"; by default each is shown
+
+---Draws a comparison as a heat map: side by side, or with `by` width by width. An undefined score is grey.
+---@param comparison any # from `rs.compare`
+---@param options? rs.ComparisonPlotOptions
+---@return rs.Figure
+function M.comparison(comparison, options)
+  local subject, given = figures.arguments(comparison, options, defaults { by = NONE })
+  check.that(class.kind(subject) == "comparison", "the first argument", subject, "a result of rs.compare")
+  local values, rows, cols = subject.matrix, subject.row_names, subject.col_names
+  local by = type(given.by) == "string" and given.by or nil
+  return heat_figure({
+    kind = "comparison",
+    summary = ("comparison, %d x %d"):format(values.rows, values.cols),
+    data = { values = core.freeze(values), rows = rows, cols = cols },
+  }, given, of_matrix(values, rows, cols, { down = by, across = by, label = subject.measure }))
+end
+
+return M

@@ -1,0 +1,71 @@
+/* Numbers as pixels. */
+#include "base/memory.h"
+#include "base/threads.h"
+#include "draw/device.h"
+
+#include <math.h>
+
+typedef struct {
+    size_t first, end;
+} span;
+
+/* The cells under one of `pixels` pixels: at least one. */
+static span cells_under(size_t pixel, size_t pixels, size_t cells) {
+    size_t first = pixel * cells / pixels;
+    return (span){first, rs_max(first + 1, (pixel + 1) * cells / pixels)};
+}
+
+static inline double cell(const rs_cells *cells, size_t row, size_t col, size_t channel) {
+    if (!cells->triangle)
+        return cells->values[(row * cells->cols + col) * cells->channels + channel];
+    size_t i = rs_min(cells->order[row], cells->order[col]), j = rs_max(cells->order[row], cells->order[col]);
+    return i == j ? 0 : cells->values[i * (2 * cells->rows - i - 1) / 2 + j - i - 1];
+}
+
+/* Where the mean of a block lies from `low` (0) to `high` (1); NaN if it holds no number. */
+static double level(const rs_cells *cells, span rows, span cols, size_t channel) {
+    double sum = 0, count = 0;
+    for (size_t row = rows.first; row < rows.end; row++) {
+        for (size_t col = cols.first; col < cols.end; col++) {
+            double value = cell(cells, row, col, channel);
+            if (!isnan(value))
+                sum += value, count++;
+        }
+    }
+    double share = (sum / count - cells->low) / (cells->high - cells->low);
+    return CLAMP(share, 0, 1);
+}
+
+static uint32_t colour_of(const rs_cells *cells, span rows, span cols) {
+    uint32_t pixel = 0;
+    for (size_t channel = 0; channel < cells->channels; channel++) {
+        double share = level(cells, rows, cols, channel);
+        if (isnan(share))
+            return cells->missing >> 8;
+        if (cells->channels == 1)
+            return cells->palette[rs_min((size_t)(share * cells->palette_count), cells->palette_count - 1)] >> 8;
+        pixel = pixel << 8 | (uint32_t)(share * 255 + 0.5);
+    }
+    return pixel;
+}
+
+rs_status rs_cells_colour(const rs_cells *cells, cairo_surface_t *image) {
+    size_t width = cairo_image_surface_get_width(image), height = cairo_image_surface_get_height(image);
+    span *cols = g_new(span, width);
+    for (size_t x = 0; x < width; x++)
+        cols[x] = cells_under(x, width, cells->cols);
+    cairo_surface_flush(image);
+#pragma omp parallel for schedule(dynamic, 8) if (cells->rows * cells->cols > 16 * (size_t)RS_PARALLEL_SIZE)
+    for (size_t y = 0; y < height; y++) {
+        if (rs_cancelled())
+            continue;
+        uint32_t *out = rs_pixel_row(image, y);
+        span rows = cells_under(y, height, cells->rows);
+        for (size_t x = 0; x < width; x++)
+            out[x] =
+                x > 0 && cols[x].first == cols[x - 1].first ? out[x - 1] : colour_of(cells, rows, cols[x]) | 0xff000000;
+    }
+    cairo_surface_mark_dirty(image);
+    g_free(cols);
+    return rs_cancel_status();
+}
