@@ -1,3 +1,4 @@
+#include "base/threads.h"
 #include "bind/bind.h"
 #include "content/information.h"
 #include "content/mass.h"
@@ -5,8 +6,8 @@
 
 #include <math.h>
 
-/* A permutation takes time in proportion to the samples. */
-#define MOST_PERMUTED_SAMPLES 1e8
+/* The test keeps the log of each factorial up to the number of samples. */
+#define MOST_PERMUTED_SAMPLES 2e7
 
 static rs_matrix *check_joint(lua_State *L, int index) {
     rs_matrix *joint = rs_check_matrix(L, index);
@@ -45,6 +46,18 @@ static int content_null(lua_State *L) {
     rs_random random = *rs_check_random(L, 3);
     rs_matrix *null = rs_push_matrix(L, rs_check_size(L, 2), 1 + 2 * counts->cols);
     rs_check_status(L, rs_information_null(counts, random, null), NULL);
+    return 1;
+}
+
+static int content_sorted_rows(lua_State *L) {
+    rs_matrix *m = rs_check_matrix(L, 1);
+    rs_matrix *sorted = rs_push_matrix(L, m->rows, m->cols);
+    rs_matrix_place(m, 0, 0, sorted);
+#pragma omp parallel for schedule(dynamic) if (rs_matrix_size(m) > RS_PARALLEL_SIZE)
+    for (size_t i = 0; i < m->rows; i++)
+        if (!rs_cancelled())
+            rs_sort_numbers(rs_matrix_row(sorted, i), m->cols);
+    rs_check_status(L, rs_cancel_status(), NULL);
     return 1;
 }
 
@@ -109,13 +122,10 @@ static int content_grid(lua_State *L) {
 }
 
 int luaopen_repspace_core_content(lua_State *L) {
-    static const luaL_Reg functions[] = {{"shares", content_shares},
-                                         {"best_sets", content_best_sets},
-                                         {"null", content_null},
-                                         {"mass", content_mass},
-                                         {"nearest", content_nearest},
-                                         {"grid", content_grid},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"shares", content_shares}, {"best_sets", content_best_sets},
+                                         {"null", content_null},     {"sorted_rows", content_sorted_rows},
+                                         {"mass", content_mass},     {"nearest", content_nearest},
+                                         {"grid", content_grid},     {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

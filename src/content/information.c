@@ -5,13 +5,10 @@
 #include "base/threads.h"
 
 #include <math.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define ROUND_OFF 1e-12
-
-enum { DRAWS_AT_ONCE = 512 };
 
 typedef struct {
     double rate; /* p(region | class) */
@@ -100,28 +97,55 @@ rs_status rs_information_best_sets(const rs_matrix *joint, rs_matrix *chosen, do
     return release(&arena);
 }
 
-/* Draws each region's samples from an urn of class numbers; the last region takes what is left. */
-static void deal(const margins *m, rs_random random, uint32_t *urn, rs_matrix *table) {
-    size_t left = 0;
-    for (size_t x = 0; x < table->rows; x++)
-        for (size_t end = left + (size_t)m->of_class[x]; left < end; left++)
-            urn[left] = (uint32_t)x;
-    memset(table->data, 0, rs_matrix_size(table) * sizeof *table->data);
-    double draws[DRAWS_AT_ONCE];
-    for (size_t y = 0; y + 1 < table->cols; y++)
-        for (size_t wanted = (size_t)m->of_region[y], now = 0; wanted > 0; wanted -= now) {
-            now = rs_min(wanted, DRAWS_AT_ONCE);
-            rs_random_fill_uniform(&random, 0, 1, draws, now);
-            if (rs_cancelled())
-                return;
-            for (size_t i = 0; i < now; i++) {
-                size_t at = (size_t)(draws[i] * (double)left);
-                rs_matrix_row(table, urn[at])[y]++;
-                urn[at] = urn[--left];
-            }
+/* How many of `marked` samples are among `drawn` of `total`. It searches outwards from the likeliest count until
+ * their probabilities pass `uniform`. */
+static size_t hypergeometric(const double *log_factorial, size_t total, size_t marked, size_t drawn, double uniform) {
+    size_t plain = total - marked, least = drawn > plain ? drawn - plain : 0, most = rs_min(marked, drawn);
+    if (least == most)
+        return least;
+    size_t mode = (drawn + 1) * (marked + 1) / (total + 2), up = mode, down = mode;
+    const double *f = log_factorial;
+    double above = rs_exp(f[marked] - f[mode] - f[marked - mode] + f[plain] - f[drawn - mode] -
+                          f[plain + mode - drawn] - f[total] + f[drawn] + f[total - drawn]);
+    double below = above;
+    uniform -= above;
+    while (uniform >= 0 && (up < most || down > least)) {
+        if (up < most) {
+            above *= (double)((marked - up) * (drawn - up)) / (double)((up + 1) * (plain + up + 1 - drawn));
+            up++;
+            uniform -= above;
+            if (uniform < 0)
+                return up;
         }
-    for (size_t i = 0; i < left; i++)
-        rs_matrix_row(table, urn[i])[table->cols - 1]++;
+        if (down > least) {
+            below *= (double)(down * (plain + down - drawn)) / (double)((marked - down + 1) * (drawn - down + 1));
+            down--;
+            uniform -= below;
+            if (uniform < 0)
+                return down;
+        }
+    }
+    return mode;
+}
+
+/* Fills a table that has the same margins, a cell at a time (Patefield 1981). `room` is scratch for each region. */
+static void deal(const margins *m, const double *log_factorial, rs_random random, size_t *room, rs_matrix *table) {
+    rs_random_fill_uniform(&random, 0, 1, table->data, rs_matrix_size(table));
+    size_t undealt = (size_t)m->total;
+    for (size_t y = 0; y < table->cols; y++)
+        room[y] = (size_t)m->of_region[y];
+    for (size_t x = 0; x < table->rows && !rs_cancelled(); x++) {
+        size_t in_hand = (size_t)m->of_class[x], places = undealt;
+        undealt -= in_hand;
+        for (size_t y = 0; y < table->cols; y++) {
+            double *cell = rs_matrix_row(table, x) + y;
+            size_t count = hypergeometric(log_factorial, places, room[y], in_hand, *cell);
+            *cell = (double)count;
+            places -= room[y];
+            room[y] -= count;
+            in_hand -= count;
+        }
+    }
 }
 
 static void summarise(const rs_matrix *table, const margins *m, double *out) {
@@ -139,23 +163,37 @@ static void summarise(const rs_matrix *table, const margins *m, double *out) {
     }
 }
 
+static double *log_factorials(const rs_matrix *counts) {
+    size_t total = 0;
+    for (size_t i = 0; i < rs_matrix_size(counts); i++)
+        total += (size_t)counts->data[i];
+    double *table = rs_alloc(total + 1, sizeof *table);
+    for (size_t n = 0; table && n <= total; n++)
+        table[n] = n < 2 ? 0 : table[n - 1] + rs_log((double)n);
+    return table;
+}
+
 rs_status rs_information_null(const rs_matrix *counts, rs_random random, rs_matrix *null) {
+    double *log_factorial = log_factorials(counts);
+    if (!log_factorial)
+        return RS_NO_MEMORY;
     bool failed = false;
 #pragma omp parallel reduction(|| : failed)
     {
         rs_arena arena = {0};
         margins m = margins_of(counts, &arena);
-        uint32_t *urn = rs_arena_take(&arena, (size_t)m.total, sizeof *urn);
+        size_t *room = rs_arena_take(&arena, counts->cols, sizeof *room);
         rs_matrix table = {counts->rows, counts->cols, rs_arena_take(&arena, rs_matrix_size(counts), sizeof(double))};
         failed = arena.failed;
 #pragma omp for schedule(dynamic, 16)
         for (size_t i = 0; i < null->rows; i++) {
             if (failed || rs_cancelled())
                 continue;
-            deal(&m, rs_random_fork(random, i), urn, &table);
+            deal(&m, log_factorial, rs_random_fork(random, i), room, &table);
             summarise(&table, &m, rs_matrix_row(null, i));
         }
         rs_arena_release(&arena);
     }
+    free(log_factorial);
     return failed ? RS_NO_MEMORY : rs_cancel_status();
 }

@@ -3,6 +3,7 @@
 #include "base/threads.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void find_nearest(const rs_matrix *points, const double *query, size_t excluded, double *out) {
@@ -38,3 +39,9 @@ void rs_count_in_grid(const rs_matrix *points, rs_matrix *grid) {
         rs_matrix_row(grid, cell(point[1], grid->rows))[cell(point[0], grid->cols)]++;
     }
 }
+
+static int by_size(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+void rs_sort_numbers(double *numbers, size_t count) { qsort(numbers, count, sizeof *numbers, by_size); }

@@ -10,4 +10,7 @@ rs_status rs_nearest_points(const rs_matrix *points, const rs_matrix *queries, b
 /* Counts points, a row (x, y) each, in the cells of a grid over the unit square, whose rows go with y. A point outside
  * the square goes to the nearest cell. */
 void rs_count_in_grid(const rs_matrix *points, rs_matrix *grid);
+
+/* From the least to the greatest. */
+void rs_sort_numbers(double *numbers, size_t count);
 #endif

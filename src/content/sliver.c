@@ -3,11 +3,11 @@
  * gathers a weight. The walkers are independent, so the spread of their weights gives the error. */
 #include "base/elementary.h"
 #include "base/threads.h"
+#include "content/points.h"
 #include "content/rounding.h"
 #include "content/sampling.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define NO_LIMIT 1e300
 
@@ -36,15 +36,11 @@ static double draw_normal(const rs_rounded *body, rs_random *random, double *poi
     return gauge;
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double half_inside_spread(const rs_rounded *body, rs_random random, double *scratch) {
     double gauges[PILOT_DRAWS];
     for (size_t i = 0; i < PILOT_DRAWS; i++)
         gauges[i] = draw_normal(body, &random, scratch, scratch + body->rates.rows);
-    qsort(gauges, PILOT_DRAWS, sizeof *gauges, by_size);
+    rs_sort_numbers(gauges, PILOT_DRAWS);
     return 1 / gauges[PILOT_DRAWS / 2];
 }
 

@@ -77,6 +77,13 @@ describe("info:test", function()
     support.near(0.1, test.regions[1].p, 0.007)
   end)
 
+  it("gives a large table the bias that the chi-squared law predicts", function()
+    -- 2 n ln(2) times the bits has a mean of (3 - 1) (4 - 1) and a variance of twice that.
+    local counts = rs.matrix { { 100 }, { 300 }, { 600 } } * { { 5, 10, 15, 70 } }
+    local scaled = rs.information(counts):test().null * (2 * counts:sum() * math.log(2))
+    support.near({ 6, math.sqrt(12) }, { scaled:mean(), scaled:sd() }, 0.03)
+  end)
+
   it("finds nothing in noise, though the bits are above zero", function()
     local random, small = rs.random(1), { whole = 0, set = 0 }
     for trial = 1, 200 do

@@ -196,19 +196,18 @@ local test_metatable =
 
 ---@param name string
 ---@param share number
----@param null number[]
+---@param null rs.Matrix # one sorted row
 ---@return rs.ChanceShare
 local function against_chance(name, share, null)
-  table.sort(null)
-  local reaching = #lists.filter(null, function(value) return value >= share - ROUND_OFF * math.abs(share) end)
-  local tail = #null // 40
+  local reaching = ((null - (share - ROUND_OFF * math.abs(share))):sign() / 2 + 1):floor():sum()
+  local tail = null.cols // 40
   return {
     name = name,
     share = share,
-    chance = lists.mean(null),
-    low = null[1 + tail],
-    high = null[#null - tail],
-    p = (reaching + 1) / (#null + 1),
+    chance = null:mean(),
+    low = null:get(1, 1 + tail),
+    high = null:get(1, null.cols - tail),
+    p = (reaching + 1) / (null.cols + 1),
   }
 end
 
@@ -217,13 +216,13 @@ end
 ---@return rs.ContentTest
 function Information:test(options)
   options = check.options(options, { permutations = 9999, seed = 1 })
-  local permutations = check.integer("permutations", options.permutations, 1, 10000000)
+  local permutations = check.integer("permutations", options.permutations, 1, 1000000)
   local null = core.null(self.joint, permutations, random.new(options.seed))
-  local _, best = core.best_sets(self.joint)
-  local whole, regions, disjunctions = against_chance("all", self.bits, null:col(1)), {}, {}
+  local sorted, best = core.sorted_rows(null:t()), select(2, core.best_sets(self.joint))
+  local whole, regions, disjunctions = against_chance("all", self.bits, sorted:slice(1)), {}, {}
   for column, name in ipairs(self.regions) do
-    regions[column] = against_chance(name, select(2, content_cells(self, column)), null:col(1 + column))
-    disjunctions[column] = against_chance(name, best:get(1, column), null:col(1 + #self.regions + column))
+    regions[column] = against_chance(name, select(2, content_cells(self, column)), sorted:slice(1 + column))
+    disjunctions[column] = against_chance(name, best:get(1, column), sorted:slice(1 + #self.regions + column))
   end
   return setmetatable({
     bits = self.bits,

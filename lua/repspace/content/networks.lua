@@ -6,7 +6,7 @@ local lists = require "repspace.base.lists"
 local M = {}
 
 ---A network, a series, or a list of networks.
----@alias rs.Networks any
+---@alias rs.Networks rs.Network|rs.Series|rs.Network[]
 
 ---Which of a network's samples.
 ---@alias rs.Samples "all"|"train"|"validation"|"test"
@@ -17,8 +17,8 @@ function M.one(value)
   return check.that(class.kind(value) == "network", "the first argument", value, "one network, such as nets[1]")
 end
 
----@param value rs.Networks
----@return any[]
+---@param value any
+---@return rs.Network[]
 function M.list(value)
   if class.kind(value) == "network" then return { value } end
   local several = class.kind(value) == "series" or check.is_plain_table(value)
@@ -29,7 +29,7 @@ function M.list(value)
   )
 end
 
----@param net any
+---@param net rs.Network
 ---@param samples any
 ---@return integer[]
 function M.rows(net, samples)
@@ -44,23 +44,14 @@ function M.rows(net, samples)
   return rows
 end
 
----@param net any
+---@param net rs.Network
 ---@param layer any # a hidden layer's number, or "hidden" for the last
 ---@return integer
 function M.hidden_layer(net, layer)
   return layer == "hidden" and #net.widths or check.integer("layer", layer, 1, #net.widths)
 end
 
----The output columns of one of a network's targets.
----@class rs.OutputGroup
----@field label string
----@field categories string[]
----@field first integer
----@field count integer
----@field positive? string
----@field negative? string
-
----@param net any
+---@param net rs.Network
 ---@param target? string # default the first
 ---@return rs.OutputGroup
 function M.group(net, target)
@@ -84,7 +75,7 @@ function M.by_class(columns, group)
 end
 
 ---The class that the rest of a network gives to each of some states, as its number in the group's categories.
----@param net any
+---@param net rs.Network
 ---@param group rs.OutputGroup
 ---@param states rs.Matrix
 ---@param layer any # the layer whose states they are
@@ -94,7 +85,7 @@ function M.classify(net, group, states, layer)
 end
 
 ---The least and greatest activation of a hidden unit. ReLU has no greatest, so the data's stands in.
----@param net any
+---@param net rs.Network
 ---@param points rs.Matrix # the layer's states
 ---@return number[] # also under the names `low` and `high`
 function M.box(net, points)

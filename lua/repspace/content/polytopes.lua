@@ -54,7 +54,7 @@ local Polytope = {}
 ---@field misclassified integer[] # the rows of all misclassified samples
 ---@field faithful boolean # whether each region that names a class has that class as its content
 ---@field box number[] # {low, high}, for every unit
----@field network? any
+---@field network? rs.Network
 ---@field package _readout rs.Readout
 ---@field package _tiling rs.Tiling
 ---@field package _options table

@@ -20,7 +20,7 @@ local M = {}
 ---@field output string
 ---@field groups rs.OutputGroup[]
 ---@field box number[]
----@field network? any
+---@field network? rs.Network
 
 ---@param options table
 ---@param names string[]
@@ -31,14 +31,14 @@ local function refuse(options, names, reason)
   end
 end
 
----@param net any
+---@param net rs.Network
 ---@param options table
 ---@return rs.Readout
 local function of_network(net, options)
   refuse(options, { "weights", "biases", "output", "classes" }, "is for a space, since a network has its own")
   local data, own = options.data or net.data, net:space().points
   check.that(class.kind(data) == "dataset", "data", data, "a data set")
-  local points = options.data and net:apply(data.inputs, "hidden") or own
+  local points = options.data and net:apply(data, "hidden") or own
   local targets = type(options.target) == "table" and lists.distinct(check.list("target", options.target))
     or { options.target }
   local weights, biases = net:weights "output"

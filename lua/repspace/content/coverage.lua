@@ -1,0 +1,143 @@
+-- How random inputs cover a network's hidden space (Townsend 2023, Figure 3.10).
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.content"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local matrix_core = require "repspace.core.matrix"
+local naming = require "repspace.data.naming"
+local networks = require "repspace.content.networks"
+local progress = require "repspace.base.progress"
+local random = require "repspace.numbers.random"
+local results = require "repspace.results.table"
+local spaces = require "repspace.geometry.space"
+
+local M = {}
+
+local NUMBERS_AT_ONCE, EDGE = 1 << 18, 0.05
+
+---@class rs.Spread
+---@field inputs integer
+---@field covered number # the fraction of the grid's cells that hold a state
+---@field edge number # the fraction of activations, over all units, within 5% of an end of their range
+
+---Where random inputs land in a hidden layer.
+---@class rs.Coverage: rs.Spread
+---@field density rs.Matrix # states counted in a grid: columns go with the first of `units`, rows with the second
+---@field space rs.Space # the first `keep` states
+---@field steps rs.Spread[] # after 100 inputs, 1000, and so on
+---@field data rs.Spread # the same for the network's own samples
+---@field units integer[]
+---@field box number[] # {low, high}
+local Coverage = {}
+
+---@class rs.CoverageOptions
+---@field count? integer # how many inputs; default 100000
+---@field range? number[] # {low, high} for every input; by default each is uniform over its range in the data
+---@field layer? integer # a hidden layer; default the last
+---@field units? integer[] # the one or two units that the grid spans; default the first two
+---@field bins? integer # cells along a side of the grid; default 50
+---@field keep? integer # how many states to keep as `space`; default 100000
+---@field seed? integer # default 1
+
+local metatable
+
+---Gives a function that takes in more states, and gives the spread and the grid of all so far.
+---@param box number[]
+---@param units integer[]
+---@param bins integer
+---@return fun(states: rs.Matrix): rs.Spread, rs.Matrix
+local function tally(box, units, bins)
+  local grid, count, at_edge = matrix.new(#units == 2 and bins or 1, bins), 0, 0
+  return function(states)
+    local fractions = (states - box[1]) / (box[2] - box[1])
+    grid = grid + core.grid(fractions:slice(nil, { units[1], units[#units] }), grid.rows, grid.cols)
+    at_edge = at_edge + (((fractions - 0.5):abs() - (0.5 - EDGE)):sign() / 2 + 1):floor():sum()
+    count = count + states.rows
+    return { inputs = count, covered = grid:sign():mean(), edge = at_edge / (count * states.cols) }, grid
+  end
+end
+
+---@param net rs.Network
+---@param range? any
+---@return rs.Matrix|number low
+---@return rs.Matrix|number span
+local function input_range(net, range)
+  if range == nil then return net.data.inputs:min(1), net.data.inputs:max(1) - net.data.inputs:min(1) end
+  local low = check.number("the range's low end", check.list("range", range)[1])
+  return low, check.number("the range's high end", range[2], low) - low
+end
+
+---@param given any
+---@param width integer
+---@return integer[]
+local function units_from(given, width)
+  local units = check.list("units", given or lists.range(1, math.min(width, 2)))
+  if #units ~= 1 and #units ~= 2 then check.fail("got %d units; give one or two", #units) end
+  return lists.map(units, function(unit) return check.integer("a unit", unit, 1, width) end)
+end
+
+---Feeds a network uniform random inputs, and measures how their states cover its hidden space.
+---@param net rs.Network # a network
+---@param options? rs.CoverageOptions
+---@return rs.Coverage
+function M.new(net, options)
+  local none = check.NONE
+  local chosen = check.options(
+    options,
+    { count = 100000, range = none, layer = "hidden", units = none, bins = 50, keep = 100000, seed = 1 }
+  )
+  local count, keep = check.integer("count", chosen.count, 1, 1000000000), check.integer("keep", chosen.keep, 1)
+  local own = networks.one(net):space(networks.hidden_layer(net, chosen.layer)).points
+  local box, units, bins =
+    networks.box(net, own), units_from(chosen.units, own.cols), check.integer("bins", chosen.bins, 1, 1000)
+  local low, span = input_range(net, chosen.range)
+  local add, stream, inputs = tally(box, units, bins), random.new(chosen.seed), net.data.inputs.cols
+  local steps, kept, done, milestone, density = {}, {}, 0, math.min(100, count), nil
+  local bar <close> = progress "Random inputs"
+  while done < count do
+    local rows = math.min(milestone - done, math.max(NUMBERS_AT_ONCE // inputs, 32))
+    local states = net:apply(stream:uniform(rows, inputs) * span + low, chosen.layer)
+    if done < keep then kept[#kept + 1] = states:slice(lists.range(1, math.min(rows, keep - done))) end
+    local spread
+    spread, density = add(states)
+    done = done + rows
+    if done == milestone then
+      steps[#steps + 1], milestone = spread, math.min(milestone * 10, count)
+    end
+    bar:update(done / count)
+  end
+  local points, last = matrix_core.join(kept, false), steps[#steps]
+  return setmetatable({
+    inputs = count,
+    covered = last.covered,
+    edge = last.edge,
+    density = density and matrix.freeze(density),
+    space = spaces.assemble(points, naming.new(points.rows, {}), nil, { name = "random inputs" }),
+    steps = steps,
+    data = (tally(box, units, bins)(own)),
+    units = units,
+    box = box,
+  }, metatable)
+end
+
+---How much of the grid is covered as the inputs grow in number, and by the network's own data.
+---@return rs.Table
+function Coverage:table()
+  local found = results.new { columns = { "source", "inputs", "covered", "at the edge" }, digits = 3 }
+  for _, step in ipairs(self.steps) do
+    found:add { "random", step.inputs, step.covered, step.edge }
+  end
+  return found:add { "data", self.data.inputs, self.data.covered, self.data.edge }
+end
+
+function Coverage:__tostring()
+  local layout = "coverage of a grid of %d cells over unit %s\n%s"
+  return layout:format(self.density.rows * self.density.cols, table.concat(self.units, " and unit "), self:table())
+end
+
+function Coverage:__plain() return { steps = self.steps, data = self.data, density = self.density } end
+
+metatable = class.define { kind = "coverage", noun = "a coverage of hidden space", methods = Coverage }
+
+return M

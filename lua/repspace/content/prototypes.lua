@@ -1,0 +1,99 @@
+-- How typical each point is of its category, and which categories are alike (Townsend 2023, section 2.6).
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local lists = require "repspace.base.lists"
+local naming = require "repspace.data.naming"
+local results = require "repspace.results.table"
+local sides = require "repspace.similarity.sides"
+local spaces = require "repspace.geometry.space"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---@class rs.TypicalityOptions
+---@field label? string # whose categories have the prototypes; default the space's own
+
+---@class rs.LikenessOptions
+---@field to? string|number # rank the others by their likeness to this one; by default every pair is ranked
+---@field level? "prototypes"|"all" # rank categories or single points; default "prototypes" if the space has labels
+---@field label? string # whose categories are ranked; default the space's own
+---@field metric? string|function # as for `space:rdm`; default "euclidean"
+
+---@param side { ids: string[]? }
+---@param count integer
+---@return string[]
+local function names_of(side, count) return side.ids or naming.texts("ids", lists.range(1, count)) end
+
+---Positions from the least number to the greatest; equals keep their order.
+---@param positions integer[]
+---@param values number[]
+---@return integer[]
+local function rising(positions, values)
+  local order = lists.copy(positions)
+  table.sort(order, function(a, b) return values[a] < values[b] or values[a] == values[b] and a < b end)
+  return order
+end
+
+---Each point's distance from its category's prototype, with the most typical of each category first.
+---@param source any # a space, a data set or a network
+---@param options? rs.TypicalityOptions
+---@return rs.Table # with the columns id, category, distance, rank (within the category) and row
+function M.typicality(source, options)
+  local space = sides.one(source)
+  check.that(class.kind(space) == "space", "the first argument", space, "a space, whose points have coordinates")
+  local label = spaces.category_label(space, check.options(options, { label = check.NONE }).label)
+  local own_prototypes = space:prototypes(label).points:slice(space.naming:codes(label))
+  local distances, ids = (space.points - own_prototypes):norm(2):tolist(), names_of(space, #space)
+  local found = results.new { columns = { "id", "category", "distance", "rank", "row" } }
+  for category, members in ipairs(space.naming:members(label)) do
+    for rank, row in ipairs(rising(members, distances)) do
+      found:add { ids[row], space.naming.categories[label][category], distances[row], rank, row }
+    end
+  end
+  return found
+end
+
+---@param side any
+---@param options table
+---@return any rdm
+local function dissimilarities(side, options)
+  local is_space = class.kind(side) == "space"
+  local level = options.level or is_space and #side.naming.label_names > 0 and "prototypes" or "all"
+  check.choice("level", level, { "prototypes", "all" })
+  if is_space then
+    return (level == "prototypes" and side:prototypes(options.label) or side):rdm { metric = options.metric }
+  end
+  if level == "prototypes" or options.metric then
+    check.fail "an RDM has no coordinates, and so no prototypes or other metric; leave those options out"
+  end
+  return side
+end
+
+---Ranks pairs of categories from the most alike to the least, or with `to`, all the others by likeness to one.
+---@param source any # a space, an RDM, a data set or a network
+---@param options? rs.LikenessOptions
+---@return rs.Table # with the columns rank, first, second and distance
+function M.likeness(source, options)
+  local none = check.NONE
+  local chosen = check.options(options, { to = none, level = none, label = none, metric = none })
+  local rdm = dissimilarities(sides.one(source), chosen)
+  local names, firsts, seconds = names_of(rdm, rdm.size), {}, {}
+  local to = type(chosen.to) == "number" and text.exact(chosen.to) or chosen.to
+  local anchor = to ~= nil and lists.positions(names)[check.choice("name", to, names)]
+  if not anchor and rdm.size > 1500 then check.fail("%d points have too many pairs to list; give `to`", rdm.size) end
+  for i = anchor or 1, anchor or rdm.size do
+    for j = anchor and 1 or i + 1, rdm.size do
+      if i ~= j then
+        firsts[#firsts + 1], seconds[#seconds + 1] = i, j
+      end
+    end
+  end
+  local distances = lists.map(firsts, function(i, pair) return rdm:get(i, seconds[pair]) end)
+  local found = results.new { columns = { "rank", "first", "second", "distance" } }
+  for rank, pair in ipairs(rising(lists.range(1, #distances), distances)) do
+    found:add { rank, names[firsts[pair]], names[seconds[pair]], distances[pair] }
+  end
+  return found
+end
+
+return M

@@ -1,0 +1,126 @@
+-- What weights represent: fan-ins (Townsend 2023, section 4.1), and filters and patterns (Haufe et al. 2014).
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.matrix"
+local lists = require "repspace.base.lists"
+local naming = require "repspace.data.naming"
+local networks = require "repspace.content.networks"
+local spaces = require "repspace.geometry.space"
+
+local M = {}
+
+---Each activation's slope, from its value.
+---@type table<string, fun(h: rs.Matrix): rs.Matrix>
+local SLOPES = {
+  tanh = function(h) return 1 - h * h end,
+  logistic = function(h) return h * (1 - h) end,
+  relu = function(h) return h:sign() end,
+}
+
+---@class rs.FilterOptions
+---@field target? string # whose classes; default the first
+
+---@class rs.FanInOptions
+---@field layer? integer|"output" # default 1, whose weights are in unscaled input coordinates
+
+---One result for one network, and a list for several.
+---@param source rs.Networks
+---@param make fun(net: rs.Network): rs.Space
+---@return any
+local function for_each(source, make)
+  local made = lists.map(networks.list(source), make)
+  return class.kind(source) == "network" and made[1] or made
+end
+
+---The weights into each unit of a layer, as a space with one point for each unit.
+---@param source rs.Networks # a network, or several for a list of spaces
+---@param options? rs.FanInOptions
+---@return rs.Space|rs.Space[]
+function M.fan_ins(source, options)
+  local layer = check.options(options, { layer = 1 }).layer
+  return for_each(source, function(net)
+    local points = net:weights(layer):t()
+    local names = naming.new(points.rows, { ids = lists.range(1, points.rows) })
+    return spaces.assemble(points, names, nil, { name = net.name, network = net, layer = "fan-ins" })
+  end)
+end
+
+---The weights into each class's logit less the mean logit, or into each numeric output.
+---@param net rs.Network
+---@param target? string
+---@return rs.Matrix weights # units x classes
+---@return string[] classes
+---@return string label
+local function contrasts(net, target)
+  local weights = net:weights "output"
+  if net.output == "linear" and net.target then
+    local names = lists.map(net.groups, function(group) return group.label end)
+    local wanted = target == nil and names or { check.choice("target", target, names) }
+    return weights:slice(nil, lists.pick(lists.positions(names), wanted)), wanted, "target"
+  end
+  local group = networks.group(net, target)
+  weights = networks.by_class(weights, group)
+  return weights - weights:mean(2), group.categories, group.label
+end
+
+---The mean, over the data, of each output's gradient with respect to the first hidden layer's net inputs.
+---@param net rs.Network
+---@param outputs rs.Matrix # the last hidden layer's units x outputs
+---@return rs.Matrix # outputs x the first hidden layer's units
+local function mean_gradients(net, outputs)
+  local slopes = lists.map(net.widths, function(_, layer) return SLOPES[net.activation](net:space(layer).points) end)
+  if #slopes == 1 then return outputs:t() * slopes[1]:mean(1) end
+  local weights = lists.map(net.widths, function(_, layer) return layer > 1 and net:weights(layer) end)
+  return core.join(
+    lists.map(outputs:t():totable(), function(into_output)
+      local gradients = slopes[#slopes] * { into_output }
+      for layer = #slopes, 2, -1 do
+        gradients = core.product(gradients, weights[layer], false, true) * slopes[layer - 1]
+      end
+      return gradients:mean(1)
+    end),
+    false
+  )
+end
+
+---@type table<rs.Matrix, rs.Matrix>
+local centred_inputs = setmetatable({}, { __mode = "kv" })
+
+---Multiplies each row by the inputs' covariance, which is never formed: faces have too many pixels.
+---@param rows rs.Matrix
+---@param inputs rs.Matrix
+---@return rs.Matrix
+local function times_covariance(rows, inputs)
+  local centred = centred_inputs[inputs] or inputs - inputs:mean(1)
+  centred_inputs[inputs] = centred
+  return core.product(core.product(rows, centred, false, true) / math.max(inputs.rows - 1, 1), centred)
+end
+
+---@param source rs.Networks
+---@param options? rs.FilterOptions
+---@param kind "filters"|"patterns"
+---@return rs.Space|rs.Space[]
+local function in_input_space(source, options, kind)
+  local target = check.options(options, { target = check.NONE }).target
+  return for_each(source, function(net)
+    local outputs, classes, label = contrasts(net, target)
+    local points = core.product(mean_gradients(net, outputs), (net:weights(1)), false, true)
+    points = kind == "patterns" and times_covariance(points, net.data.inputs) or points
+    local about = { name = net.name, network = net, layer = kind }
+    return spaces.assemble(points, naming.of_categories(classes, label), label, about)
+  end)
+end
+
+---What a network listens for: the gradient of each class's logit, less the mean logit, averaged over the data.
+---@param source rs.Networks # a network of any depth, or several for a list of spaces
+---@param options? rs.FilterOptions
+---@return rs.Space|rs.Space[] # one point for each class, in input coordinates
+function M.filters(source, options) return in_input_space(source, options, "filters") end
+
+---What a network takes each class to look like: the inputs' covariance times its filter.
+---@param source rs.Networks # a network of any depth, or several for a list of spaces
+---@param options? rs.FilterOptions
+---@return rs.Space|rs.Space[] # one point for each class, in input coordinates
+function M.patterns(source, options) return in_input_space(source, options, "patterns") end
+
+return M
