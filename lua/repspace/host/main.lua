@@ -12,15 +12,24 @@ local usage = require "repspace.host.usage"
 local SUCCESS, FAILURE, WRONG_USAGE = 0, 1, 2
 
 ---@param given? string|true # the value of --threads
-local function set_threads(given)
+---@return integer? # nil if the user has not chosen
+local function chosen_threads(given)
   local value = given or os.getenv "REPSPACE_THREADS" or ""
-  if not given and value == "" then return end
+  if not given and value == "" then return nil end
   local count = tostring(value):find "^%d+$" and math.tointeger(tonumber(value))
   if not count or count < 1 or count > runtime.max_threads then
     local name = given and "--threads" or "REPSPACE_THREADS"
     usage.fail("%s is %s; give a whole number from 1 to %d", name, text.show(value), runtime.max_threads)
   end
-  runtime.threads(count --[[@as integer]])
+  return count --[[@as integer]]
+end
+
+---Sets the threads. Under mpirun, only the first rank returns; the others work for it.
+---@param given? string|true
+local function start_workers(given)
+  local count = chosen_threads(given)
+  if count then runtime.threads(count) end
+  if runtime.is_rank then require "repspace.ranks.serve"(count ~= nil) end
 end
 
 ---Reads the options that come before the script or the command.
@@ -59,7 +68,7 @@ local function run_command(name, command, words, leading)
   if leading.e or leading.l or leading.i or leading.report then
     usage.fail("-e, -l, -i and --report are for scripts, not for `%s`; leave them out", name)
   end
-  set_threads(options.threads or leading.threads)
+  start_workers(options.threads or leading.threads)
   return command.run(others, options)
 end
 
@@ -145,7 +154,7 @@ local function dispatch(words, context)
     return run_command(first, command, rest, options)
   end
   if options.help then return print_help() end
-  set_threads(options.threads)
+  start_workers(options.threads)
   _G.arg = table.move(words, 0, #words, first and -at or 0, {})
   if first then
     check_exists(first)
