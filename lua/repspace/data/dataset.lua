@@ -130,6 +130,22 @@ function Dataset:with_label(label, values, categories)
   return M.assemble(self.inputs, naming.new(self.inputs.rows, spec), self)
 end
 
+---The same samples with one input turned into a label, such as a column of class numbers.
+---@param feature string # the input's name
+---@return rs.Dataset
+function Dataset:with_column_as_label(feature)
+  local features = self.features or {}
+  local column = lists.positions(features)[check.choice("input", feature, features)]
+  local others = lists.filter(lists.range(1, #features), function(j) return features[j] ~= feature end)
+  if #others == 0 then check.fail("%s is the only input; give the data others", text.show(feature)) end
+  local rest = M.assemble(
+    self.inputs:slice(nil, others),
+    self.naming,
+    { name = self.name, features = lists.pick(features, others) }
+  )
+  return rest:with_label(feature, self.inputs:col(column))
+end
+
 function Dataset:__len() return self.inputs.rows end
 
 function Dataset:__tostring()

@@ -1,0 +1,225 @@
+-- A table of text as a data set: which columns are inputs, labels and the id.
+local check = require "repspace.base.check"
+local layouts = require "repspace.data.layout"
+local lists = require "repspace.base.lists"
+local spelling = require "repspace.base.spelling"
+local tables = require "repspace.core.tables"
+local text = require "repspace.base.text"
+
+local M = {}
+
+local LEAST_COUNTED = 3
+
+---Each role's letter for the core. A "text" column is a label or the id, as its values decide.
+local LETTERS =
+  { input = "n", text = "t", label = "t", id = "t", index = "t", counter = "t", ignore = "-", empty = "0" }
+
+---@param layout rs.Layout
+---@param column integer
+---@return string
+local function heading(layout, column) return layout.header and layout.header[column] or "" end
+
+---@param layout rs.Layout
+---@param name any # a heading in any case, or a column's number
+---@return integer
+local function find_column(layout, name)
+  if type(name) ~= "string" then return check.integer("a column's number", name, 1, layout.width) end
+  local header = layout.header or {}
+  local found = lists.positions(header)[name]
+    or lists.positions(lists.map(header, function(h) return h:lower() end))[name:lower()]
+  if not found and name:find "^%d+$" then return find_column(layout, tonumber(name)) end
+  if not found or found > layout.width then
+    local remedy = layout.header and spelling.remedy(name, header) or "it has no header, so give the column's number"
+    layout.file:fail("there is no column %s; %s", text.show(name), remedy)
+  end
+  return found
+end
+
+---@param value any
+---@return any[]
+function M.as_list(value) return check.is_plain_table(value) and value or { value or nil } end
+
+---@param cells string[]
+---@return boolean # whether they count up from 0 or 1
+local function counts_rows(cells)
+  local first = tables.value(cells[1] or "")
+  for i = 1, (first == 0 or first == 1) and #cells or 0 do
+    if math.tointeger(tonumber(cells[i])) ~= first + i - 1 or cells[i]:find "%." then return false end
+  end
+  return first == 0 or first == 1
+end
+
+---@param layout rs.Layout
+---@param column integer
+---@param bare_numbers boolean # whether the file has numbers without quotes
+---@return string role
+local function guess_role(layout, column, bare_numbers)
+  local name, rows = heading(layout, column), layout.rows
+  if layout.header and column == 1 and (name == "" or name == "Unnamed: 0") and rows[1][1] ~= "" then return "index" end
+  if not layouts.holds_numbers(rows, column) or name:lower() == "id" then return "text" end
+  local first = rows[1][column] or ""
+  if bare_numbers and rows[1].quoted[column] and not first:find "," and #rows > 1 and rows[#rows].quoted[column] then
+    return "text"
+  end
+  if first ~= "" and first ~= "0" and first ~= "1" then return "input" end
+  local cells = lists.map(rows, function(row) return row[column] or "" end)
+  if name == "" and table.concat(cells) == "" then return "empty" end
+  return #rows >= LEAST_COUNTED and counts_rows(cells) and "counter" or "input"
+end
+
+---@param layout rs.Layout
+---@param options rs.ReadOptions
+---@return string[] roles
+local function assign_roles(layout, options)
+  local roles, first = {}, layout.rows[1]
+  local bare_numbers = #lists.filter(first, function(cell, j) return not first.quoted[j] and tables.value(cell) end) > 0
+  for _, given in ipairs { { "inputs", "input" }, { "labels", "label" }, { "ignore", "ignore" }, { "id", "id" } } do
+    for _, name in ipairs(M.as_list(options[given[1]])) do
+      local column = find_column(layout, name)
+      if roles[column] and roles[column] ~= given[2] and given[2] ~= "id" then
+        layout.file:fail("%s is given two roles; name it in one option only", layouts.column_name(layout, column))
+      end
+      roles[column] = roles[column] == "label" and "label" or given[2]
+    end
+  end
+  for column = 1, layout.width do
+    local role = roles[column] or guess_role(layout, column, bare_numbers)
+    roles[column] = not roles[column] and options.inputs and (role == "input" or role == "counter") and "ignore" or role
+  end
+  local at = lists.positions(roles) --[[@as table]]
+  if not at.input and at.counter then roles[roles[#roles] == "counter" and #roles or at.counter] = "input" end
+  return roles
+end
+
+---@param layout rs.Layout
+---@param roles string[]
+---@param gaps string
+---@return rs.TableBody
+---@return table<integer, string[]> # the cells of each column that was read as text
+local function read_body(layout, roles, gaps)
+  local letters = table.concat(lists.map(roles, function(role) return LETTERS[role] end))
+  local body, fault = tables.body(layout.bytes, layout.dialect, layout.rows[1], letters, gaps)
+  if not body then layouts.fail(layout, fault) end
+  ---@cast body -nil
+  local cells, taken = {}, 0
+  for column in letters:gmatch "()t" do
+    taken = taken + 1
+    cells[column] = body.texts[taken]
+  end
+  return body, cells
+end
+
+---Corrects the guesses that the first rows suggested and the rest belie.
+---@param layout rs.Layout
+---@param roles string[]
+---@param cells table<integer, string[]>
+---@return boolean changed
+local function revise_roles(layout, roles, cells)
+  local changed = false
+  for column, role in ipairs(roles) do
+    local wrong = role == "counter" and not counts_rows(cells[column])
+    if
+      role == "text"
+      and not layouts.holds_numbers(layout.rows, column)
+      and heading(layout, column):lower() ~= "id"
+    then
+      wrong = 2 * #lists.filter(cells[column], function(cell) return tables.value(cell, layout.dialect.decimal) end)
+        > #cells[column]
+    end
+    roles[column], changed = wrong and "input" or role, changed or wrong
+  end
+  return changed
+end
+
+---@param layout rs.Layout
+---@param roles string[]
+---@param cells table<integer, string[]>
+---@return integer? column
+local function choose_id(layout, roles, cells)
+  local best, best_rank = nil, 0
+  for column, role in ipairs(roles) do
+    local name, rank = heading(layout, column):lower(), 0
+    if role == "text" then rank = name == "id" and 5 or layouts.ID_HEADINGS[name] and 4 or 2 end
+    if role == "index" and not counts_rows(cells[column]) then rank = layouts.is_word(cells[column][1]) and 3 or 1 end
+    if rank > best_rank and not lists.find_repeat(cells[column]) then
+      best, best_rank = column, rank
+    end
+  end
+  return best
+end
+
+---@param layout rs.Layout
+---@param spec table
+---@param column integer
+---@param values string[]
+local function add_label(layout, spec, column, values)
+  local name = heading(layout, column)
+  name = (name == "" or spec.labels[name]) and "column" .. column or name
+  spec.labels[name] = values
+  table.insert(spec.label_names, name)
+  local blank = lists.positions(values)[""]
+  if blank then
+    local where = layouts.column_name(layout, column)
+    layout.file:warn(
+      '%s is empty in row %d, so "" is one of its categories; `missing` can drop such rows',
+      where,
+      blank
+    )
+  end
+end
+
+---Reads with the guessed roles, and again if the whole file belies them.
+---@param layout rs.Layout
+---@param roles string[]
+---@param missing string
+---@return rs.TableBody
+---@return table<integer, string[]>
+local function read_settled(layout, roles, missing)
+  local body, cells = read_body(layout, roles, missing)
+  local judged = cells
+  -- Dropping rows leaves holes in a column that counts them.
+  if body.dropped > 0 then judged = select(2, read_body(layout, roles, "keep")) end
+  if revise_roles(layout, roles, judged) then
+    body, cells = read_body(layout, roles, missing)
+  end
+  if roles[1] == "index" and counts_rows(judged[1]) then roles[1] = "counter" end
+  return body, cells
+end
+
+---@param file rs.File
+---@param options rs.ReadOptions
+---@return table # a data set's spec, with `label_names`
+function M.read(file, options)
+  local layout = layouts.find(file, options)
+  local roles = assign_roles(layout, options)
+  if not lists.positions(roles)["input"] then
+    file:fail "no column holds numbers; check that it is the right file, or set `separator`, `decimal` or `skip`"
+  end
+  local body, cells = read_settled(layout, roles, options.missing or "error")
+  if body.numbers.rows == 0 then file:fail "every row has a gap; name the columns with gaps in `ignore`" end
+  if body.dropped > 0 then
+    file:warn("dropped %s of %d", text.count(body.dropped, "incomplete row"), body.dropped + body.numbers.rows)
+  end
+  local id = options.id and find_column(layout, options.id) or options.id == nil and choose_id(layout, roles, cells)
+  local spec =
+    { inputs = body.numbers, labels = {}, label_names = {}, ids = cells[id], features = layout.header and {} }
+  for column, role in ipairs(roles) do
+    layouts.check_text(file, cells[column] or {})
+    if role == "input" and spec.features then
+      table.insert(spec.features, heading(layout, column))
+    elseif role == "label" or column ~= id and (role == "text" or role == "index" and layouts.is_word(cells[1][1])) then
+      add_label(layout, spec, column, cells[column])
+    elseif role == "counter" then
+      local say = layout.header and heading(layout, column) == "" and file.note or file.warn
+      say(
+        file,
+        "%s only counts the rows, so it is not an input; `inputs` or `id` can keep it",
+        layouts.column_name(layout, column)
+      )
+    end
+  end
+  if id then file:note("%s gives the ids", layouts.column_name(layout, id)) end
+  return spec
+end
+
+return M

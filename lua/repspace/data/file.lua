@@ -1,0 +1,127 @@
+-- An open file: its bytes, its format, and the errors and notes that name it.
+local check = require "repspace.base.check"
+local binary = require "repspace.core.binary"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---Hold it in a `<close>` variable.
+---@class rs.File
+---@field path string
+---@field bytes rs.Bytes
+---@field size integer
+---@field notes string[] # the choices that were made in reading it
+---@field package held any[]
+local File = {}
+File.__index = File
+
+---@param format string
+---@param ... any
+function File:fail(format, ...) check.fail("%s: %s", text.printable(self.path), format:format(...)) end
+
+---@param why string
+function File:damaged(why) self:fail("%s; copy or save the file again", why) end
+
+---@param format string
+---@param ... any
+function File:note(format, ...) table.insert(self.notes, format:format(...)) end
+
+---A note of something that the user could otherwise miss.
+---@param format string
+---@param ... any
+function File:warn(format, ...)
+  self:note(format, ...)
+  check.warn("%s: %s", text.printable(self.path), self.notes[#self.notes])
+end
+
+---Closes `resource` along with the file.
+---@generic T
+---@param resource T
+---@return T
+function File:hold(resource)
+  table.insert(self.held, resource)
+  return resource
+end
+
+function File:__close()
+  for i = #self.held, 1, -1 do
+    local _ <close> = table.remove(self.held, i)
+  end
+end
+
+---@param path string
+---@param bytes? rs.Bytes # stand for the file's own
+---@return rs.File
+function M.open(path, bytes)
+  bytes = bytes or binary.open(check.string("the path", path))
+  return setmetatable({ path = path, bytes = bytes, size = binary.size(bytes), notes = {}, held = { bytes } }, File)
+end
+
+---@param path string
+---@return string # in lower case, with no dot; empty if there is none
+function M.extension(path) return (path:match "[^/]%.(%w+)$" or ""):lower() end
+
+---@param path string
+---@return string # its last part, with no extension
+function M.stem(path) return ((path:match "([^/]+)/*$" or path):gsub("(.)%.%a%w*$", "%1")) end
+
+local SIGNATURES = {
+  { "^\x93NUMPY", "npy" },
+  { "^PK[\3\5][\4\6]", "npz" },
+  { "^MATLAB %d%.%d MAT%-file", "mat" },
+  { "^.....\0\0\0{", "safetensors" },
+}
+
+local FROM_SPREADSHEET = "is a spreadsheet; save the sheet as CSV"
+local FROM_PYTHON = "is a pickle, which could run code if it were read; save the arrays with numpy.save or safetensors"
+local FROM_R = "is in R's own format; save the table with write.csv"
+local AN_IMAGE = "is one image; name the folder that holds the images"
+local REFUSED_SIGNATURES = {
+  { "^\x80[\2-\5]", FROM_PYTHON },
+  { "^\xd0\xcf\x11\xe0", FROM_SPREADSHEET },
+  { "^\x1f\x8b", "is compressed with gzip; unpack it first" },
+  { "^\x89HDF", "is plain HDF5; save the arrays with numpy.savez" },
+  { "^PAR1", "is Parquet; save the table as CSV" },
+  { "^\x89PNG", AN_IMAGE },
+  { "^\xff\xd8\xff", AN_IMAGE },
+}
+local REFUSED_EXTENSIONS = {
+  xlsx = FROM_SPREADSHEET,
+  ods = FROM_SPREADSHEET,
+  pt = FROM_PYTHON,
+  pth = FROM_PYTHON,
+  pkl = FROM_PYTHON,
+  rds = FROM_R,
+  rda = FROM_R,
+  rdata = FROM_R,
+  json = "is JSON, which is written but not read as data; use CSV or NPZ",
+}
+local BINARY = { npy = "NPY", npz = "NPZ", mat = "MAT", safetensors = "safetensors" }
+
+---@param head string
+---@param signatures string[][]
+---@return string?
+local function match(head, signatures)
+  for _, signature in ipairs(signatures) do
+    if head:find(signature[1]) then return signature[2] end
+  end
+end
+
+---The format, by the content; the name counts only where the content does not say.
+---@return "table"|"npy"|"npz"|"mat"|"safetensors"
+function File:format()
+  if self.size == 0 then self:damaged "it is empty" end
+  local head, extension = binary.read(self.bytes, 0, 32), M.extension(self.path)
+  local format = match(head, SIGNATURES)
+  local refusal = REFUSED_EXTENSIONS[extension] or not format and match(head, REFUSED_SIGNATURES)
+  if refusal then self:fail("it %s", refusal) end
+  if format then return format end
+  -- Version 4 has no signature, but starts with small binary numbers.
+  if extension == "mat" and head:find "\0" then return "mat" end
+  if BINARY[extension] then
+    self:fail("it does not start as a %s file does; save it again, or correct its extension", BINARY[extension])
+  end
+  return "table"
+end
+
+return M

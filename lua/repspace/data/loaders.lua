@@ -1,0 +1,114 @@
+-- How each named data set is made from its original files, with the same bits on every machine.
+local dataset = require "repspace.data.dataset"
+local lists = require "repspace.base.lists"
+local naming = require "repspace.data.naming"
+local read = require("repspace.data.read").read
+local text = require "repspace.base.text"
+local variables = require("repspace.data.variables").all
+
+---@type table<string, fun(folder: string): any>
+local M = {}
+
+local HUES = { "R", "YR", "Y", "GY", "G", "BG", "B", "PB", "P", "RP" }
+local CHIP_LABELS = { "hue", "hue_step", "value", "chroma" }
+-- The values and chromas that Townsend (2023) lists.
+local VALUES, CHROMAS = { 2.5, 3, 4, 5, 6, 7, 8, 9 }, { 1, 2, 4, 6, 8, 10, 12 }
+
+---@param x number
+---@param listed number[] # rising, so that a tie goes down
+---@return number
+local function nearest(x, listed)
+  local best = listed[1]
+  for _, candidate in ipairs(listed) do
+    if math.abs(candidate - x) < math.abs(best - x) then best = candidate end
+  end
+  return best
+end
+
+---@param spectra rs.Matrix
+---@param spec table # ids and labels
+---@param about table
+---@return rs.Dataset
+local function munsell_set(spectra, spec, about)
+  spec.label_names, spec.categories = CHIP_LABELS, { hue = HUES }
+  return dataset.assemble(spectra, naming.new(spectra.rows, spec), about)
+end
+
+---@param chips { step: number, hue: string, value: number, chroma: number }[]
+---@return table # each chip's own notation as its id, and the nearest listed value and chroma as its labels
+local function name_chips(chips)
+  local ids, labels = {}, { hue = {}, hue_step = {}, value = {}, chroma = {} }
+  for i, chip in ipairs(chips) do
+    ids[i] = ("%s%s %s/%s"):format(text.exact(chip.step), chip.hue, text.exact(chip.value), text.exact(chip.chroma))
+    labels.hue[i], labels.hue_step[i] = chip.hue, chip.step
+    labels.value[i], labels.chroma[i] = nearest(chip.value, VALUES), nearest(chip.chroma, CHROMAS)
+  end
+  return { ids = ids, labels = labels }
+end
+
+function M.munsell(folder)
+  local data = read(folder .. "/munsell.csv", { id = "chip", labels = CHIP_LABELS })
+  return munsell_set(data.inputs, { ids = data.ids, labels = data.labels }, data)
+end
+
+function M.sonar(folder) return read(folder .. "/sonar.csv") end
+
+function M.digits(folder)
+  local data = read(folder .. "/digits.csv", { labels = "digit" })
+  local about = { name = "digits", features = data.features, image = { width = 8, height = 8, channels = 1 } }
+  return dataset.assemble(data.inputs, data.naming, about)
+end
+
+M["munsell-61"] = function(folder)
+  local file = variables(folder .. "/munsell400_700_5.mat")
+  local chips, columns = {}, {}
+  for column, name in ipairs(file.S) do
+    -- "7_5yrV70C10.NM5" is 7.5YR 7/10.
+    local step, hue, value, chroma = name:match "([%d_]+)(%l+)V(%d+)C(%d+)"
+    if #hue == 1 then
+      step = tonumber((step:gsub("_", ".")))
+      chips[#chips + 1] = { step = step, hue = hue:upper(), value = tonumber(value) / 10, chroma = tonumber(chroma) }
+      columns[#chips] = column
+    end
+  end
+  local features = lists.map(lists.range(0, 60), function(band) return tostring(400 + 5 * band) end)
+  return munsell_set(
+    file.munsell:slice(nil, columns):t(),
+    name_chips(chips),
+    { name = "munsell-61", features = features }
+  )
+end
+
+M["munsell-421"] = function(folder)
+  local bands = read(folder .. "/Munsell1269.dat", { header = false, id = 1 })
+  local notation = read(folder .. "/Munsell1269NotationInfo.dat", { inputs = { "V", "C" }, labels = "H" })
+  local chips = lists.map(notation.labels.H, function(name, i)
+    local step, hue = name:match "^([%d.]+)(%u+)$"
+    return { step = tonumber(step), hue = hue, value = notation.inputs:get(i, 1), chroma = notation.inputs:get(i, 2) }
+  end)
+  local features = lists.map(bands.ids, function(band) return text.exact(tonumber(band) or 0) end)
+  return munsell_set(bands.inputs:t(), name_chips(chips), { name = "munsell-421", features = features })
+end
+
+function M.spectf(folder)
+  local parts, classes, features = {}, {}, {}
+  for i, name in ipairs { "SPECTF.train", "SPECTF.test" } do
+    local part = read(folder .. "/" .. name, { header = false, labels = { 1 } })
+    for _, class in ipairs(part.labels.column1) do
+      classes[#classes + 1] = class == "1" and "abnormal" or "normal"
+    end
+    parts[i] = part.inputs
+  end
+  for region = 1, 22 do
+    features[2 * region - 1], features[2 * region] = "F" .. region .. "R", "F" .. region .. "S"
+  end
+  return dataset.new {
+    inputs = parts[1]:vcat(parts[2]),
+    labels = { class = classes },
+    categories = { class = { "normal", "abnormal" } },
+    features = features,
+    name = "spectf",
+  }
+end
+
+return M

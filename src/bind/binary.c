@@ -1,0 +1,149 @@
+/* Bytes from files, and the arrays of numbers in them. */
+#include "bind/binary.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "io/array.h"
+#include "io/bounds.h"
+
+#include <glib.h>
+#include <string.h>
+
+#define SOURCE "rs.Bytes"
+
+rs_bytes *rs_check_bytes(lua_State *L, int index) { return luaL_checkudata(L, index, SOURCE); }
+
+static int binary_close(lua_State *L) {
+    rs_bytes_close(rs_check_bytes(L, 1));
+    return 0;
+}
+
+rs_bytes *rs_push_bytes(lua_State *L) {
+    rs_bytes *source = lua_newuserdatauv(L, sizeof *source, 0);
+    *source = (rs_bytes){0};
+    if (luaL_newmetatable(L, SOURCE))
+        luaL_setfuncs(L, (luaL_Reg[]){{"__gc", binary_close}, {"__close", binary_close}, {NULL, NULL}}, 0);
+    lua_setmetatable(L, -2);
+    return source;
+}
+
+rs_bytes *rs_push_memory_bytes(lua_State *L, size_t size) {
+    rs_bytes *source = rs_push_bytes(L);
+    source->bytes = rs_alloc(size, 1);
+    rs_check_status(L, source->bytes ? RS_OK : RS_NO_MEMORY, NULL);
+    source->size = size;
+    return source;
+}
+
+static int binary_open(lua_State *L) {
+    const char *path = rs_check_path(L, 1);
+    rs_error error;
+    rs_check_status(L, rs_bytes_open(path, rs_push_bytes(L), &error), &error);
+    return 1;
+}
+
+static int binary_of(lua_State *L) {
+    size_t length = 0;
+    const char *bytes = luaL_checklstring(L, 1, &length);
+    memcpy(rs_push_memory_bytes(L, length)->bytes, bytes, length);
+    return 1;
+}
+
+static int binary_size(lua_State *L) {
+    lua_pushinteger(L, (lua_Integer)rs_check_bytes(L, 1)->size);
+    return 1;
+}
+
+static void check_read(lua_State *L, rs_status status) {
+    if (status == RS_FAILED)
+        rs_fail(L, "the file ends before the data that it describes; copy or save it again");
+    rs_check_status(L, status, NULL);
+}
+
+static int binary_read(lua_State *L) {
+    const rs_bytes *source = rs_check_bytes(L, 1);
+    size_t offset = rs_min(rs_check_size(L, 2), source->size);
+    size_t length = rs_min(rs_check_size(L, 3), source->size - offset);
+    rs_check_memory(L, 2.0 * (double)length, "the file");
+    luaL_Buffer buffer;
+    char *bytes = luaL_buffinitsize(L, &buffer, length);
+    check_read(L, rs_bytes_read(source, offset, length, bytes) ? RS_OK : RS_FAILED);
+    luaL_pushresultsize(&buffer, length);
+    return 1;
+}
+
+static int binary_decode(lua_State *L) {
+    size_t length = 0;
+    const char *bytes = luaL_checklstring(L, 1, &length), *encoding = luaL_checkstring(L, 2);
+    rs_check_memory(L, 4.0 * (double)length, "the text");
+    rs_bytes *text = rs_push_bytes(L);
+    text->bytes = g_convert(bytes, (gssize)length, "UTF-8", encoding, NULL, &text->size, NULL);
+    return text->bytes ? 1 : 0;
+}
+
+static rs_element check_element(lua_State *L, int index) {
+    rs_element element;
+    luaL_argcheck(L, rs_element_named(luaL_checkstring(L, index), &element), index, "unknown type");
+    return element;
+}
+
+static int binary_matrix(lua_State *L) {
+    const rs_bytes *source = rs_check_bytes(L, 1);
+    size_t offset = rs_check_size(L, 2), rows = rs_check_size(L, 4), cols = rs_check_size(L, 5);
+    rs_element element = check_element(L, 3);
+    double end = (double)offset + (double)rows * (double)cols * (double)element.size;
+    check_read(L, end <= (double)source->size ? RS_OK : RS_FAILED);
+    rs_matrix *m = rs_push_matrix(L, rows, cols);
+    check_read(L, rs_array_read(source, offset, element, rows * cols, m->data));
+    return 1;
+}
+
+static int binary_reverse_axes(lua_State *L) {
+    const rs_matrix *m = rs_check_matrix(L, 1);
+    size_t axes = 0, *shape = rs_check_indices(L, 2, rs_matrix_size(m), &axes);
+    double count = 1;
+    for (size_t axis = 0; axis < axes; axis++)
+        count *= (double)++shape[axis];
+    luaL_argcheck(L, axes > 0 && count == (double)rs_matrix_size(m), 2, "does not fit the matrix");
+    rs_array_reverse_axes(m->data, shape, axes, rs_push_matrix(L, shape[0], rs_matrix_size(m) / shape[0])->data);
+    rs_check_status(L, rs_cancel_status(), NULL);
+    return 1;
+}
+
+static int binary_layer(lua_State *L) {
+    const rs_matrix *m = rs_check_matrix(L, 1);
+    size_t count = rs_check_size(L, 2), inner = rs_check_size(L, 3), index = rs_check_size(L, 4) - 1;
+    size_t rows = rs_check_size(L, 5), total = rs_matrix_size(m);
+    bool fits = index < count && inner > 0 && rows > 0 && total % count == 0;
+    luaL_argcheck(L, fits && total / count % inner == 0 && total / count % rows == 0, 2, "does not fit the matrix");
+    rs_matrix *layer = rs_push_matrix(L, rows, total / count / rows);
+    for (size_t outer = 0; outer < total / count / inner; outer++)
+        memcpy(layer->data + outer * inner, m->data + (outer * count + index) * inner, inner * sizeof(double));
+    return 1;
+}
+
+static int binary_most_expanded(lua_State *L) {
+    lua_pushnumber(L, rs_most_expanded(luaL_checknumber(L, 1)));
+    return 1;
+}
+
+static int binary_data_folder(lua_State *L) {
+    lua_pushfstring(L, "%s/repspace/data", g_get_user_data_dir());
+    return 1;
+}
+
+int luaopen_repspace_core_binary(lua_State *L) {
+    static const luaL_Reg functions[] = {{"open", binary_open},
+                                         {"of", binary_of},
+                                         {"size", binary_size},
+                                         {"read", binary_read},
+                                         {"decode", binary_decode},
+                                         {"matrix", binary_matrix},
+                                         {"reverse_axes", binary_reverse_axes},
+                                         {"layer", binary_layer},
+                                         {"most_expanded", binary_most_expanded},
+                                         {"data_folder", binary_data_folder},
+                                         {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

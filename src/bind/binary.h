@@ -1,0 +1,13 @@
+/* Sources of bytes as Lua values, for the bindings of file formats. */
+#ifndef RS_BIND_BINARY_H
+#define RS_BIND_BINARY_H
+#include "bind/bind.h"
+#include "io/bytes.h"
+
+/* Pushes an empty source. Lua closes whatever it is given to hold. */
+rs_bytes *rs_push_bytes(lua_State *L);
+
+/* Pushes a source of `size` bytes of memory, for the caller to fill. */
+rs_bytes *rs_push_memory_bytes(lua_State *L, size_t size);
+rs_bytes *rs_check_bytes(lua_State *L, int index);
+#endif

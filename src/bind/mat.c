@@ -1,0 +1,22 @@
+#include "io/mat.h"
+#include "bind/binary.h"
+
+static int mat_unpack(lua_State *L) {
+    const rs_bytes *file = rs_check_bytes(L, 1);
+    const char *only = luaL_optstring(L, 2, NULL);
+    rs_error error;
+    rs_status status = rs_mat_unpack(file, only, rs_push_bytes(L), &error);
+    if (status != RS_FAILED) {
+        rs_check_status(L, status, NULL);
+        return 1;
+    }
+    lua_pushnil(L);
+    lua_pushstring(L, error.text);
+    return 2;
+}
+
+int luaopen_repspace_core_mat(lua_State *L) {
+    static const luaL_Reg functions[] = {{"unpack", mat_unpack}, {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

@@ -1,0 +1,207 @@
+/* Tables of text. A fault in the file is returned, for Lua to put into words. */
+#include "base/threads.h"
+#include "bind/binary.h"
+#include "io/table.h"
+
+#include <string.h>
+
+#define READING "rs.TableReading"
+
+enum { SOURCE = 1, DIALECT, PLACE };
+
+typedef struct {
+    rs_table table;
+    rs_records records;
+} reading;
+
+static int reading_release(lua_State *L) {
+    reading *state = luaL_checkudata(L, 1, READING);
+    rs_table_release(&state->table);
+    rs_records_close(&state->records);
+    return 0;
+}
+
+static char check_mark(lua_State *L, const char *name, const char *allowed) {
+    lua_getfield(L, DIALECT, name);
+    const char *text = lua_tostring(L, -1);
+    luaL_argcheck(L, text && strlen(text) == 1 && strchr(allowed, *text), DIALECT, name);
+    char mark = *text;
+    lua_pop(L, 1);
+    return mark;
+}
+
+static size_t check_place(lua_State *L, const char *name) {
+    lua_getfield(L, PLACE, name);
+    size_t value = rs_check_size(L, -1);
+    lua_pop(L, 1);
+    return value;
+}
+
+/* From the three arguments with which every function starts. It is released when the function ends. */
+static reading *push_reading(lua_State *L) {
+    rs_table table = {.source = rs_check_bytes(L, SOURCE)};
+    table.dialect = (rs_dialect){check_mark(L, "separator", ",;\t |:"), check_mark(L, "decimal", ".,"), false};
+    lua_getfield(L, DIALECT, "comments");
+    table.dialect.comments = lua_toboolean(L, -1);
+    table.start = (rs_place){check_place(L, "offset"), check_place(L, "line")};
+    reading *state = lua_newuserdatauv(L, sizeof *state, 0);
+    *state = (reading){.table = table};
+    if (luaL_newmetatable(L, READING))
+        luaL_setfuncs(L, (luaL_Reg[]){{"__close", reading_release}, {NULL, NULL}}, 0);
+    lua_setmetatable(L, -2);
+    lua_toclose(L, -1);
+    return state;
+}
+
+static void set_size(lua_State *L, const char *name, size_t value) {
+    lua_pushinteger(L, (lua_Integer)value);
+    lua_setfield(L, -2, name);
+}
+
+static void push_fault(lua_State *L, const rs_fault *fault) {
+    static const char *const kinds[] = {"none", "memory", "changed", "binary", "quote", "long", "width", "word", "gap"};
+    rs_check_status(L, fault->kind == RS_FAULT_MEMORY ? RS_NO_MEMORY : rs_cancel_status(), NULL);
+    if (fault->kind == RS_FAULT_NONE) {
+        lua_pushnil(L);
+        return;
+    }
+    lua_createtable(L, 0, 4);
+    lua_pushstring(L, kinds[fault->kind]);
+    lua_setfield(L, -2, "kind");
+    lua_pushstring(L, fault->cell);
+    lua_setfield(L, -2, "cell");
+    set_size(L, "line", fault->line);
+    set_size(L, "column", fault->column);
+}
+
+static int return_fault(lua_State *L, rs_status status, const rs_table *table) {
+    if (status != RS_FAILED)
+        rs_check_status(L, status, NULL);
+    lua_pushnil(L);
+    push_fault(L, &table->fault);
+    return 2;
+}
+
+static void push_row(lua_State *L, rs_records *records, size_t most_cells) {
+    lua_newtable(L);
+    set_size(L, "offset", records->place.offset);
+    set_size(L, "line", records->place.line);
+    lua_newtable(L);
+    rs_cell cell;
+    for (lua_Integer column = 1; (size_t)column <= most_cells && rs_records_cell(records, &cell); column++) {
+        lua_pushlstring(L, cell.text, cell.length);
+        lua_rawseti(L, -3, column);
+        if (cell.quoted) {
+            lua_pushboolean(L, true);
+            lua_rawseti(L, -2, column);
+        }
+    }
+    lua_setfield(L, -2, "quoted");
+}
+
+static int tables_rows(lua_State *L) {
+    size_t most_rows = rs_check_size(L, 4), most_cells = rs_check_size(L, 5);
+    reading *state = push_reading(L);
+    const rs_table *table = &state->table;
+    rs_records_open(&state->records, table->source, table->dialect, table->start, table->source->size);
+    lua_newtable(L);
+    for (lua_Integer row = 1; (size_t)row <= most_rows && rs_records_next(&state->records); row++) {
+        push_row(L, &state->records, most_cells);
+        lua_rawseti(L, -2, row);
+    }
+    push_fault(L, &state->records.fault);
+    return 2;
+}
+
+static size_t count_columns(const char *columns, char kind) {
+    size_t count = 0;
+    for (; *columns; columns++)
+        count += *columns == kind;
+    return count;
+}
+
+static void push_texts(lua_State *L, const rs_table *table) {
+    lua_Integer columns = (lua_Integer)count_columns(table->columns, RS_COLUMN_TEXT), row = 0;
+    lua_newtable(L);
+    for (lua_Integer column = 1; column <= columns; column++) {
+        lua_newtable(L);
+        lua_rawseti(L, -2, column);
+    }
+    for (size_t i = 0; i < table->chunk_count; i++) {
+        rs_check_status(L, rs_cancel_status(), NULL);
+        const char *text = table->chunks[i].texts;
+        for (size_t kept = 0; kept < table->chunks[i].kept; kept++, row++)
+            for (lua_Integer column = 1; column <= columns; column++, text += strlen(text) + 1) {
+                lua_rawgeti(L, -1, column);
+                lua_pushstring(L, text);
+                lua_rawseti(L, -2, row + 1);
+                lua_pop(L, 1);
+            }
+    }
+}
+
+static int tables_body(lua_State *L) {
+    static const char *const gaps[] = {"error", "drop", "keep", NULL};
+    const char *columns = luaL_checkstring(L, 4);
+    int gap = luaL_checkoption(L, 5, NULL, gaps);
+    rs_table *table = &push_reading(L)->table;
+    table->columns = columns;
+    table->gaps = (rs_gaps)gap;
+    rs_status status = rs_table_scan(table);
+    if (status != RS_OK)
+        return return_fault(L, status, table);
+    lua_newtable(L);
+    rs_matrix *numbers = rs_push_matrix(L, table->rows, count_columns(columns, RS_COLUMN_NUMBER));
+    status = rs_table_read(table, numbers);
+    if (status != RS_OK)
+        return return_fault(L, status, table);
+    lua_setfield(L, -2, "numbers");
+    push_texts(L, table);
+    lua_setfield(L, -2, "texts");
+    set_size(L, "dropped", table->rows - numbers->rows);
+    return 1;
+}
+
+static int tables_count(lua_State *L) {
+    rs_table *table = &push_reading(L)->table;
+    rs_status status = rs_table_scan(table);
+    if (status != RS_OK)
+        return return_fault(L, status, table);
+    lua_pushinteger(L, (lua_Integer)table->rows);
+    return 1;
+}
+
+static int tables_transpose(lua_State *L) {
+    size_t width = rs_check_size(L, 4);
+    rs_table *table = &push_reading(L)->table;
+    rs_bytes *turned = rs_push_bytes(L);
+    rs_status status = rs_table_scan(table);
+    if (status != RS_OK)
+        return return_fault(L, status, table);
+    FILE *out = open_memstream(&turned->bytes, &turned->size);
+    status = out ? rs_table_transpose(table, width, out) : RS_NO_MEMORY;
+    if (out && (ferror(out) | fclose(out)))
+        status = RS_NO_MEMORY;
+    return status == RS_OK ? 1 : return_fault(L, status, table);
+}
+
+static int tables_value(lua_State *L) {
+    rs_cell cell = {0};
+    cell.text = luaL_checklstring(L, 1, &cell.length);
+    double value = 0;
+    if (rs_cell_number(&cell, *luaL_optstring(L, 2, ".") == ',' ? ',' : '.', &value))
+        lua_pushnumber(L, value);
+    else if (rs_cell_is_gap(&cell))
+        lua_pushboolean(L, false);
+    else
+        lua_pushnil(L);
+    return 1;
+}
+
+int luaopen_repspace_core_tables(lua_State *L) {
+    static const luaL_Reg functions[] = {{"rows", tables_rows},   {"body", tables_body},
+                                         {"count", tables_count}, {"transpose", tables_transpose},
+                                         {"value", tables_value}, {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

@@ -1,0 +1,10 @@
+/* Limits past which a file is refused as damaged or hostile. */
+#ifndef RS_BOUNDS_H
+#define RS_BOUNDS_H
+#include <math.h>
+
+enum { RS_MOST_NESTING = 32 };
+
+/* The most bytes that a compressed file of this size may become. Real measurements shrink far less than this. */
+static inline double rs_most_expanded(double size) { return fmax(256.0 * (1 << 20), 200 * size); }
+#endif

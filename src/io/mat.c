@@ -1,0 +1,167 @@
+#include "io/mat.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "io/bounds.h"
+
+#include <fcntl.h>
+#include <glib.h>
+#include <matio.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define DAMAGED "it is damaged or cut short"
+#define TOO_LARGE "it claims more numbers than a file of its size holds, or than fit in memory"
+
+enum { POLL_MILLISECONDS = 50, LEAST_SECONDS = 5, BYTES_A_SECOND = 200000 };
+
+/* The child's state. */
+static struct {
+    FILE *nodes;
+    int complaints;
+    double room; /* Bytes that the variables may still take. */
+} child;
+
+static _Noreturn void give_up(const char *why) { _exit(write(child.complaints, why, strlen(why)) < 0 ? 2 : 1); }
+
+/* matio often carries on after an error, and returns numbers that it never read. */
+static void on_message(int level, char *message) {
+    if (level & (MATIO_LOG_LEVEL_ERROR | MATIO_LOG_LEVEL_CRITICAL))
+        give_up(strstr(message, "alloc") ? TOO_LARGE : DAMAGED);
+}
+
+static double count_elements(const matvar_t *variable) {
+    double count = 1;
+    for (int axis = 0; axis < variable->rank && variable->dims; axis++)
+        count *= (double)variable->dims[axis];
+    return variable->dims ? count : 0;
+}
+
+static const char *type_name(enum matio_types type) {
+    static const char *const names[] = {
+        [MAT_T_INT8] = "i1",  [MAT_T_UINT8] = "u1",  [MAT_T_INT16] = "i2",  [MAT_T_UINT16] = "u2",
+        [MAT_T_INT32] = "i4", [MAT_T_UINT32] = "u4", [MAT_T_SINGLE] = "f4", [MAT_T_DOUBLE] = "f8",
+        [MAT_T_INT64] = "i8", [MAT_T_UINT64] = "u8", [MAT_T_UTF8] = "t1",   [MAT_T_UTF16] = "u2",
+        [MAT_T_UTF32] = "u4"};
+    return (size_t)type < G_N_ELEMENTS(names) && names[type] ? names[type] : "u1";
+}
+
+static char kind_of(const matvar_t *variable) {
+    if (variable->isComplex || (variable->class_type >= MAT_C_FUNCTION) || variable->class_type == MAT_C_SPARSE)
+        return 'x';
+    return "ncsxt"[variable->class_type <= MAT_C_CHAR ? variable->class_type : 0];
+}
+
+static void put_size(uint64_t size) { fwrite(&size, sizeof size, 1, child.nodes); }
+
+static void put_node(const char *name, const matvar_t *variable, int depth) {
+    static const matvar_t empty = {.class_type = MAT_C_EMPTY};
+    if (depth > RS_MOST_NESTING)
+        give_up("its cells or structs are nested over 32 deep");
+    variable = variable ? variable : &empty;
+    char kind = kind_of(variable);
+    bool nested = kind == 'c' || kind == 's';
+    size_t count = kind == 'x' || !variable->data ? 0 : variable->nbytes / (nested ? sizeof(matvar_t *) : 1);
+    size_t axes = variable->dims ? (size_t)variable->rank : 0;
+    fprintf(child.nodes, "%c%c%s", kind, G_BYTE_ORDER == G_LITTLE_ENDIAN ? '<' : '>', type_name(variable->data_type));
+    put_size(strlen(name));
+    put_size(axes);
+    put_size(count);
+    fputs(name, child.nodes);
+    for (size_t axis = 0; axis < axes; axis++)
+        put_size(variable->dims[axis]);
+    if (!nested && count > 0)
+        fwrite(variable->data, 1, count, child.nodes);
+    size_t fields = kind == 's' ? Mat_VarGetNumberOfFields((matvar_t *)variable) : 0;
+    for (size_t i = 0; nested && i < count; i++) {
+        const char *field = fields ? Mat_VarGetStructFieldnames(variable)[i % fields] : NULL;
+        put_node(field ? field : "", ((matvar_t **)variable->data)[i], depth + 1);
+    }
+}
+
+/* Before any of its numbers are read. */
+static void claim_room(const matvar_t *variable, int depth) {
+    char kind = variable ? kind_of(variable) : 'x';
+    if (kind == 'x' || depth > RS_MOST_NESTING)
+        return;
+    child.room -= count_elements(variable) * sizeof(double);
+    if (child.room < 0)
+        give_up(TOO_LARGE);
+    bool nested = (kind == 'c' || kind == 's') && variable->data;
+    for (size_t i = 0; nested && i < variable->nbytes / sizeof(matvar_t *); i++)
+        claim_room(((matvar_t **)variable->data)[i], depth + 1);
+}
+
+static void confine(size_t file_size) {
+    child.room = fmin(rs_most_expanded((double)file_size), rs_memory_available());
+    g_autofree char *usage = NULL;
+    if (g_file_get_contents("/proc/self/statm", &usage, NULL, NULL)) {
+        rlim_t most = (rlim_t)(g_ascii_strtod(usage, NULL) * getpagesize() + 2 * child.room);
+        setrlimit(RLIMIT_AS, &(struct rlimit){most, most});
+    }
+    rlim_t seconds = LEAST_SECONDS + file_size / BYTES_A_SECOND;
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+}
+
+static _Noreturn void unpack(const rs_bytes *file, const char *only) {
+    confine(file->size);
+    Mat_LogInitFunc("repspace", on_message);
+    char path[64];
+    g_snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file->file));
+    mat_t *mat = Mat_Open(path, MAT_ACC_RDONLY);
+    if (!mat)
+        give_up(DAMAGED);
+    for (matvar_t *variable; (variable = Mat_VarReadNextInfo(mat)); Mat_VarFree(variable)) {
+        if (!variable->name || !*variable->name || (only && g_ascii_strcasecmp(only, variable->name) != 0))
+            continue;
+        claim_room(variable, 0);
+        if (kind_of(variable) != 'x' && Mat_VarReadDataAll(mat, variable) != 0)
+            give_up(DAMAGED);
+        put_node(variable->name, variable, 0);
+    }
+    if (fflush(child.nodes) != 0 || ferror(child.nodes))
+        give_up(TOO_LARGE);
+    _exit(0);
+}
+
+static rs_status await(pid_t process, int complaints, rs_error *error) {
+    while (!rs_cancelled() && poll(&(struct pollfd){.fd = complaints, .events = POLLIN}, 1, POLL_MILLISECONDS) <= 0)
+        continue;
+    if (rs_cancelled())
+        kill(process, SIGKILL);
+    int ending = -1;
+    TEMP_FAILURE_RETRY(waitpid(process, &ending, 0));
+    if (rs_cancelled() || ending == 0)
+        return rs_cancel_status();
+    char why[200] = "";
+    return rs_error_set(error, "%s", read(complaints, why, sizeof why - 1) > 0 ? why : DAMAGED);
+}
+
+rs_status rs_mat_unpack(const rs_bytes *file, const char *only, rs_bytes *nodes, rs_error *error) {
+    if (!file->file || file->bytes)
+        return rs_error_set(error, "it is not on a disk");
+    int ends[2];
+    nodes->file = fdopen(memfd_create("variables", MFD_CLOEXEC), "w+b");
+    if (!nodes->file || pipe2(ends, O_CLOEXEC) != 0)
+        return RS_NO_MEMORY;
+    pid_t process = fork();
+    if (process == 0) {
+        child.nodes = nodes->file;
+        child.complaints = ends[1];
+        unpack(file, only);
+    }
+    close(ends[1]);
+    rs_status status = process < 0 ? RS_NO_MEMORY : await(process, ends[0], error);
+    close(ends[0]);
+    nodes->size = (size_t)lseek(fileno(nodes->file), 0, SEEK_END);
+    return status;
+}

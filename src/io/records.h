@@ -1,0 +1,77 @@
+/* The records and cells of a table in UTF-8. A record is a line, or several if a quoted cell holds line ends.
+ * Their bounds are found here, so that threads can share a file; libcsv decodes the quoted cells. */
+#ifndef RS_RECORDS_H
+#define RS_RECORDS_H
+#include "io/bytes.h"
+
+#include <csv.h>
+
+typedef struct {
+    char separator; /* A space stands for any run of spaces and tabs. */
+    char decimal;
+    bool comments;
+} rs_dialect;
+
+/* Where a record starts. Lines count from 1. */
+typedef struct {
+    size_t offset, line;
+} rs_place;
+
+typedef enum {
+    RS_FAULT_NONE,
+    RS_FAULT_MEMORY,
+    RS_FAULT_CHANGED, /* The file could not be read again as it was. */
+    RS_FAULT_BINARY,
+    RS_FAULT_QUOTE,
+    RS_FAULT_LONG,
+    RS_FAULT_WIDTH,
+    RS_FAULT_WORD,
+    RS_FAULT_GAP,
+} rs_fault_kind;
+
+typedef struct {
+    rs_fault_kind kind;
+    size_t line;
+    size_t column; /* From 1; for RS_FAULT_WIDTH, how many cells there are. */
+    char cell[80];
+} rs_fault;
+
+/* Lasts until the next cell is taken. A byte that no number holds follows it. */
+typedef struct {
+    const char *text;
+    size_t length;
+    bool quoted;
+} rs_cell;
+
+typedef struct {
+    const rs_bytes *source;
+    rs_dialect dialect;
+    rs_place place, next; /* Of this record and the one after. */
+    const char *at, *end; /* What is left of this record; `at` is NULL after its last cell. */
+    rs_fault fault;
+    size_t limit, capacity, buffer_offset, buffer_length;
+    char *buffer;
+    struct csv_parser unquoter;
+} rs_records;
+
+/* Reads from `start` up to the offset `limit`. Always pair it with rs_records_close. */
+void rs_records_open(rs_records *records, const rs_bytes *source, rs_dialect dialect, rs_place start, size_t limit);
+void rs_records_close(rs_records *records);
+
+/* Moves to the next record that is neither empty nor a comment. False at the end, and after a fault. */
+bool rs_records_next(rs_records *records);
+
+/* Takes the next cell of the record, without the spaces around it. False if there is none. */
+bool rs_records_cell(rs_records *records, rs_cell *cell);
+
+/* Takes up to `count` cells while they are bare numbers, and says how many. It is much faster than rs_records_cell. */
+size_t rs_records_numbers(rs_records *records, double *values, size_t count);
+
+/* Notes a fault in this record, unless there is one already. Returns false. */
+bool rs_records_fail(rs_records *records, rs_fault_kind kind, size_t column, const rs_cell *cell);
+
+bool rs_cell_number(const rs_cell *cell, char decimal, double *value);
+
+/* Whether it is empty, or a usual mark of a missing number such as NA. */
+bool rs_cell_is_gap(const rs_cell *cell);
+#endif

@@ -1,0 +1,213 @@
+#include "io/table.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 1 << 20 };
+
+static rs_status outcome(rs_table *table, rs_fault fault) {
+    table->fault = fault;
+    if (rs_cancelled())
+        return RS_CANCELLED;
+    return fault.kind == RS_FAULT_NONE ? RS_OK : fault.kind == RS_FAULT_MEMORY ? RS_NO_MEMORY : RS_FAILED;
+}
+
+rs_status rs_table_scan(rs_table *table) {
+    table->chunks = calloc(table->source->size / CHUNK_BYTES + 1, sizeof *table->chunks);
+    if (!table->chunks)
+        return RS_NO_MEMORY;
+    rs_records records;
+    rs_records_open(&records, table->source, table->dialect, table->start, table->source->size);
+    for (rs_chunk *chunk = NULL; rs_records_next(&records); table->rows++) {
+        if (!chunk || records.place.offset - chunk->start.offset >= CHUNK_BYTES) {
+            chunk = &table->chunks[table->chunk_count++];
+            *chunk = (rs_chunk){.start = records.place, .first_row = table->rows};
+        }
+        chunk->limit = records.next.offset;
+        chunk->rows++;
+    }
+    rs_records_close(&records);
+    return outcome(table, records.fault);
+}
+
+/* Takes the rest of a record, in which only empty cells may be left, as after a final separator. */
+static bool finish_row(rs_records *records, size_t taken) {
+    size_t filled = 0;
+    rs_cell cell;
+    for (size_t count = taken + 1; rs_records_cell(records, &cell); count++)
+        filled = cell.length > 0 ? count : filled;
+    return filled == 0 || rs_records_fail(records, RS_FAULT_WIDTH, filled, NULL);
+}
+
+/* Whether the row may stay. */
+static bool store_number(rs_records *records, rs_gaps gaps, const rs_cell *cell, size_t column, double *value) {
+    if (rs_cell_number(cell, records->dialect.decimal, value))
+        return true;
+    *value = NAN;
+    if (!rs_cell_is_gap(cell))
+        return rs_records_fail(records, RS_FAULT_WORD, column + 1, cell);
+    return gaps == RS_GAPS_FAIL ? rs_records_fail(records, RS_FAULT_GAP, column + 1, cell) : gaps == RS_GAPS_KEEP;
+}
+
+static bool store_text(rs_gaps gaps, const rs_cell *cell, FILE *texts) {
+    fwrite_unlocked(cell->text, 1, cell->length, texts);
+    fputc_unlocked('\0', texts);
+    bool missing = cell->length == 0 || (!cell->quoted && cell->length == 2 && memcmp(cell->text, "NA", 2) == 0);
+    return !(missing && gaps == RS_GAPS_DROP);
+}
+
+/* `runs` says how many columns of numbers follow one another from each column. Returns whether the row stays. */
+static bool read_row(const rs_table *table, const size_t *runs, rs_records *records, double *numbers, FILE *texts) {
+    bool complete = true;
+    size_t column = 0;
+    for (; records->fault.kind == RS_FAULT_NONE; column++) {
+        size_t quick = rs_records_numbers(records, numbers, runs[column]);
+        numbers += quick;
+        column += quick;
+        char kind = table->columns[column];
+        if (!kind)
+            break;
+        rs_cell cell = {.text = ""};
+        if (!rs_records_cell(records, &cell) && table->gaps == RS_GAPS_FAIL && kind != RS_COLUMN_EMPTY)
+            return rs_records_fail(records, RS_FAULT_WIDTH, column, NULL);
+        if (kind == RS_COLUMN_NUMBER)
+            complete &= store_number(records, table->gaps, &cell, column, numbers++);
+        else if (kind == RS_COLUMN_TEXT)
+            complete &= store_text(table->gaps, &cell, texts);
+        else if (kind == RS_COLUMN_EMPTY && cell.length > 0)
+            return rs_records_fail(records, RS_FAULT_WORD, column + 1, &cell);
+    }
+    return finish_row(records, column) && complete;
+}
+
+static void read_chunk(const rs_table *table, const size_t *runs, rs_chunk *chunk, rs_matrix *numbers) {
+    FILE *texts = open_memstream(&chunk->texts, &chunk->texts_length);
+    if (!texts) {
+        chunk->fault.kind = RS_FAULT_MEMORY;
+        return;
+    }
+    rs_records records;
+    rs_records_open(&records, table->source, table->dialect, chunk->start, chunk->limit);
+    size_t row = 0;
+    for (; row < chunk->rows && rs_records_next(&records); row++) {
+        long mark = table->gaps == RS_GAPS_DROP ? ftell(texts) : 0;
+        if (read_row(table, runs, &records, rs_matrix_row(numbers, chunk->first_row + chunk->kept), texts))
+            chunk->kept++;
+        else
+            fseek(texts, mark, SEEK_SET);
+    }
+    if (row < chunk->rows)
+        rs_records_fail(&records, RS_FAULT_CHANGED, 0, NULL);
+    if (ferror(texts) | fclose(texts))
+        rs_records_fail(&records, RS_FAULT_MEMORY, 0, NULL);
+    chunk->fault = records.fault;
+    rs_records_close(&records);
+}
+
+static void close_gaps(const rs_table *table, rs_matrix *numbers) {
+    numbers->rows = 0;
+    for (const rs_chunk *chunk = table->chunks; chunk < table->chunks + table->chunk_count; chunk++) {
+        if (numbers->rows != chunk->first_row)
+            memmove(rs_matrix_row(numbers, numbers->rows), rs_matrix_row(numbers, chunk->first_row),
+                    chunk->kept * numbers->cols * sizeof(double));
+        numbers->rows += chunk->kept;
+    }
+}
+
+rs_status rs_table_read(rs_table *table, rs_matrix *numbers) {
+    size_t width = strlen(table->columns);
+    size_t *runs = calloc(width + 1, sizeof *runs);
+    if (!runs)
+        return RS_NO_MEMORY;
+    for (size_t column = width; column-- > 0;)
+        runs[column] = table->columns[column] == RS_COLUMN_NUMBER ? runs[column + 1] + 1 : 0;
+    /* Chunks before a faulty one are still read, so that the fault reported is the first. */
+    atomic_size_t faulty = table->chunk_count;
+#pragma omp parallel for schedule(dynamic) if (table->chunk_count > 1)
+    for (size_t i = 0; i < table->chunk_count; i++) {
+        if (i < faulty && !rs_cancelled())
+            read_chunk(table, runs, &table->chunks[i], numbers);
+        if (table->chunks[i].fault.kind != RS_FAULT_NONE)
+            faulty = i;
+    }
+    free(runs);
+    for (size_t i = 0; i < table->chunk_count; i++)
+        if (table->chunks[i].fault.kind != RS_FAULT_NONE)
+            return outcome(table, table->chunks[i].fault);
+    close_gaps(table, numbers);
+    return rs_cancel_status();
+}
+
+static void copy_cell(const rs_cell *cell, char separator, FILE *out) {
+    if (cell->quoted || (cell->length == 0 && separator == ' ') || *cell->text == '#')
+        csv_fwrite(out, cell->text, cell->length);
+    else
+        fwrite_unlocked(cell->text, 1, cell->length, out);
+    fputc_unlocked('\0', out);
+}
+
+/* Writes `width` cells for each row, each ended by a zero, and notes where each row starts. */
+static void gather_cells(rs_records *records, size_t rows, size_t width, size_t *starts, FILE *cells) {
+    size_t row = 0;
+    for (rs_cell cell; row < rows && rs_records_next(records); row++) {
+        starts[row] = (size_t)ftell(cells);
+        const char *start = records->at;
+        size_t column = 0;
+        while (row == 0 && rs_records_cell(records, &cell))
+            column++;
+        records->at = start;
+        column = column + 1 == width && row == 0;
+        if (column)
+            copy_cell(&(rs_cell){.text = ""}, records->dialect.separator, cells);
+        for (; column < width && rs_records_cell(records, &cell); column++)
+            copy_cell(&cell, records->dialect.separator, cells);
+        if (column < width)
+            rs_records_fail(records, RS_FAULT_WIDTH, column, NULL);
+        finish_row(records, width);
+    }
+    if (row < rows)
+        rs_records_fail(records, RS_FAULT_CHANGED, 0, NULL);
+}
+
+static void write_columns(const rs_table *table, size_t width, const char *cells, size_t *starts, FILE *out) {
+    for (size_t column = 0; column < width && !rs_cancelled(); column++)
+        for (size_t row = 0; row < table->rows; row++) {
+            size_t length = strlen(cells + starts[row]);
+            fwrite_unlocked(cells + starts[row], 1, length, out);
+            fputc_unlocked(row + 1 < table->rows ? table->dialect.separator : '\n', out);
+            starts[row] += length + 1;
+        }
+}
+
+rs_status rs_table_transpose(rs_table *table, size_t width, FILE *out) {
+    char *cells = NULL;
+    size_t length = 0;
+    size_t *starts = rs_memory_fits(4.0 * (double)table->source->size) ? rs_alloc(table->rows, sizeof *starts) : NULL;
+    FILE *stream = starts ? open_memstream(&cells, &length) : NULL;
+    rs_status status = RS_NO_MEMORY;
+    if (stream) {
+        rs_records records;
+        rs_records_open(&records, table->source, table->dialect, table->start, table->source->size);
+        gather_cells(&records, table->rows, width, starts, stream);
+        rs_records_close(&records);
+        status = ferror(stream) | fclose(stream) ? RS_NO_MEMORY : outcome(table, records.fault);
+    }
+    if (status == RS_OK)
+        write_columns(table, width, cells, starts, out);
+    free(cells);
+    free(starts);
+    return status == RS_OK ? rs_cancel_status() : status;
+}
+
+void rs_table_release(rs_table *table) {
+    for (size_t i = 0; i < table->chunk_count; i++)
+        free(table->chunks[i].texts);
+    free(table->chunks);
+    table->chunks = NULL;
+    table->chunk_count = 0;
+}
