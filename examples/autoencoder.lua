@@ -1,0 +1,30 @@
+-- Fleming and Cottrell's face network (Townsend 2023, sections 2.2 and 2.6): what can be read from a hidden layer
+-- that only learned to reproduce its input? Needs the data set cafe.
+local rs = require "repspace"
+local seed = tonumber(arg[1]) or 1
+
+-- The stimuli were full-size photographs of ten people, each with eight expressions.
+local faces = rs.dataset "cafe"
+
+-- Five networks learned to reproduce each image through 80 hidden units.
+local coders = rs.series { data = faces, autoencoder = true, label = "person", hidden = 80, repeats = 5, seed = seed }
+rs.report("Autoencoders", coders)
+
+-- Each hidden layer was then frozen, and a classifier on top learned the person and the expression at once.
+-- The new images are ones that neither stage saw.
+local readers = rs.series { frozen = coders, target = { "person", "expression" }, seed = seed }
+local accuracy = rs.table { columns = { "target", "training images", "new images", "published" }, digits = 2 }
+for i, target in ipairs { "person", "expression" } do
+  local function mean(part)
+    return readers:mean(function(net) return net:accuracy_on(target)[part] end)
+  end
+  -- The published network named other people's faces, and was not asked about expressions.
+  accuracy:add { target, mean "train", mean "test", ({ "1.00 and 0.98", "" })[i] }
+end
+rs.report("Accuracy on the frozen layer", accuracy)
+
+-- A holon is a hidden unit's fan-in, seen as an image. If units answer to whole faces and not to local features,
+-- its weight is spread over many pixels. What learning added was taken, since the starting weights are noise.
+local holons = coders[1]:weights(1, { scaled = true }) - coders:untrained()[1]:weights(1, { scaled = true })
+local pixels_used = (holons ^ 2):sum(1) ^ 2 / (holons ^ 4):sum(1)
+rs.report("Share of the pixels that a holon draws on (Gaussian weights give a third)", pixels_used:mean() / holons.rows)

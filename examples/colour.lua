@@ -1,0 +1,93 @@
+-- The colour study of Townsend (2023), section 3.3: what do networks that name hue, value or chroma represent?
+-- Needs the data sets munsell-61 and munsell-421.
+local rs = require "repspace"
+local seed = tonumber(arg[1]) or 1
+
+local TASKS, LEVELS = { "hue", "value", "chroma" }, { "all", "prototypes", "within" }
+
+-- The stimuli were the spectra of 627 chips in 61 bands, and of 1269 chips in 421 bands. For each set and task,
+-- five networks of each width were trained: 660 in all.
+local groups, by_name = {}, {}
+for _, bands in ipairs { 61, 421 } do
+  local chips = rs.dataset("munsell-" .. bands)
+  for _, task in ipairs(TASKS) do
+    local widths = rs.range(bands == 61 and task ~= "chroma" and 2 or 5, 25)
+    local nets = rs.series { data = chips, target = task, hidden = widths, repeats = 5, scale = "none", seed = seed }
+    local group = { name = task .. " " .. bands, task = task, chips = chips, nets = nets, hidden = nets:spaces() }
+    groups[#groups + 1], by_name[group.name] = group, group
+  end
+end
+
+-- Reports a table with a row for each case and a pair of columns for each measure: ours, then the thesis's.
+local function report(title, cases, measures, published, score)
+  local columns = { "networks" }
+  for _, measure in ipairs(measures) do
+    table.move({ measure, "thesis" }, 1, 2, #columns + 1, columns)
+  end
+  local results = rs.table { columns = columns, digits = 2 }
+  for i, case in ipairs(cases) do
+    local row = { case.name }
+    for j, measure in ipairs(measures) do
+      table.move({ score(case, measure), published[j][i] }, 1, 2, #row + 1, row)
+    end
+    results:add(row)
+  end
+  rs.report(title, results)
+end
+
+report("Table 3.1: accuracy, %", groups, { "all", "test" }, {
+  { 99.91, 98.40, 89.54, 98.52, 99.95, 92.21 },
+  { 99.44, 97.41, 80.91, 96.88, 99.84, 87.40 },
+}, function(group, part) return 100 * group.nets:mean("accuracy." .. part) end)
+
+-- Spaces were compared by the correlation of the distances between their points.
+report("Table 3.2: hidden spaces with their inputs", groups, LEVELS, {
+  { 0.30, 0.76, 0.44, 0.20, 0.69, 0.45 },
+  { 0.76, 0.87, 0.88, 0.81, 0.86, 0.80 },
+  { 0.54, 0.57, 0.61, 0.37, 0.55, 0.57 },
+}, function(group, level) return rs.compare({ group.hidden, group.chips:space(group.task), level = level }).mean end)
+
+report("Table 3.3: hidden spaces with each other", groups, LEVELS, {
+  { 0.90, 0.96, 0.81, 0.94, 0.96, 0.78 },
+  { 0.92, 0.97, 0.98, 0.97, 0.97, 0.98 },
+  { 0.66, 0.60, 0.81, 0.60, 0.48, 0.77 },
+}, function(group, level) return rs.compare({ group.hidden, level = level }).mean end)
+
+local function pairing(a, b) return { by_name[a].hidden, by_name[b].hidden, name = a .. " with " .. b } end
+
+local across_tasks = {}
+for _, bands in ipairs { " 61", " 421" } do
+  for _, tasks in ipairs { { "hue", "value" }, { "hue", "chroma" }, { "value", "chroma" } } do
+    table.insert(across_tasks, pairing(tasks[1] .. bands, tasks[2] .. bands))
+  end
+end
+report("Table 3.4: across tasks", across_tasks, { "all" }, {
+  { 0.17, 0.57, 0.33, 0.07, 0.40, 0.37 },
+}, function(pair) return rs.compare({ pair[1], pair[2] }).mean end)
+
+-- The two sets have 625 chips and five hues in common.
+local across_sets = {}
+for i, task in ipairs(TASKS) do
+  across_sets[i] = pairing(task .. " 61", task .. " 421")
+end
+report("Table 3.5: across data sets", across_sets, LEVELS, {
+  { 0.90, 0.95, 0.75 },
+  { 0.90, 0.97, 0.97 },
+  { 0.65, 0.48, 0.78 },
+}, function(pair, level) return rs.compare({ pair[1], pair[2], level = level, overlap = true }).mean end)
+
+-- In the world, hues lie on a circle, and values and chromas on lines.
+report("Table 3.6: prototypes with the target structure", groups, { "prototypes" }, {
+  { 0.89, 0.95, 0.94, 0.97, 0.97, 0.97 },
+}, function(group, level)
+  local structure = group.task == "hue" and rs.structure.circle or rs.structure.line
+  return rs.compare({ group.hidden, structure(group.chips.categories[group.task]), level = level }).mean
+end)
+
+report("Table A3.2: hidden spaces with the Munsell solid", groups, LEVELS, {
+  { 0.66, 0.16, 0.76, 0.62, 0.15, 0.66 },
+  { 0.85, 0.95, 0.79, 0.94, 0.95, 0.67 },
+  { 0.54, 0.43, 0.78, 0.49, 0.48, 0.72 },
+}, function(group, level)
+  return rs.compare({ group.hidden, rs.structure.munsell_solid(group.chips), level = level, label = group.task }).mean
+end)

@@ -1,0 +1,20 @@
+-- Do networks that learn to name hues arrange them on the colour circle?
+local rs = require "repspace"
+local seed = tonumber(arg[1]) or 1
+
+-- The stimuli were Munsell chips, each given as a reflectance spectrum.
+local chips = rs.dataset "munsell"
+
+-- Five networks of each width were trained to name a chip's hue.
+local widths = rs.range(5, 25)
+local nets = rs.series { data = chips, target = "hue", hidden = widths, repeats = 5, scale = "none", seed = seed }
+rs.report("Networks", nets)
+
+-- Their hidden spaces were compared with each other: all the chips, the hues' prototypes, and the chips of each hue.
+for _, level in ipairs { "all", "prototypes", "within" } do
+  rs.report("Agreement between networks, " .. level, rs.compare { nets, level = level })
+end
+
+-- Each network's hue prototypes were compared with evenly spaced points on a circle.
+local circle = rs.structure.circle(chips.categories.hue)
+rs.report("Resemblance to the hue circle", rs.compare { nets, circle, level = "prototypes" })

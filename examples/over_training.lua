@@ -1,0 +1,21 @@
+-- When does the hue circle appear: before the networks can name hues, or after?
+local rs = require "repspace"
+local seed = tonumber(arg[1]) or 1
+
+local chips = rs.dataset "munsell"
+local circle = rs.structure.circle(chips.categories.hue)
+
+-- Twenty networks were trained to name hues, and kept as they were at each of these epochs.
+local epochs = { 0, 1, 2, 5, 10, 20, 50, 100, 200, 500 }
+local nets =
+  rs.series { data = chips, target = "hue", hidden = 10, repeats = 20, scale = "none", snapshots = epochs, seed = seed }
+local snapshots = nets:snapshots()
+
+-- At each epoch, their prototypes were compared with the circle.
+local results = rs.table { columns = { "epoch", "accuracy", "mean", "low", "high" } }
+for _, epoch in ipairs(epochs) do
+  local now = snapshots:where(function(net) return net.epoch == epoch end)
+  local fit = rs.bootstrap { now, circle, level = "prototypes", seed = seed }
+  results:add { epoch, now:mean "accuracy.all", fit.mean, fit.low, fit.high }
+end
+rs.report("Resemblance to the hue circle over training, with 95% intervals over networks", results)
