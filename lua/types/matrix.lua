@@ -4,6 +4,8 @@
 ---@field filled fun(rows: integer, cols: integer, value: number): rs.Matrix
 ---@field from_rows fun(rows: number[][]): rs.Matrix
 ---@field to_rows fun(m: rs.Matrix, cols?: integer): number[][] # cut into rows of `cols`, if given
+---@field to_bytes fun(m: rs.Matrix): string # as in memory
+---@field from_bytes fun(bytes: string, at: integer, rows: integer, cols: integer): rs.Matrix
 ---@field shape fun(m: rs.Matrix): integer, integer
 ---@field get fun(m: rs.Matrix, row: integer, col: integer): number
 ---@field set fun(m: rs.Matrix, row: integer, col: integer, value: number)

@@ -2,6 +2,7 @@
 ---@class rs.core.Runtime
 ---@field isa "generic"|"avx2"|"avx512"
 ---@field max_threads integer
+---@field is_rank boolean # whether mpirun or srun started several of this process
 local M = {}
 
 ---@return number seconds

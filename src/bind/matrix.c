@@ -87,6 +87,23 @@ static int matrix_to_rows(lua_State *L) {
     return 1;
 }
 
+static int matrix_to_bytes(lua_State *L) {
+    const rs_matrix *m = rs_check_matrix(L, 1);
+    lua_pushlstring(L, (const char *)m->data, rs_matrix_size(m) * sizeof *m->data);
+    return 1;
+}
+
+static int matrix_from_bytes(lua_State *L) {
+    size_t length = 0;
+    const char *bytes = luaL_checklstring(L, 1, &length);
+    size_t skipped = rs_check_size(L, 2) - 1;
+    rs_matrix *m = rs_push_matrix(L, rs_check_size(L, 3), rs_check_size(L, 4));
+    size_t size = rs_matrix_size(m) * sizeof *m->data;
+    luaL_argcheck(L, skipped <= length && size <= length - skipped, 1, "too short");
+    memcpy(m->data, bytes + skipped, size);
+    return 1;
+}
+
 static int matrix_shape(lua_State *L) {
     const rs_matrix *m = rs_check_matrix(L, 1);
     lua_pushinteger(L, (lua_Integer)m->rows);
@@ -293,6 +310,8 @@ int luaopen_repspace_core_matrix(lua_State *L) {
         {"filled", matrix_filled},
         {"from_rows", matrix_from_rows},
         {"to_rows", matrix_to_rows},
+        {"to_bytes", matrix_to_bytes},
+        {"from_bytes", matrix_from_bytes},
         {"shape", matrix_shape},
         {"get", matrix_get},
         {"set", matrix_set},

@@ -2,6 +2,7 @@
 #include "base/isa.h"
 #include "base/threads.h"
 #include "bind/bind.h"
+#include "ranks/launch.h"
 
 #include <glib.h>
 #include <omp.h>
@@ -57,6 +58,8 @@ int luaopen_repspace_core_runtime(lua_State *L) {
     luaL_newlib(L, functions);
     lua_pushstring(L, rs_isa_name());
     lua_setfield(L, -2, "isa");
+    lua_pushboolean(L, rs_launched_as_rank());
+    lua_setfield(L, -2, "is_rank");
     lua_pushinteger(L, RS_MAX_THREADS);
     lua_setfield(L, -2, "max_threads");
     return 1;

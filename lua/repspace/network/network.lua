@@ -26,6 +26,7 @@ local M = {}
 ---@field hidden integer # the width of the last hidden layer
 ---@field widths integer[] # of all the hidden layers
 ---@field repetition integer
+---@field lineage string # the same for networks that share their random numbers, and so are not independent
 ---@field attempt integer # above 1 if `accept` refused earlier tries
 ---@field epochs integer # how long it trained
 ---@field epoch? integer # for a snapshot, when it was taken
@@ -189,6 +190,12 @@ function getters.name(net)
   return job.untrained and "untrained " .. name or net.epoch and name .. " @" .. net.epoch or name
 end
 
+function getters.lineage(net)
+  local job = net._job
+  if job.task.base then return job.task.base.lineage end
+  return ("%s %s #%d seed %d"):format(tasks.title(job.task), recipes.spell_widths(job.widths), job.repetition, net.recipe.seed)
+end
+
 function getters.split(net)
   local train, validation, test = core.split(jobs.split(net._job))
   return { train = train, validation = validation, test = test }
@@ -232,11 +239,12 @@ local metatable =
 
 ---@param job rs.Job
 ---@param trained rs.core.Trained
+---@param epoch? integer # if it is a snapshot
 ---@return rs.Network
-function M.new(job, trained)
+function M.new(job, trained, epoch)
   -- A history larger than the weights is cheaper to make again than to keep for thousands of small networks.
   if trained.history and 2 * trained.history.rows > jobs.parameter_count(job) then trained.history = nil end
-  return setmetatable({ _job = job, _trained = trained }, metatable)
+  return setmetatable({ _job = job, _trained = trained, epoch = epoch }, metatable)
 end
 
 ---The network as it was at each epoch in its recipe's `snapshots`.
@@ -246,15 +254,13 @@ function M.snapshots(net)
   local trained = net._trained
   return lists.map(trained.snapshots or {}, function(kept, i)
     local epoch = net.recipe.snapshots[i]
-    local snapshot = M.new(net._job, {
+    return M.new(net._job, {
       layers = kept,
       start = trained.start,
       history = trained.history,
       epochs = math.min(epoch, trained.epochs),
       stop = epoch <= trained.epochs and "epochs" or trained.stop,
-    })
-    snapshot.epoch = epoch
-    return snapshot
+    }, epoch)
   end)
 end
 

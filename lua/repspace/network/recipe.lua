@@ -30,6 +30,7 @@ local M = {}
 ---@field autoencoder? boolean # learn to reproduce the inputs, in place of a target; default false
 ---@field label? string # the label that gives the networks' spaces their categories; default: the first target
 ---@field frozen? rs.Network|rs.Series # keep these hidden layers as they are, and train new ones on top of each
+---@field shuffle_targets? boolean # as a control, train on the targets in a random order; default false
 ---@field snapshots? integer[] # epochs at which to keep the networks too; see `nets:snapshots`
 ---@field accept? (fun(net: rs.Network): any)|false # train each network afresh until this holds
 ---@field attempts? integer # the most tries to satisfy `accept`; default 20
@@ -70,6 +71,7 @@ local DEFAULTS = {
   autoencoder = false,
   label = NONE,
   frozen = NONE,
+  shuffle_targets = false,
   snapshots = {},
   accept = false,
   attempts = 20,
@@ -153,9 +155,10 @@ end
 
 ---@param recipe table
 local function check_targets(recipe)
+  check.boolean("shuffle_targets", recipe.shuffle_targets)
   if check.boolean("autoencoder", recipe.autoencoder) then
-    if recipe.target or recipe.frozen or (recipe.output or "linear") ~= "linear" then
-      check.fail "an autoencoder learns its own inputs, with linear outputs; leave out target, output and frozen"
+    if recipe.target or recipe.frozen or recipe.shuffle_targets or (recipe.output or "linear") ~= "linear" then
+      check.fail "an autoencoder learns its own inputs, with linear outputs; leave out the options about targets and frozen"
     end
     recipe.target, recipe.output = {}, "linear"
     return
@@ -217,13 +220,24 @@ function M.amend(spec, changes)
   return amended
 end
 
+---Options that give the same networks, with no default left implicit, and without `accept` or `store`.
+---@param recipe rs.Recipe
+---@return table
+function M.as_options(recipe)
+  local options = M.amend(recipe, {})
+  options.accept, options.store = nil, nil
+  if recipe.autoencoder then options.target = nil end
+  if #recipe.hidden[1] == 0 then options.hidden = nil end
+  return options
+end
+
 ---The settings that shape each network, beyond its data and widths, as `name = value`.
 ---@param recipe rs.Recipe
 ---@return string[]
 function M.settings(recipe)
   local settings = { "split = " .. table.concat(lists.map(recipe.split, text.exact), " / ") }
   local names = "seed scale stratify activation output positive optimiser batch rate momentum decay epochs patience "
-    .. "min_gradient"
+    .. "min_gradient shuffle_targets"
   for name in names:gmatch "%S+" do
     local value = recipe[name]
     if value and not (name == "decay" and value == 0) then

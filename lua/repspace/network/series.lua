@@ -1,10 +1,13 @@
 -- Series: networks trained by one recipe.
+local archive = require "repspace.network.archive"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local core = require "repspace.core.network"
 local jobs = require "repspace.network.job"
 local lists = require "repspace.base.lists"
 local matrix_core = require "repspace.core.matrix"
 local networks = require "repspace.network.network"
+local portable = require "repspace.network.portable"
 local recipes = require "repspace.network.recipe"
 local results = require "repspace.results.table"
 local tasks = require "repspace.network.task"
@@ -12,6 +15,8 @@ local text = require "repspace.base.text"
 local trainer = require "repspace.network.trainer"
 
 local M = {}
+
+local FORMAT = "repspace series 1"
 
 ---Called after each series is trained, so that a lock can record it.
 ---@type fun(record: { description: string, inputs: string, networks: { name: string, digest: string }[] })[]
@@ -83,7 +88,9 @@ end
 ---@return rs.Series
 local function plan_and_train(spec, wanted)
   local recipe, list = recipes.check(spec), {}
-  for _, task in ipairs(tasks.prepare(recipe)) do
+  local shared = tasks.prepare(recipe)
+  local function on_top(base) return tasks.on_top_of(shared, base) end
+  for _, task in ipairs(recipe.frozen and lists.map(recipe.frozen, on_top) or { shared }) do
     for _, widths in ipairs(recipe.hidden) do
       for repetition = 1, recipe.repeats do
         list[#list + 1] = { task = task, widths = widths, repetition = repetition, attempt = 1 }
@@ -195,6 +202,22 @@ function Series:table()
     listing:add { net.name, net.hidden, net.epochs, net.stop, table.unpack(scores) }
   end
   return listing
+end
+
+---Writes the networks, with their data and recipe, to one NPZ file that `rs.load_series` reads.
+---@param path string
+function Series:save(path)
+  local contents = portable.pack(self) --[[@as table]]
+  contents.numerics = core.numerics
+  archive.write(check.string("the path", path), FORMAT, contents)
+end
+
+---Reads a series that `nets:save` wrote, without training.
+---@param path string
+---@return rs.Series
+function M.load(path)
+  local nets = portable.unpack(archive.read(check.string("the path", path), FORMAT, "a saved series"))
+  return assemble(nets, recipes.as_options(nets[1].recipe))
 end
 
 function Series:__tostring()

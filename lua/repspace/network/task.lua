@@ -5,6 +5,7 @@ local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
 local naming = require "repspace.data.naming"
+local random = require "repspace.numbers.random"
 local spelling = require "repspace.base.spelling"
 local text = require "repspace.base.text"
 
@@ -114,6 +115,11 @@ local function set_targets(task, targets)
     end
     task.groups[i], next_column = group, next_column + group.count
   end
+  if recipe.shuffle_targets then
+    local order = random.new(recipe.seed):fork("shuffled targets"):permutation(#data)
+    local function shuffled(m) return m:slice(order) end
+    parts, task.answers = lists.map(parts, shuffled), lists.map(task.answers, shuffled)
+  end
   if recipe.positive ~= nil and #lists.filter(task.groups, function(group) return group.positive end) == 0 then
     check.fail 'positive needs output = "tanh" and a target of two classes; leave it out'
   end
@@ -168,19 +174,17 @@ local function set_inputs(task, source, scale)
   end
 end
 
+---With `frozen`, the task has no inputs until it is put on top of a network.
 ---@param recipe rs.Recipe
----@return rs.Task[] # one, or one for each frozen network
+---@return rs.Task
 function M.prepare(recipe)
   local data, targets = separate_targets(recipe)
-  local shared = { recipe = recipe, data = data, groups = {}, answers = {} }
-  shared.label = data.naming:default_label(recipe.label or targets[1])
-  set_targets(shared, targets)
-  shared.split = split_sizes(shared)
-  if not recipe.frozen then
-    set_inputs(shared, data.inputs, recipe.scale)
-    return { shared }
-  end
-  return lists.map(recipe.frozen, function(base) return M.on_top_of(shared, base) end)
+  local task = { recipe = recipe, data = data, groups = {}, answers = {} }
+  task.label = data.naming:default_label(recipe.label or targets[1])
+  set_targets(task, targets)
+  task.split = split_sizes(task)
+  if not recipe.frozen then set_inputs(task, data.inputs, recipe.scale) end
+  return task
 end
 
 ---The same task, learned from another network's last hidden layer.

@@ -3,41 +3,74 @@ local check = require "repspace.base.check"
 local jobs = require "repspace.network.job"
 local lists = require "repspace.base.lists"
 local networks = require "repspace.network.network"
+local portable = require "repspace.network.portable"
 local progress = require "repspace.base.progress"
+local runtime = require "repspace.core.runtime"
+local store = require "repspace.network.store"
+local teams = require "repspace.ranks.team"
 local workers = require "repspace.network.workers"
 
 local M = {}
+
+local SERVICE, WAIT_SECONDS = "repspace.network.remote", 0.05
 
 ---Roughly how long a job takes, in no unit. Small networks cost more than their weights suggest.
 ---@param job rs.Job
 ---@return number
 local function cost(job) return jobs.parameter_count(job) + 50 * lists.sum(job.widths) + 500 end
 
----Trains every job.
+---Trains jobs on this rank's threads and on any other ranks.
 ---@param list rs.Job[]
 ---@param title string
----@return rs.Network[]
-local function train_all(list, title)
+---@param finish fun(job: rs.Job, trained: rs.core.Trained)
+local function share_out(list, title, finish)
   local order, costs = lists.range(1, #list), lists.map(list, cost)
   -- Long jobs go first, so that no thread is left with one at the end.
   table.sort(order, function(a, b) return costs[a] > costs[b] or costs[a] == costs[b] and a < b end)
   local bar <close> = progress(title)
   local pool <close> = workers.start()
-  local place, nets = lists.positions(list), {}
+  local team <close> = #list > runtime.threads() and teams.open(SERVICE, function() return portable.pack(list) end)
   local total, done, finished, submitted = lists.sum(costs), 0, 0, 0
+  local function hand_out(item)
+    if pool.count >= workers.JOBS_PER_THREAD * runtime.threads() then return team and team:offer(item) end
+    pool:submit(list[item])
+    return true
+  end
   while finished < #list do
-    while submitted < #list and pool:hungry() do
+    while submitted < #list and hand_out(order[submitted + 1]) do
       submitted = submitted + 1
-      pool:submit(list[order[submitted]])
     end
-    local job, trained = pool:collect()
+    local job, item, trained
+    if team then item, trained = team:collect() end
+    if item then
+      job = list[item]
+    else
+      job, trained = pool:collect(team and teams.POLL_SECONDS or WAIT_SECONDS)
+    end
     if job then
-      nets[place[job]] = networks.new(job, trained)
-      done, finished = done + costs[place[job]], finished + 1
+      finish(job, trained)
+      done, finished = done + cost(job), finished + 1
     end
     bar:update((done + (job and 0 or pool:under_way(cost))) / total, ("%d/%d"):format(finished, #list))
   end
-  return nets
+end
+
+---A network for each job, from the store where it has one.
+---@param list rs.Job[]
+---@param title string
+---@return rs.Network[]
+local function train_all(list, title)
+  local shelf, nets = not list[1].untrained and store.open(list[1].task.recipe.store), {}
+  local missing = lists.filter(list, function(job)
+    local trained = shelf and shelf:fetch(job)
+    nets[job] = trained and networks.new(job, trained)
+    return not trained
+  end)
+  share_out(missing, title, function(job, trained)
+    if shelf then shelf:keep(job, trained) end
+    nets[job] = networks.new(job, trained)
+  end)
+  return lists.pick(nets, list --[[@as any]])
 end
 
 ---@param recipe rs.Recipe

@@ -3,11 +3,11 @@ local check = require "repspace.base.check"
 local core = require "repspace.core.training"
 local inputs_core = require "repspace.core.inputs"
 local jobs = require "repspace.network.job"
-local runtime = require "repspace.core.runtime"
 
 local M = {}
 
-local WAIT_SECONDS = 0.05
+---Enough that no thread waits while its next job is fetched, and few enough that no rank is left with a backlog.
+M.JOBS_PER_THREAD = 4
 
 ---Hold it in a `<close>` variable.
 ---@class rs.Workers
@@ -28,15 +28,12 @@ function Workers:submit(job)
   self.count = self.count + 1
 end
 
----Whether more jobs are needed to keep every thread busy while the caller is.
----@return boolean
-function Workers:hungry() return self.count < 8 * runtime.threads() end
-
----A job that has finished, or nothing if none does within a moment.
+---A job that has finished, or nothing if none does in time.
+---@param seconds number
 ---@return rs.Job?
 ---@return rs.core.Trained
-function Workers:collect()
-  local ticket, trained = core.wait(self.pool, WAIT_SECONDS)
+function Workers:collect(seconds)
+  local ticket, trained = core.wait(self.pool, seconds)
   local job = ticket and self.running[ticket]
   if not (ticket and job) then return nil, trained end
   self.running[ticket], self.count = nil, self.count - 1
@@ -69,7 +66,7 @@ function M.train_one(job)
   local workers <close> = M.start()
   workers:submit(job)
   while true do
-    local finished, trained = workers:collect()
+    local finished, trained = workers:collect(0.05)
     if finished then return trained end
   end
 end

@@ -1,0 +1,105 @@
+-- Jobs and networks as plain values, with all that they rest on, for files and for other ranks.
+local datasets = require "repspace.data.dataset"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local naming = require "repspace.data.naming"
+local networks = require "repspace.network.network"
+local recipes = require "repspace.network.recipe"
+local tasks = require "repspace.network.task"
+
+local M = {}
+
+---Entries refer to earlier ones by their place in these lists.
+---@class rs.Portable
+---@field data table[]
+---@field recipes table[]
+---@field jobs table[] # one that has been trained is a network
+---@field members integer[] # the jobs that were asked for
+
+---A function that converts each value once.
+---@generic K, V
+---@param convert fun(key: K): V
+---@return fun(key: K): V
+local function once(convert)
+  local done = {}
+  return function(key)
+    done[key] = done[key] or convert(key)
+    return done[key]
+  end
+end
+
+---@param list table[]
+---@param convert fun(value: any): table
+---@return fun(value: any): integer # the value's place in the list, where it is added if it is new
+local function numbering(list, convert)
+  return once(function(value)
+    local entry = convert(value)
+    list[#list + 1] = entry
+    return #list
+  end)
+end
+
+---@param members (rs.Job|rs.Network)[]
+---@return rs.Portable
+function M.pack(members)
+  local packed = { data = {}, recipes = {}, jobs = {} }
+  local number_of_job
+  local number_of_data = numbering(packed.data, function(data)
+    return {
+      inputs = data.inputs,
+      ids = data.ids,
+      label_names = data.naming.label_names,
+      labels = data.labels,
+      categories = data.categories,
+      features = data.features,
+      name = data.name,
+      image = data.image,
+    }
+  end)
+  local number_of_recipe = numbering(packed.recipes, function(recipe)
+    local options = recipes.as_options(recipe)
+    options.data, options.frozen = number_of_data(recipe.data), recipe.frozen and lists.map(recipe.frozen, number_of_job)
+    return options
+  end)
+  number_of_job = numbering(packed.jobs, function(member)
+    local job = member._job or member
+    return {
+      recipe = number_of_recipe(job.task.recipe),
+      base = job.task.base and number_of_job(job.task.base),
+      widths = job.widths,
+      repetition = job.repetition,
+      attempt = job.attempt,
+      untrained = job.untrained,
+      start = not member._trained and job.start or nil,
+      trained = member._trained,
+      epoch = member.epoch,
+    }
+  end)
+  packed.members = lists.map(members, number_of_job)
+  return packed
+end
+
+---@param packed rs.Portable
+---@return any[] members # jobs or networks, as they were packed
+function M.unpack(packed)
+  local made = {}
+  local data_at = once(function(number)
+    local entry = packed.data[number]
+    local inputs = matrix.check_finite("inputs", entry.inputs)
+    return datasets.assemble(inputs, naming.new(inputs.rows, entry), entry)
+  end)
+  local task_at = once(function(number)
+    local options = packed.recipes[number]
+    local frozen = options.frozen and lists.pick(made, options.frozen)
+    local task = tasks.prepare(recipes.check(recipes.amend(options, { data = data_at(options.data), frozen = frozen })))
+    return once(function(base) return base == 0 and task or tasks.on_top_of(task, made[base]) end)
+  end)
+  for i, entry in ipairs(packed.jobs) do
+    local job = { task = task_at(entry.recipe)(entry.base or 0), untrained = entry.untrained, start = entry.start }
+    job.widths, job.repetition, job.attempt = entry.widths, entry.repetition, entry.attempt
+    made[i] = entry.trained and networks.new(job, entry.trained, entry.epoch) or job
+  end
+  return lists.pick(made, packed.members)
+end
+
+return M

@@ -1,0 +1,21 @@
+-- Trains jobs for the first rank of an MPI job.
+local lists = require "repspace.base.lists"
+local portable = require "repspace.network.portable"
+local runtime = require "repspace.core.runtime"
+local workers = require "repspace.network.workers"
+
+---@param packed rs.Portable
+---@return rs.Service
+return function(packed)
+  local list = portable.unpack(packed)
+  local place, pool = lists.positions(list), workers.start()
+  return {
+    room = workers.JOBS_PER_THREAD * runtime.threads(),
+    submit = function(item) pool:submit(list[item]) end,
+    collect = function(seconds)
+      local job, trained = pool:collect(seconds)
+      return place[job], trained
+    end,
+    close = function() pool:__close() end,
+  }
+end

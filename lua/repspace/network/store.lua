@@ -1,0 +1,81 @@
+-- A folder that keeps each network as it finishes. A file is named by a hash of all that determines its network, so
+-- none is ever stale, and processes that share the folder can only write the same thing.
+local archive = require "repspace.network.archive"
+local check = require "repspace.base.check"
+local core = require "repspace.core.network"
+local files = require "repspace.core.files"
+local jobs = require "repspace.network.job"
+local matrix_core = require "repspace.core.matrix"
+local recipes = require "repspace.network.recipe"
+local tasks = require "repspace.network.task"
+
+local M = {}
+
+---Set while a lock is made or checked, when every network must be trained.
+M.disabled = false
+
+local FORMAT = "repspace network 1"
+
+---@class rs.Store
+---@field folder string
+---@field task_keys table<rs.Task, string>
+local Store = {}
+Store.__index = Store
+
+---@param task rs.Task
+---@return string
+local function describe_task(task)
+  local recipe, model = task.recipe, jobs.model { task = task, widths = {} }
+  return table.concat({
+    "numerics " .. core.numerics,
+    "inputs " .. matrix_core.digest(task.source),
+    ("target %q %s"):format(tasks.title(task), recipe.autoencoder and "" or matrix_core.digest(task.truth)),
+    "groups " .. table.concat(model.groups, " "),
+    "strata " .. (task.split.classes and files.sha256(table.concat(task.split.classes, " ")) or ""),
+    "route " .. (task.gram and "gram" or "direct"),
+    "snapshots " .. table.concat(recipe.snapshots, " "),
+    table.concat(recipes.settings(recipe), ", "),
+  }, "\n")
+end
+
+---@param job rs.Job
+---@return string
+function Store:key(job)
+  local task = job.task
+  self.task_keys[task] = self.task_keys[task] or describe_task(task)
+  local own = ("hidden %s, repetition %d, attempt %d"):format(recipes.spell_widths(job.widths), job.repetition, job.attempt)
+  local beneath = task.base and "\non top of\n" .. self:key(task.base._job) or ""
+  return self.task_keys[task] .. "\n" .. own .. beneath
+end
+
+---@param key string
+---@return string
+function Store:path(key) return ("%s/%s.npz"):format(self.folder, files.sha256(key):sub(1, 32)) end
+
+---@param job rs.Job
+---@return rs.core.Trained? # nil if it is missing or damaged
+function Store:fetch(job)
+  local key = self:key(job)
+  local path = self:path(key)
+  if not files.kind(path) then return nil end
+  local ok, stored = pcall(archive.read, path, FORMAT)
+  if ok and stored.key == key then return stored.trained end
+  check.warn("%s is damaged, so its network will be trained again", path)
+end
+
+---@param job rs.Job
+---@param trained rs.core.Trained
+function Store:keep(job, trained)
+  local key = self:key(job)
+  archive.write(self:path(key), FORMAT, { key = key, trained = trained })
+end
+
+---@param folder string|false
+---@return rs.Store?
+function M.open(folder)
+  if not folder or M.disabled then return nil end
+  files.make_folder(folder)
+  return setmetatable({ folder = folder, task_keys = {} }, Store)
+end
+
+return M

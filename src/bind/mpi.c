@@ -1,0 +1,54 @@
+#include "bind/bind.h"
+#include "ranks/launch.h"
+#include "ranks/post.h"
+
+#include <glib.h>
+
+static rs_ranks check_joined(lua_State *L) {
+    if (!rs_launched_as_rank())
+        rs_fail(L, "this process is not a rank; start it with mpirun or srun");
+    return rs_post_join();
+}
+
+static int mpi_join(lua_State *L) {
+    rs_ranks ranks = check_joined(L);
+    lua_pushinteger(L, ranks.rank);
+    lua_pushinteger(L, ranks.count);
+    lua_pushinteger(L, ranks.cores);
+    return 3;
+}
+
+static int mpi_send(lua_State *L) {
+    rs_ranks ranks = check_joined(L);
+    size_t to = rs_check_size(L, 1);
+    size_t count = 0;
+    const char *bytes = luaL_checklstring(L, 2, &count);
+    luaL_argcheck(L, to < (size_t)ranks.count, 1, "no such rank");
+    luaL_argcheck(L, count > 0 && count % 8 == 0, 2, "must be a whole number of 8-byte words");
+    rs_check_status(L, rs_post_send((int)to, bytes, count), NULL);
+    return 0;
+}
+
+static int mpi_receive(lua_State *L) {
+    check_joined(L);
+    double nap = luaL_optnumber(L, 1, 0);
+    int from = 0;
+    size_t count = 0;
+    if (!rs_post_peek(&from, &count)) {
+        if (nap > 0)
+            g_usleep((gulong)(MIN(nap, 1) * G_USEC_PER_SEC));
+        return 0;
+    }
+    luaL_Buffer bytes;
+    rs_post_take(from, luaL_buffinitsize(L, &bytes, count), count);
+    luaL_pushresultsize(&bytes, count);
+    lua_pushinteger(L, from);
+    return 2;
+}
+
+int luaopen_repspace_core_mpi(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"join", mpi_join}, {"send", mpi_send}, {"receive", mpi_receive}, {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

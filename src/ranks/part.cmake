@@ -1,0 +1,2 @@
+rs_sources(launch.c)
+rs_optional_binding(mpi SOURCES post.c PACKAGES mpi-c APT libopenmpi-dev)

@@ -1,0 +1,125 @@
+#include "ranks/post.h"
+
+#include "base/memory.h"
+
+#include <glib.h>
+#include <mpi.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WORD = 8, NAP_MICROSECONDS = 500 }; /* Counting in words lets a message pass 2 GB. */
+
+typedef struct letter {
+    struct letter *next;
+    MPI_Request request;
+    char bytes[];
+} letter;
+
+static rs_ranks ranks;
+static letter *unsent;
+static bool dismissed;
+
+static void forget_sent(void) {
+    for (letter **at = &unsent; *at;) {
+        letter *current = *at;
+        int sent = 0;
+        MPI_Test(&current->request, &sent, MPI_STATUS_IGNORE);
+        if (sent) {
+            *at = current->next;
+            free(current);
+        } else {
+            at = &current->next;
+        }
+    }
+}
+
+rs_status rs_post_send(int to, const void *bytes, size_t count) {
+    letter *copy = count / WORD <= INT_MAX ? rs_alloc(1, sizeof *copy + count) : NULL;
+    if (!copy)
+        return RS_NO_MEMORY;
+    memcpy(copy->bytes, bytes, count);
+    copy->next = unsent;
+    unsent = copy;
+    MPI_Isend(copy->bytes, (int)(count / WORD), MPI_UINT64_T, to, 0, MPI_COMM_WORLD, &copy->request);
+    return RS_OK; /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): forget_sent completes the request. */
+}
+
+bool rs_post_peek(int *from, size_t *count) {
+    forget_sent();
+    int arrived = 0;
+    int words = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status);
+    if (!arrived)
+        return false;
+    MPI_Get_count(&status, MPI_UINT64_T, &words);
+    *from = status.MPI_SOURCE;
+    *count = (size_t)words * WORD;
+    return true;
+}
+
+void rs_post_take(int from, void *bytes, size_t count) {
+    MPI_Recv(bytes, (int)(count / WORD), MPI_UINT64_T, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    dismissed |= count == 0;
+}
+
+/* After an error, results may still be on their way to a rank that no longer wants them. */
+static void discard_one(void) {
+    int from = 0;
+    size_t count = 0;
+    if (!rs_post_peek(&from, &count)) {
+        g_usleep(NAP_MICROSECONDS);
+        return;
+    }
+    g_autofree void *bytes = g_malloc(count);
+    rs_post_take(from, bytes, count);
+}
+
+static void leave(void) {
+    if (ranks.rank > 0 && !dismissed)
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    for (int to = 1; ranks.rank == 0 && to < ranks.count; to++)
+        if (rs_post_send(to, "", 0) != RS_OK)
+            MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    while (unsent)
+        discard_one();
+    MPI_Request everyone_done;
+    MPI_Ibarrier(MPI_COMM_WORLD, &everyone_done);
+    for (int done = 0; !done; MPI_Test(&everyone_done, &done, MPI_STATUS_IGNORE))
+        discard_one();
+    MPI_Finalize(); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test completed the request. */
+}
+
+/* Ranks on one machine that are bound to the same cores divide them. */
+static int share_of_cores(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return 1;
+    int first = 0;
+    while (!CPU_ISSET(first, &allowed))
+        first++;
+    MPI_Comm machine;
+    MPI_Comm sharers;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    MPI_Comm_split(machine, first, 0, &sharers);
+    int place = 0;
+    int count = 1;
+    MPI_Comm_rank(sharers, &place);
+    MPI_Comm_size(sharers, &count);
+    MPI_Comm_free(&sharers);
+    MPI_Comm_free(&machine);
+    return MAX(1, (CPU_COUNT(&allowed) + count - 1 - place) / count);
+}
+
+rs_ranks rs_post_join(void) {
+    if (ranks.count > 0)
+        return ranks;
+    int provided = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &ranks.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks.count);
+    ranks.cores = share_of_cores();
+    atexit(leave);
+    return ranks;
+}

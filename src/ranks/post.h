@@ -1,0 +1,25 @@
+/* Messages between the processes of an MPI job. Sending never waits, so no two ranks can block each other.
+ * Main thread only. A failure inside MPI ends the job, with MPI's own message. */
+#ifndef RS_POST_H
+#define RS_POST_H
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    int rank, count;
+    int cores; /* This rank's share of the cores that it is bound to. */
+} rs_ranks;
+
+/* Joins the job, or repeats the first call's answer. When the first rank exits, it sends every other an empty message;
+ * when another rank exits before it has that, the job is aborted. */
+rs_ranks rs_post_join(void);
+
+/* Copies the bytes, whose count must be a multiple of 8. Fails with RS_NO_MEMORY. */
+rs_status rs_post_send(int to, const void *bytes, size_t count);
+
+/* Whether a message has come, and if so its sender and size. */
+bool rs_post_peek(int *from, size_t *count);
+void rs_post_take(int from, void *bytes, size_t count);
+#endif

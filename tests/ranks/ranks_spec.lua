@@ -1,0 +1,68 @@
+local rs = require "repspace"
+local support = require "support"
+local wire = require "repspace.ranks.wire"
+
+describe("a message between ranks", function()
+  it("keeps its values, and what they share", function()
+    local shared = { "a\0b", false, 2 ^ 53 }
+    local sent = { shared, shared, m = rs.matrix { { 0.1, -2 } }, [2.5] = math.mininteger }
+    local got = wire.decode(wire.encode(sent))
+    assert.same({ shared, math.mininteger, "float" }, { got[1], got[2.5], math.type(got[1][3]) })
+    assert.is_true(rawequal(got[1], got[2]) and got.m == sent.m)
+  end)
+end)
+
+local has_mpi = pcall(require, "repspace.core.mpi") and support.shell("command -v mpirun").status == 0
+
+-- Open MPI itself leaks at exit.
+local function mpirun(count, ...)
+  local settings = "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 ASAN_OPTIONS=detect_leaks=0"
+  local launch = "%s timeout 120 mpirun --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo -n %d %s %s"
+  return support.shell(launch:format(settings, count, support.quote(support.binary), table.concat({ ... }, " ")))
+end
+
+describe("under mpirun", function()
+  local test = has_mpi and it or pending
+
+  test("a script prints once what it prints alone, and the other ranks do some of the work", function()
+    local script = support.file(
+      "study.lua",
+      [[
+local rs = require "repspace"
+local teams, remote = require "repspace.ranks.team", 0
+local open = teams.open
+function teams.open(...)
+  local team = open(...)
+  if team then
+    repeat team:collect(0.001) until #team.free > 0
+    local offer = team.offer
+    function team.offer(...) local taken = offer(...); remote = remote + (taken and 1 or 0); return taken end
+  end
+  return team
+end
+local coders = rs.series{data = rs.dataset "sonar", autoencoder = true, hidden = 4, repeats = 20, epochs = 20}
+local nets = rs.series{frozen = coders, epochs = 20}
+for _, net in ipairs(nets) do print(net.digest, net.accuracy.all) end
+io.stderr:write(remote > 0 and "shared" or "alone")
+]]
+    )
+    local alone = support.run { script }
+    assert.equal("alone", alone.err)
+    for count = 2, 3 do
+      assert.same({ out = alone.out, err = "shared", status = 0 }, mpirun(count, script))
+    end
+  end)
+
+  test("an error on another rank ends the job with its message", function()
+    local script = support.file(
+      "faulty.lua",
+      [[
+local team <close> = require("repspace.ranks.team").open("repspace.network.remote", function() return {} end)
+while true do team:collect(0.001) end
+]]
+    )
+    local run = mpirun(2, script)
+    assert.equal(1, run.status)
+    assert.matches("faulty.lua:2: on rank 1: ", run.err)
+  end)
+end)
