@@ -193,7 +193,12 @@ end
 function getters.lineage(net)
   local job = net._job
   if job.task.base then return job.task.base.lineage end
-  return ("%s %s #%d seed %d"):format(tasks.title(job.task), recipes.spell_widths(job.widths), job.repetition, net.recipe.seed)
+  return ("%s %s #%d seed %d"):format(
+    tasks.title(job.task),
+    recipes.spell_widths(job.widths),
+    job.repetition,
+    net.recipe.seed
+  )
 end
 
 function getters.split(net)

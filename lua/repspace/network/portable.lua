@@ -44,21 +44,25 @@ end
 function M.pack(members)
   local packed = { data = {}, recipes = {}, jobs = {} }
   local number_of_job
-  local number_of_data = numbering(packed.data, function(data)
-    return {
-      inputs = data.inputs,
-      ids = data.ids,
-      label_names = data.naming.label_names,
-      labels = data.labels,
-      categories = data.categories,
-      features = data.features,
-      name = data.name,
-      image = data.image,
-    }
-  end)
+  local number_of_data = numbering(
+    packed.data,
+    function(data)
+      return {
+        inputs = data.inputs,
+        ids = data.ids,
+        label_names = data.naming.label_names,
+        labels = data.labels,
+        categories = data.categories,
+        features = data.features,
+        name = data.name,
+        image = data.image,
+      }
+    end
+  )
   local number_of_recipe = numbering(packed.recipes, function(recipe)
     local options = recipes.as_options(recipe)
-    options.data, options.frozen = number_of_data(recipe.data), recipe.frozen and lists.map(recipe.frozen, number_of_job)
+    options.data, options.frozen =
+      number_of_data(recipe.data), recipe.frozen and lists.map(recipe.frozen, number_of_job)
     return options
   end)
   number_of_job = numbering(packed.jobs, function(member)

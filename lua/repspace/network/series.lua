@@ -177,6 +177,7 @@ local function numbers(series, property)
     "a name or a function"
   )
   return lists.map(series, function(net)
+    ---@type any
     local value = type(property) == "function" and property(net) or net
     for key in (type(property) == "string" and property or ""):gmatch "[^.]+" do
       value = type(value) == "table" and value[key] or nil
@@ -198,7 +199,7 @@ function Series:table()
   local parts = lists.filter({ "all", "train", "validation", "test" }, function(part) return self[1][measure][part] end)
   local listing = results.new { columns = { "name", "hidden", "epochs", "stop", table.unpack(parts) } }
   for _, net in ipairs(self) do
-    local scores = lists.map(parts, function(part) return net[measure][part] or 0 / 0 end)
+    local scores = lists.map(parts, function(part) return net[measure][part] or (0 / 0) end)
     listing:add { net.name, net.hidden, net.epochs, net.stop, table.unpack(scores) }
   end
   return listing

@@ -4,7 +4,7 @@ local archive = require "repspace.network.archive"
 local check = require "repspace.base.check"
 local core = require "repspace.core.network"
 local files = require "repspace.core.files"
-local jobs = require "repspace.network.job"
+local lists = require "repspace.base.lists"
 local matrix_core = require "repspace.core.matrix"
 local recipes = require "repspace.network.recipe"
 local tasks = require "repspace.network.task"
@@ -25,12 +25,12 @@ Store.__index = Store
 ---@param task rs.Task
 ---@return string
 local function describe_task(task)
-  local recipe, model = task.recipe, jobs.model { task = task, widths = {} }
+  local recipe = task.recipe
   return table.concat({
     "numerics " .. core.numerics,
     "inputs " .. matrix_core.digest(task.source),
     ("target %q %s"):format(tasks.title(task), recipe.autoencoder and "" or matrix_core.digest(task.truth)),
-    "groups " .. table.concat(model.groups, " "),
+    "groups " .. table.concat(lists.map(task.groups, function(group) return group.count end), " "),
     "strata " .. (task.split.classes and files.sha256(table.concat(task.split.classes, " ")) or ""),
     "route " .. (task.gram and "gram" or "direct"),
     "snapshots " .. table.concat(recipe.snapshots, " "),
@@ -43,7 +43,11 @@ end
 function Store:key(job)
   local task = job.task
   self.task_keys[task] = self.task_keys[task] or describe_task(task)
-  local own = ("hidden %s, repetition %d, attempt %d"):format(recipes.spell_widths(job.widths), job.repetition, job.attempt)
+  local own = ("hidden %s, repetition %d, attempt %d"):format(
+    recipes.spell_widths(job.widths),
+    job.repetition,
+    job.attempt
+  )
   local beneath = task.base and "\non top of\n" .. self:key(task.base._job) or ""
   return self.task_keys[task] .. "\n" .. own .. beneath
 end

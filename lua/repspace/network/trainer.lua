@@ -41,7 +41,9 @@ local function share_out(list, title, finish)
       submitted = submitted + 1
     end
     local job, item, trained
-    if team then item, trained = team:collect() end
+    if team then
+      item, trained = team:collect()
+    end
     if item then
       job = list[item]
     else

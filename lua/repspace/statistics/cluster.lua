@@ -1,0 +1,123 @@
+-- Hierarchical clustering.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.statistics"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local naming = require "repspace.data.naming"
+local rdms = require "repspace.geometry.rdm"
+local sides = require "repspace.similarity.sides"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---Points joined, two clusters at a time, into one.
+---@class rs.Tree
+---@field merges rs.Matrix # rows of i, j, height and size; the points are 1 to n, and step k makes cluster n + k
+---@field order integer[] # the points, as a dendrogram lists them
+---@field cophenetic number # the correlation of the distances with the heights at which their points join
+---@field linkage string
+---@field size integer # the number of points
+---@field ids? string[]
+---@field labels? string[]
+---@field categories? string[]
+---@field label? string
+---@field name? string
+local Tree = {}
+
+---@class rs.CutOptions
+---@field count? integer # the number of clusters
+---@field height? number # or else: join all that join at or below this height
+
+---Each point's cluster, numbered in the order in which they first appear.
+---@param options rs.CutOptions
+---@return integer[]
+function Tree:cut(options)
+  options = check.options(options, { count = check.NONE, height = check.NONE })
+  if (options.count == nil) == (options.height == nil) then
+    check.fail "give either count or height, as in {count = 3}"
+  end
+  local merges, size = self.merges:totable(), self.size
+  local height = options.height and check.number("height", options.height)
+  local steps = height and #lists.filter(merges, function(merge) return merge[3] <= height end)
+    or size - check.integer("count", options.count, 1, size)
+  local top = {}
+  for step = steps, 1, -1 do
+    local root = top[size + step] or size + step
+    top[merges[step][1]], top[merges[step][2]] = root, root
+  end
+  local roots = lists.map(lists.range(1, size), function(point) return top[point] or point end)
+  return lists.pick(lists.positions(lists.distinct(roots)), roots)
+end
+
+function Tree:__tostring()
+  return ("tree of %s by %s linkage: height %s, cophenetic r %s"):format(
+    text.count(self.size, "point"),
+    self.linkage,
+    text.number(self.merges:get(self.size - 1, 3)),
+    self.cophenetic == self.cophenetic and text.number(self.cophenetic)
+      or "undefined (all distances or heights are equal)"
+  )
+end
+
+function Tree:__plain()
+  return {
+    linkage = self.linkage,
+    merges = self.merges,
+    order = self.order,
+    ids = self.ids,
+    cophenetic = self.cophenetic,
+  }
+end
+
+local metatable = class.define { kind = "tree", noun = "a tree", methods = Tree }
+
+---@class rs.ClusterOptions
+---@field linkage? "single"|"complete"|"average"|"ward" # Ward's takes the distances as Euclidean; default "average"
+---@field metric? string|function # for a space; default "euclidean"
+
+---Clusters points hierarchically.
+---@param side rs.Side # one space, RDM, data set or network
+---@param options? rs.ClusterOptions
+---@return rs.Tree
+function M.cluster(side, options)
+  options = check.options(options, { linkage = "average", metric = check.NONE })
+  local linkage = check.choice("linkage", options.linkage, { "single", "complete", "average", "ward" })
+  side = sides.one(side)
+  if #side < 2 then check.fail "got one point; give at least two" end
+  local rdm = rdms.of(side, { metric = options.metric })
+  local merges, order, cophenetic = core.linkage(rdm.values, rdm.size, linkage)
+  local tree = { merges = matrix.freeze(merges), order = order, cophenetic = cophenetic, linkage = linkage }
+  for _, name in ipairs { "size", "ids", "labels", "categories", "label", "name" } do
+    tree[name] = rdm[name]
+  end
+  return setmetatable(tree, metatable)
+end
+
+---How many pairs of items share a key.
+---@param keys any[]
+---@return number
+local function pairs_together(keys)
+  local met, total = {}, 0.0
+  for _, key in ipairs(keys) do
+    total, met[key] = total + (met[key] or 0), (met[key] or 0) + 1
+  end
+  return total
+end
+
+---How far two ways of grouping the same points agree: 1 if they are the same, and about 0 by chance.
+---@param a any[] # each point's group
+---@param b any[]
+---@return number
+function M.adjusted_rand(a, b)
+  a = naming.texts("groups", a)
+  b = naming.texts("groups in the second list", b, #a)
+  if #a < 2 then check.fail "got fewer than two points; give at least two" end
+  local in_a, in_b, first_a, first_b = pairs_together(a), pairs_together(b), lists.positions(a), lists.positions(b)
+  local in_both = pairs_together(lists.map(a, function(group, i) return first_a[group] * #a + first_b[b[i]] end))
+  if in_both == in_a and in_both == in_b then return 1.0 end
+  local by_chance = in_a * in_b / (#a * (#a - 1) / 2)
+  return (in_both - by_chance) / ((in_a + in_b) / 2 - by_chance)
+end
+
+return M

@@ -1,0 +1,39 @@
+---@meta repspace.core.statistics
+
+---A stream, for random orders; or, for every order in turn, how many numbers in a row share one.
+---@alias rs.Orders rs.Random|integer
+
+---@class rs.core.Statistics
+---@field order fun(orders: rs.Orders, number: integer, size: integer): integer[] # numbers count from 0
+---@field mantel_error fun(size: integer): number # of a rough sum
+---@field rows_between fun(column: rs.Matrix, low: number, high: number): integer[]
+---@field student_tail fun(t: number, df: number): number
+---@field student_critical fun(tail: number, df: number): number
+local M = {}
+
+---@param rdm rs.Matrix
+---@param size integer
+---@param linkage string
+---@return rs.Matrix merges, integer[] leaves, number cophenetic
+function M.linkage(rdm, size, linkage) end
+
+---For each order p, the sum over pairs of a(i, j) b(p(i), p(j)).
+---@param a rs.Matrix
+---@param b rs.Matrix
+---@param size integer
+---@param orders rs.Orders
+---@param first integer
+---@param count integer
+---@param rough? boolean # in single precision
+---@return rs.Matrix sums # one column
+function M.mantel(a, b, size, orders, first, count, rough) end
+
+---The order with the greatest such sum.
+---@param a rs.Matrix
+---@param b rs.Matrix
+---@param size integer
+---@param random rs.Random
+---@return integer[] order, boolean exhaustive, integer ties
+function M.relabel(a, b, size, random) end
+
+return M

@@ -1,0 +1,138 @@
+#include "bind/bind.h"
+#include "statistics/linkage.h"
+#include "statistics/mantel.h"
+#include "statistics/pairs.h"
+#include "statistics/relabel.h"
+#include "statistics/student.h"
+
+#include <math.h>
+
+static const double *check_rdm(lua_State *L, int index, size_t n) {
+    const rs_matrix *m = rs_check_matrix(L, index);
+    size_t size = rs_matrix_size(m);
+    luaL_argcheck(L, n >= 2 && n < 1U << 28 && size == rs_pair_total(n), index, "is not an RDM of that many points");
+    if (rs_matrix_find_nonfinite(m) != size)
+        rs_fail(L, "a dissimilarity is not finite; check the points and the metric");
+    return m->data;
+}
+
+/* A stream, for random orders, or else the stride of exact ones. */
+static rs_orders check_orders(lua_State *L, int index) {
+    if (lua_type(L, index) != LUA_TNUMBER)
+        return (rs_orders){.random = *rs_check_random(L, index)};
+    size_t stride = rs_check_size(L, index);
+    luaL_argcheck(L, stride > 0, index, "must be positive");
+    return (rs_orders){.exact = true, .stride = stride};
+}
+
+static void push_order(lua_State *L, const size_t *order, size_t n) {
+    lua_createtable(L, n < INT_MAX ? (int)n : 0, 0);
+    for (size_t i = 0; i < n; i++) {
+        lua_pushinteger(L, (lua_Integer)order[i] + 1);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
+static int statistics_linkage(lua_State *L) {
+    static const char *const linkages[] = {"single", "complete", "average", "ward", NULL};
+    size_t n = rs_check_size(L, 2);
+    const double *rdm = check_rdm(L, 1, n);
+    rs_linkage linkage = (rs_linkage)luaL_checkoption(L, 3, NULL, linkages);
+    rs_check_memory(L, 8.0 * (double)n * (double)n, "clustering this many points");
+    rs_tree tree = {rs_push_scratch(L, n, sizeof *tree.merges), rs_push_scratch(L, n, sizeof *tree.order), 0};
+    rs_check_status(L, rs_tree_build(rdm, n, linkage, &tree), NULL);
+    rs_matrix *merges = rs_push_matrix(L, n - 1, 4);
+    for (size_t k = 0; k + 1 < n; k++) {
+        double *row = rs_matrix_row(merges, k);
+        row[0] = (double)tree.merges[k].first + 1;
+        row[1] = (double)tree.merges[k].second + 1;
+        row[2] = tree.merges[k].height;
+        row[3] = (double)tree.merges[k].size;
+    }
+    push_order(L, tree.order, n);
+    lua_pushnumber(L, tree.cophenetic);
+    return 3;
+}
+
+static int statistics_order(lua_State *L) {
+    rs_orders orders = check_orders(L, 1);
+    size_t number = rs_check_size(L, 2);
+    size_t n = rs_check_size(L, 3);
+    luaL_argcheck(L, !orders.exact || n <= 20, 3, "is too many to list every order");
+    size_t *order = rs_push_scratch(L, n, sizeof *order);
+    rs_orders_get(&orders, number, n, order);
+    push_order(L, order, n);
+    return 1;
+}
+
+static int statistics_mantel(lua_State *L) {
+    rs_mantel mantel = {.n = rs_check_size(L, 3)};
+    mantel.a = check_rdm(L, 1, mantel.n);
+    mantel.b = check_rdm(L, 2, mantel.n);
+    rs_orders orders = check_orders(L, 4);
+    size_t first = rs_check_size(L, 5);
+    size_t count = rs_check_size(L, 6);
+    bool rough = lua_toboolean(L, 7);
+    rs_matrix *sums = rs_push_matrix(L, count, 1);
+    rs_check_status(L, rs_mantel_sums(&mantel, &orders, first, count, rough, sums->data), NULL);
+    return 1;
+}
+
+static int statistics_mantel_error(lua_State *L) {
+    lua_pushnumber(L, rs_mantel_error(rs_check_size(L, 1)));
+    return 1;
+}
+
+static int statistics_relabel(lua_State *L) {
+    size_t n = rs_check_size(L, 3);
+    const double *a = check_rdm(L, 1, n);
+    const double *b = check_rdm(L, 2, n);
+    for (size_t i = 0; i < rs_pair_total(n); i++)
+        luaL_argcheck(L, fabs(a[i]) < 2 && fabs(b[i]) < 2, 1, "must have norm 1, as must the second");
+    rs_random random = *rs_check_random(L, 4);
+    rs_relabelling best = {.order = rs_push_scratch(L, n, sizeof *best.order)};
+    rs_check_status(L, rs_relabel(a, b, n, random, &best), NULL);
+    push_order(L, best.order, n);
+    lua_pushboolean(L, best.exhaustive);
+    lua_pushinteger(L, (lua_Integer)best.ties);
+    return 3;
+}
+
+/* The rows of the values from `low` to `high`. */
+static int statistics_rows_between(lua_State *L) {
+    const rs_matrix *values = rs_check_matrix(L, 1);
+    double low = luaL_checknumber(L, 2);
+    double high = luaL_checknumber(L, 3);
+    lua_newtable(L);
+    lua_Integer found = 0;
+    for (size_t i = 0; i < rs_matrix_size(values); i++)
+        if (values->data[i] >= low && values->data[i] <= high) {
+            lua_pushinteger(L, (lua_Integer)i + 1);
+            lua_rawseti(L, -2, ++found);
+        }
+    return 1;
+}
+
+static int statistics_student_tail(lua_State *L) {
+    lua_pushnumber(L, rs_student_tail(luaL_checknumber(L, 1), luaL_checknumber(L, 2)));
+    return 1;
+}
+
+static int statistics_student_critical(lua_State *L) {
+    lua_pushnumber(L, rs_student_critical(luaL_checknumber(L, 1), luaL_checknumber(L, 2)));
+    return 1;
+}
+
+int luaopen_repspace_core_statistics(lua_State *L) {
+    static const luaL_Reg functions[] = {{"linkage", statistics_linkage},
+                                         {"order", statistics_order},
+                                         {"mantel", statistics_mantel},
+                                         {"mantel_error", statistics_mantel_error},
+                                         {"relabel", statistics_relabel},
+                                         {"rows_between", statistics_rows_between},
+                                         {"student_tail", statistics_student_tail},
+                                         {"student_critical", statistics_student_critical},
+                                         {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

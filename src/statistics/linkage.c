@@ -1,0 +1,223 @@
+/* A chain of nearest neighbours. The usual form rewrites a column of the RDM at each merge, which misses the cache.
+ * Here a cluster's row is brought up to date only when it is needed, by replaying the merges that it has missed. */
+#include "statistics/linkage.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "statistics/pairs.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A merged cluster takes the slot of the higher of its two parts. */
+typedef struct {
+    size_t gone, kept, step;
+    double gone_size, kept_size, gone_share, kept_share, height;
+} join;
+
+typedef struct {
+    double *row;     /* NULL until it is first needed */
+    size_t replayed; /* how many joins the row reflects */
+    double size;     /* 0 once the slot is empty */
+    bool chained;
+} slot;
+
+typedef struct {
+    const double *rdm;
+    size_t n, joined, spare_count;
+    rs_linkage linkage;
+    double scale; /* a power of two that keeps squares in range */
+    slot *slots;
+    join *joins;
+    double *fresh, **spare;
+} clustering;
+
+/* Lance and Williams's rule, for a third cluster of `size` points. Ward's works on squares. */
+static inline double joined_distance(rs_linkage linkage, const join *j, double to_gone, double to_kept, double size) {
+    switch (linkage) {
+    case RS_SINGLE:
+        return to_gone < to_kept ? to_gone : to_kept;
+    case RS_COMPLETE:
+        return to_gone > to_kept ? to_gone : to_kept;
+    case RS_AVERAGE:
+        return j->gone_share * to_gone + j->kept_share * to_kept;
+    default:
+        return ((size + j->gone_size) * to_gone + (size + j->kept_size) * to_kept - size * j->height) /
+               (size + j->gone_size + j->kept_size);
+    }
+}
+
+static double *first_row(clustering *c, size_t i) {
+    double *row = c->spare_count ? c->spare[--c->spare_count] : (c->fresh += c->n) - c->n;
+    rs_pair_row(c->rdm, c->n, i, row);
+    double scale = c->scale;
+    bool squared = c->linkage == RS_WARD;
+    for (size_t j = 0; j < c->n; j++)
+        row[j] = squared ? (row[j] * scale) * (row[j] * scale) : row[j] * scale;
+    row[i] = INFINITY;
+    return row;
+}
+
+/* The distances from slot i to every slot; infinite for itself and the empty ones. */
+static double *current_row(clustering *c, size_t i) {
+    slot *s = &c->slots[i];
+    double *row = s->row ? s->row : first_row(c, i);
+    double size = s->size;
+    for (const join *j = c->joins + s->replayed; j < c->joins + c->joined; j++) {
+        row[j->kept] = joined_distance(c->linkage, j, row[j->gone], row[j->kept], size);
+        row[j->gone] = INFINITY;
+    }
+    s->replayed = c->joined;
+    return s->row = row;
+}
+
+/* The first slot that is nearer than `nearest`, and nearest of all. */
+static size_t nearest_slot(const double *row, size_t n, size_t nearest) {
+    enum { RUN = 16 };
+    double least = row[nearest];
+    for (size_t start = 0; start < n; start += RUN) {
+        double nearer = 0;
+        if (start + RUN <= n) {
+            for (size_t j = 0; j < RUN; j++)
+                nearer = row[start + j] < least ? 1 : nearer;
+            if (nearer == 0)
+                continue;
+        }
+        for (size_t j = start; j < rs_min(start + RUN, n); j++)
+            if (row[j] < least)
+                least = row[nearest = j];
+    }
+    return nearest;
+}
+
+static void join_slots(clustering *c, size_t gone, size_t kept) {
+    double *from = current_row(c, gone);
+    double *into = current_row(c, kept);
+    double a = c->slots[gone].size;
+    double b = c->slots[kept].size;
+    join j = {gone, kept, c->joined, a, b, a / (a + b), b / (a + b), into[gone]};
+    for (size_t k = 0; k < c->n; k++)
+        into[k] = joined_distance(c->linkage, &j, from[k], into[k], c->slots[k].size);
+    into[gone] = into[kept] = INFINITY;
+    c->joins[c->joined++] = j;
+    c->spare[c->spare_count++] = from;
+    c->slots[gone] = (slot){0};
+    c->slots[kept] = (slot){.row = into, .replayed = c->joined, .size = a + b};
+}
+
+static void follow_chains(clustering *c, size_t *chain) {
+    size_t length = 0;
+    size_t lowest = 0;
+    while (c->joined < c->n - 1 && !rs_cancelled()) {
+        while (c->slots[lowest].size == 0)
+            lowest++;
+        if (length == 0)
+            c->slots[chain[length++] = lowest].chained = true;
+        size_t tip = chain[length - 1];
+        size_t previous = chain[length > 1 ? length - 2 : 0];
+        size_t next = nearest_slot(current_row(c, tip), c->n, previous);
+        if (c->slots[next].chained) {
+            join_slots(c, rs_min(tip, previous), rs_max(tip, previous));
+            length -= 2;
+        } else {
+            c->slots[chain[length++] = next].chained = true;
+        }
+    }
+}
+
+static int by_height(const void *first, const void *second) {
+    const join *a = first;
+    const join *b = second;
+    return a->height != b->height ? (a->height > b->height) - (a->height < b->height)
+                                  : (a->step > b->step) - (a->step < b->step);
+}
+
+/* `heights` and `names` are scratch, of n each. */
+static void list_merges(clustering *c, double *heights, size_t *names, rs_merge *merges) {
+    for (size_t i = 0; i < c->n; i++) {
+        heights[i] = -INFINITY;
+        names[i] = i;
+    }
+    /* Round-off must not put a merge below its own parts. */
+    for (join *j = c->joins; j < c->joins + c->joined; j++)
+        heights[j->kept] = j->height = fmax(j->height, fmax(heights[j->gone], heights[j->kept]));
+    qsort(c->joins, c->joined, sizeof *c->joins, by_height);
+    for (size_t k = 0; k < c->joined; k++) {
+        const join *j = &c->joins[k];
+        double height = c->linkage == RS_WARD ? sqrt(fmax(j->height, 0)) : j->height;
+        merges[k] = (rs_merge){rs_min(names[j->gone], names[j->kept]), rs_max(names[j->gone], names[j->kept]),
+                               (size_t)(j->gone_size + j->kept_size), height / c->scale};
+        names[j->kept] = c->n + k;
+    }
+}
+
+/* Gives each cluster's first place among the leaves, and the height at which each leaf joins the one before it. */
+static void place_leaves(size_t n, rs_tree *tree, size_t *places, double *gaps) {
+    places[2 * n - 2] = 0;
+    for (size_t k = n - 1; k-- > 0;) {
+        const rs_merge *m = &tree->merges[k];
+        places[m->first] = places[n + k];
+        places[m->second] = places[n + k] + (m->first < n ? 1 : tree->merges[m->first - n].size);
+        gaps[places[m->second]] = m->height;
+    }
+    for (size_t i = 0; i < n; i++)
+        tree->order[places[i]] = i;
+}
+
+/* Two leaves join at the highest gap between them. Sums are taken about the first pair, so that little cancels. */
+static double cophenetic(const clustering *c, const size_t *places, const double *gaps, double *joins_at) {
+    size_t n = c->n;
+    double x0 = c->rdm[0];
+    double y0 = gaps[1];
+    double sx = 0, sy = 0, sxx = 0, syy = 0, sxy = 0;
+    for (size_t i = 0; i + 1 < n && !rs_cancelled(); i++) {
+        double left = -INFINITY, right = -INFINITY;
+        for (size_t p = places[i]; p > 0; p--)
+            joins_at[p - 1] = left = gaps[p] > left ? gaps[p] : left;
+        for (size_t p = places[i] + 1; p < n; p++)
+            joins_at[p] = right = gaps[p] > right ? gaps[p] : right;
+        for (size_t j = i + 1; j < n; j++) {
+            double x = (c->rdm[rs_pair_at(n, i, j)] - x0) * c->scale;
+            double y = (joins_at[places[j]] - y0) * c->scale;
+            sx += x, sy += y, sxx += x * x, syy += y * y, sxy += x * y;
+        }
+    }
+    double m = (double)rs_pair_total(n);
+    sxx -= sx * sx / m, syy -= sy * sy / m, sxy -= sx * sy / m;
+    const double round_off = 1e-26 * m;
+    return sxx > round_off && syy > round_off ? fmax(-1, fmin(1, sxy / sqrt(sxx * syy))) : NAN;
+}
+
+static double unit_scale(const double *rdm, size_t count) {
+    double largest = 0x1p-1000;
+    for (size_t i = 0; i < count; i++)
+        if (fabs(rdm[i]) > largest)
+            largest = fabs(rdm[i]);
+    return ldexp(1, -ilogb(largest));
+}
+
+rs_status rs_tree_build(const double *rdm, size_t n, rs_linkage linkage, rs_tree *tree) {
+    rs_arena arena = {0};
+    clustering c = {.rdm = rdm, .n = n, .linkage = linkage, .scale = unit_scale(rdm, rs_pair_total(n))};
+    c.slots = rs_arena_take(&arena, n, sizeof *c.slots);
+    c.joins = rs_arena_take(&arena, n, sizeof *c.joins);
+    c.spare = rs_arena_take(&arena, n, sizeof *c.spare);
+    c.fresh = rs_arena_take(&arena, n * n, sizeof *c.fresh); /* Rows are reused, so most is never touched. */
+    size_t *indices = rs_arena_take(&arena, 2 * n, sizeof *indices);
+    double *heights = rs_arena_take(&arena, 2 * n, sizeof *heights);
+    rs_status status = RS_NO_MEMORY;
+    if (!arena.failed) {
+        for (size_t i = 0; i < n; i++)
+            c.slots[i] = (slot){.size = 1};
+        follow_chains(&c, indices);
+        status = RS_CANCELLED;
+    }
+    if (c.joined == n - 1 && !arena.failed) {
+        list_merges(&c, heights, indices, tree->merges);
+        place_leaves(n, tree, indices, heights);
+        tree->cophenetic = cophenetic(&c, indices, heights, heights + n);
+        status = rs_cancel_status();
+    }
+    rs_arena_release(&arena);
+    return status;
+}

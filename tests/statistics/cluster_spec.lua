@@ -1,0 +1,41 @@
+local known = require "support.known_answers"
+local lists = require "repspace.base.lists"
+local rs = require "repspace"
+local support = require "support"
+
+describe("rs.cluster", function()
+  for _, linkage in ipairs { "single", "complete", "average", "ward" } do
+    it("agrees with SciPy for " .. linkage .. " linkage, at any scale", function()
+      for _, scale in ipairs { 1, 1e100, 1e-100 } do
+        local tree = rs.cluster(rs.matrix(known.inputs.a) * scale, { linkage = linkage })
+        support.near(
+          known.answers["linkage." .. linkage],
+          tree.merges / { { 1, 1, scale, 1 } } - { { 1, 1, 0, 0 } },
+          1e-9
+        )
+        support.near(known.answers["cophenetic." .. linkage], tree.cophenetic, 1e-9)
+      end
+    end)
+
+    it("finds the same clusters in any order, with " .. linkage .. " linkage", function()
+      local points, order = rs.random(2):normal(200, 3), rs.random(3):permutation(200)
+      local function cut(m) return rs.cluster(m, { linkage = linkage }):cut { count = 7 } end
+      assert.equal(1, rs.adjusted_rand(lists.pick(cut(points), order), cut(points:slice(order))))
+    end)
+  end
+
+  it("cuts by count or by height", function()
+    local tree = rs.cluster({ { 10 }, { 0 }, { 1 }, { 12 }, { 30 } }, { linkage = "single" })
+    assert.same({ 1, 2, 2, 1, 3 }, tree:cut { count = 3 })
+    assert.same({ 1, 2, 2, 3, 4 }, tree:cut { height = 1 })
+    support.fails(function() tree:cut { count = 6 } end, "tree:cut", "from 1 to 5")
+    support.fails(function() rs.cluster { { 1 } } end, "at least two")
+  end)
+end)
+
+describe("rs.adjusted_rand and rs.auc", function()
+  it("agree with scikit-learn", function()
+    support.near(known.answers.adjusted_rand, rs.adjusted_rand(known.inputs.labels, known.inputs.clusters))
+    support.near(known.answers.roc_auc, rs.auc(known.inputs.scores, known.inputs.positive))
+  end)
+end)
