@@ -18,8 +18,7 @@ describe("rs.encode", function()
   end)
 
   it("numbers samples category by category, and keeps their labels", function()
-    local data = rs.dataset and rs.dataset or require("repspace.data.dataset").new
-    data = data { inputs = rs.matrix(3, 1), labels = { kind = { "a", "b", "a" } } }
+    local data = rs.dataset { inputs = rs.matrix(3, 1), labels = { kind = { "a", "b", "a" } } }
     local coded = rs.encode.sequential(data, { label = "kind", digits = 2 })
     assert.same({ { 0, 0.1 }, { 0, 0.3 }, { 0, 0.2 } }, coded.inputs:totable())
     assert.same({ "a", "b", "a" }, coded.labels.kind)

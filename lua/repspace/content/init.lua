@@ -1,4 +1,6 @@
+local interventions = require "repspace.content.interventions"
 local prototypes = require "repspace.content.prototypes"
+local resemblance = require "repspace.content.resemblance"
 local weights = require "repspace.content.weights"
 
 ---@class rs
@@ -6,6 +8,7 @@ local rs = {}
 
 rs.information = require("repspace.content.information").new
 rs.polytopes = require("repspace.content.polytopes").new
+rs.content_clusters = require("repspace.content.clusters").new
 rs.typicality = prototypes.typicality
 rs.likeness = prototypes.likeness
 rs.coverage = require("repspace.content.coverage").new
@@ -13,6 +16,16 @@ rs.coverage = require("repspace.content.coverage").new
 rs.fan_ins = weights.fan_ins
 rs.filters = weights.filters
 rs.patterns = weights.patterns
+rs.match_means = resemblance.match_means
+rs.compare_weights = resemblance.compare_weights
+
+rs.measure = require("repspace.content.measurements").measure
+rs.intervene = interventions.intervene
+rs.lesion = interventions.lesion
+rs.ablate = interventions.ablate
+rs.walk = interventions.walk
+rs.probe = require("repspace.content.probe").new
+rs.semantic_dimensionality = require("repspace.content.dimensionality").new
 
 rs.sum_task = require("repspace.content.tasks").sum
 rs.encode = require "repspace.content.encode"

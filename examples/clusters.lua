@@ -1,0 +1,35 @@
+-- Are clusters of hidden states vehicles of content? (Shea 2007; Townsend 2023, sections 3.1.1 and 3.2)
+-- The sources make claims about clusters, but give no figures to set beside ours.
+local rs = require "repspace"
+local seed = tonumber(arg[1]) or 1
+
+-- Networks of two widths learned to name the five principal Munsell hues.
+local principal = { R = true, Y = true, G = true, B = true, P = true }
+local chips = rs.dataset("munsell"):subset(function(chip) return principal[chip.hue] end)
+local nets = rs.series { data = chips, target = "hue", hidden = { 3, 12 }, scale = "none", seed = seed }
+
+-- The hidden states of correctly named training chips were cut into five clusters.
+-- The claim: each has one hue as its content, and lies inside that hue's polytope.
+local narrow = rs.content_clusters(nets[1], { samples = "train" })
+local wide = rs.content_clusters(nets[2], { samples = "train" })
+rs.report("Clusters of the 3-unit network", narrow)
+rs.report("Clusters of the 12-unit network", wide)
+
+-- The claim: a network generalises because a new sample falls in an old cluster.
+local unseen = chips:subset(nets[2].split.test)
+local falls = { own = 0, mixed = 0, other = 0, none = 0 }
+for row, cluster in ipairs(wide:assign(unseen)) do
+  local content = cluster and wide[cluster].content
+  local kind = not cluster and "none"
+    or not content and "mixed"
+    or content == unseen.labels.hue[row] and "own"
+    or "other"
+  falls[kind] = falls[kind] + 1
+end
+rs.report(
+  "The clusters that unseen chips fall in",
+  rs.table { columns = { "own", "mixed", "other", "none" }, rows = { falls } }
+)
+
+-- The claim: networks of different widths can have the same clusters, as those hold the same samples.
+rs.report("Clusters of the 3-unit network that the 12-unit one shares", narrow:shared(wide))

@@ -1,0 +1,13 @@
+-- How do random inputs cover a hidden space? (Townsend 2023, Figure 3.10)
+local rs = require "repspace"
+local seed = tonumber(arg[1]) or 1
+
+-- A network with two hidden units learned to name the five principal Munsell hues.
+local principal = { R = true, Y = true, G = true, B = true, P = true }
+local chips = rs.dataset("munsell"):subset(function(chip) return principal[chip.hue] end)
+local net = rs.series({ data = chips, target = "hue", hidden = 2, scale = "none", seed = seed })[1]
+
+-- It was given up to a million spectra, with each band's reflectance uniform from 0 to 1.
+local coverage = rs.coverage(net, { count = 1000000, range = { 0, 1 }, seed = seed })
+rs.report("Coverage (published: the states span the space, but crowd at its boundary)", coverage)
+rs.report("Fraction at the edge (evenly spread states would give 0.1)", coverage.edge)

@@ -1,0 +1,29 @@
+-- Do the weights into hidden units resemble the colours that a network names?
+-- (O'Brien and Opie 2006; Townsend 2023, section 4.1.) The sources show plots, and give no correlations.
+local rs = require "repspace"
+local seed = tonumber(arg[1]) or 1
+
+local five = rs.dataset "munsell-61"
+local three = five:subset(function(chip) return chip.hue == "R" or chip.hue == "G" or chip.hue == "B" end)
+
+local function train(chips, hidden)
+  return rs.series { data = chips, target = "hue", hidden = hidden, repeats = 20, scale = "none", seed = seed }
+end
+
+-- Twenty networks of three hidden units learned red, green and blue. Their weight matrices were correlated.
+local small = train(three, 3)
+rs.report("Between weight matrices (published: randomly distributed)", rs.compare_weights(small))
+
+-- Each hue's mean spectrum was set beside the fan-in most like it, whatever its sign.
+local as_published = { centre = false }
+rs.report("Three hues, one network (published: a fan-in is like each hue)", rs.match_means(small[1], as_published))
+rs.report("Three hues, all networks", rs.match_means(small, as_published))
+
+-- Five hues, at other widths. More units give more chances of a match, so untrained networks are the control.
+local nets = train(five, { 2, 3, 4, 5, 25 })
+rs.report(
+  "Five hues (published: some likeness at five units, and none that is clear at other widths)",
+  rs.match_means(nets, as_published):by "hidden"
+)
+rs.report("Five hues, untrained", rs.match_means(nets:untrained(), as_published):by "hidden")
+rs.report("Five hues, against each mean less the grand mean", rs.match_means(nets):by "hidden")

@@ -1,0 +1,29 @@
+-- What do the weights represent, at any width? Townsend (2023, section 4.1) leaves this open.
+local rs = require "repspace"
+local seed = tonumber(arg[1]) or 1
+
+-- Networks of 2 to 25 hidden units learned to name ten Munsell hues.
+local chips = rs.dataset "munsell"
+local nets =
+  rs.series { data = chips, target = "hue", hidden = { 2, 3, 5, 10, 25 }, repeats = 5, scale = "none", seed = seed }
+
+-- Each hue's mean spectrum, less the grand mean, was correlated with three readings of the weights:
+-- the best fan-in, its filter (what the network listens for) and its pattern (what it takes the hue to look like).
+local likeness = rs.table { columns = { "weights", "networks", "r", "low", "high" } }
+for _, reading in ipairs { "fan_ins", "filters", "patterns" } do
+  local trained, untrained = rs.match_means(nets, { of = reading }), rs.match_means(nets:untrained(), { of = reading })
+  likeness:add { reading, "trained", trained.mean, trained.low, trained.high }
+  likeness:add { reading, "untrained", untrained.mean, untrained.low, untrained.high }
+end
+rs.report("Likeness to the hues' mean spectra", likeness)
+rs.report("Patterns, by width", rs.match_means(nets, { of = "patterns" }):by "hidden")
+
+-- Filters and patterns have one point for each hue whatever the width, so any two networks can be compared.
+rs.report("Filters, between networks", rs.compare_weights(nets, { of = "filters" }))
+rs.report("Patterns, between networks", rs.compare_weights(nets, { of = "patterns" }))
+
+-- The same holds for images, and through two layers of another kind of unit.
+local digits = rs.dataset "digits"
+local deep =
+  rs.series { data = digits, target = "digit", hidden = { { 20, 10 } }, activation = "relu", repeats = 5, seed = seed }
+rs.report("Patterns of two-layer ReLU networks, against the mean digits", rs.match_means(deep, { of = "patterns" }))

@@ -1,0 +1,70 @@
+-- Does each region of hidden space carry information about the class that it signals? (Azhar 2016)
+local rs = require "repspace"
+local seed = tonumber(arg[1]) or 1
+
+-- The four worked tables: rows are classes and columns are polytopes.
+local worked = rs.table { columns = { "table", "class", "polytope", "share", "published" } }
+for _, case in ipairs {
+  { "toy", { { 0.4, 0 }, { 0.1, 0.5 } }, { { 0.400, 0.0 }, { -0.158, 0.368 } } },
+  { "sums", { { 0.49, 0 }, { 0, 0.51 } }, { { 0.504, 0.0 }, { 0.0, 0.495 } } },
+  { "sonar", { { 110, 1 }, { 5, 92 } }, { { 0.445, -0.027 }, { -0.082, 0.480 } } },
+  { "spectf", { { 49, 6 }, { 1, 211 } }, { { 0.413, -0.065 }, { -0.020, 0.231 } } },
+} do
+  local shares = rs.information(case[2]).shares
+  for x = 1, 2 do
+    for y = 1, 2 do
+      worked:add { case[1], x, y, shares:get(x, y), case[3][x][y] }
+    end
+  end
+end
+rs.report("Shares of the mutual information, in bits", worked)
+
+-- The tasks were the sign of a sum of five to nine inputs, sonar echoes, and cardiac images.
+local tasks = {}
+for inputs = 5, 9 do
+  table.insert(tasks, { data = rs.sum_task(inputs, { seed = seed }), target = "sign" })
+end
+table.insert(tasks, { data = rs.dataset "sonar", target = "class" })
+table.insert(tasks, { data = rs.dataset "spectf", target = "class" })
+
+-- Twenty networks each of 2, 3 and 4 hidden units, with one tanh output, learned all the data of each task.
+-- A network has learned if the area under its ROC curve is at least 0.9.
+local function learned(net) return net.auc >= 0.9 end
+
+local function study(accept)
+  local counts = rs.table { columns = { "task", "networks", "learned", "right content", "no error" } }
+  for _, task in ipairs(tasks) do
+    task.nets = rs.series {
+      data = task.data,
+      target = task.target,
+      hidden = { 2, 3, 4 },
+      repeats = 20,
+      output = "tanh",
+      split = { 1, 0, 0 },
+      accept = accept,
+      seed = seed,
+    }
+    local passed, right, perfect = 0, 0, 0
+    for _, net in ipairs(task.nets) do
+      passed = passed + (learned(net) and 1 or 0)
+      right = right + (rs.polytopes(net).faithful and 1 or 0)
+      perfect = perfect + (net.accuracy.all == 1 and 1 or 0)
+    end
+    counts:add { task.data.name, #task.nets, passed, right, perfect }
+  end
+  local function total(column) return math.floor(rs.matrix({ counts:column(column) }):sum()) end
+  return counts:add { "all", total "networks", total "learned", total "right content", total "no error" }
+end
+rs.report("With no retraining", study())
+rs.report("Retrained until they learn (published: all 420 learn, and have the right content)", study(learned))
+
+-- Content survives misclassification, and the disjunction of all classes says nothing.
+local regions = rs.polytopes(tasks[7].nets[1])
+rs.report("One cardiac network", regions)
+rs.report("Share of either class with its first polytope (published: 0)", regions:share(regions.classes, 1))
+
+-- With two thresholds, states between them signal neither class.
+rs.report(
+  "The same with thresholds of -0.999 and 0.999",
+  rs.polytopes(tasks[7].nets[1], { thresholds = { -0.999, 0.999 } })
+)

@@ -1,0 +1,218 @@
+-- Shea's (2007) clusters: groups of nearby hidden states of correctly classified samples.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.content"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local networks = require "repspace.content.networks"
+local polytopes = require "repspace.content.polytopes"
+local results = require "repspace.results.table"
+local spaces = require "repspace.geometry.space"
+local text = require "repspace.base.text"
+local trees = require "repspace.statistics.cluster"
+
+local M = {}
+
+---@class rs.ContentCluster
+---@field content string|false # the class that all its samples share
+---@field commonest string # the class of most of them
+---@field purity number # the fraction that are of that class
+---@field members integer[] # the rows of its samples
+---@field count integer
+---@field centre number[]
+---@field inside? boolean # for a network: whether all of it lies in the polytope that names its content
+
+---Clusters and their contents: `#clusters` and `clusters[i]`.
+---@class rs.ContentClusters
+---@field [integer] rs.ContentCluster
+---@field reach number # the furthest that any member is from the nearest other sample
+---@field tree any # of the clustered samples
+---@field space rs.Space # of all samples
+---@field network? rs.Network
+---@field package _rows integer[] # the clustered samples
+---@field package _numbers integer[] # the cluster of each
+local Clusters = {}
+
+---@class rs.ContentClusterOptions
+---@field count? integer # how many clusters; default one for each class
+---@field height? number # where to cut the tree instead
+---@field linkage? "single"|"complete"|"average"|"ward" # default "ward"
+---@field label? string # the target or label that gives the classes; default the first target, or the space's own
+---@field samples? rs.Samples # for a network, which are clustered; default "all"
+---@field thresholds? number|number[] # of the polytopes that `inside` refers to; default 0
+
+local metatable
+
+---@param source any
+---@param options table
+---@return rs.Space space
+---@return string label
+---@return integer[] rows # to cluster
+local function samples_of(source, options)
+  if class.kind(source) == "space" then
+    if options.samples or options.thresholds then
+      check.fail "`samples` and `thresholds` are for a network; leave them out"
+    end
+    return source, spaces.category_label(source, options.label), lists.range(1, #source)
+  end
+  check.that(class.kind(source) == "network", "the first argument", source, "one network, such as nets[1], or a space")
+  local label = networks.group(source, options.label).label
+  local predicted, truth = source:predictions(label), source.data.labels[label]
+  local rows = networks.rows(source, options.samples or "all")
+  return source:space(), label, lists.filter(rows, function(row) return predicted[row] == truth[row] end)
+end
+
+---@param cluster table # with `members`
+---@param labels string[]
+---@param points rs.Matrix
+local function describe(cluster, labels, points)
+  cluster.centre = points:slice(cluster.members):mean(1):tolist()
+  local counts, commonest = {}, labels[cluster.members[1]]
+  for _, row in ipairs(cluster.members) do
+    counts[labels[row]] = (counts[labels[row]] or 0) + 1
+    if counts[labels[row]] > counts[commonest] then commonest = labels[row] end
+  end
+  cluster.count, cluster.commonest = #cluster.members, commonest
+  cluster.purity, cluster.content = counts[commonest] / cluster.count, counts[commonest] == cluster.count and commonest
+end
+
+---A polytope is convex, so it holds a cluster's whole hull if it holds the members.
+---@param clusters rs.ContentCluster[]
+---@param regions rs.Polytopes
+local function place_in_polytopes(clusters, regions)
+  local named = {}
+  for _, region in ipairs(regions) do
+    for _, row in ipairs(region.members) do
+      named[row] = region.class
+    end
+  end
+  for _, cluster in ipairs(clusters) do
+    local within = lists.filter(cluster.members, function(row) return named[row] == cluster.content end)
+    cluster.inside = cluster.content ~= false and #within == cluster.count
+  end
+end
+
+---Finds Shea's clusters among the hidden states of a network's correctly classified samples, or in a labelled space.
+---@param source any # a network, or a space with labels
+---@param options? rs.ContentClusterOptions
+---@return rs.ContentClusters
+function M.new(source, options)
+  local none = check.NONE
+  local chosen = check.options(
+    options,
+    { count = none, height = none, linkage = "ward", label = none, samples = none, thresholds = none }
+  )
+  local space, label, rows = samples_of(source, chosen)
+  if #rows < 2 then check.fail("got %s to cluster; give at least two", text.count(#rows, "correct sample")) end
+  local labels, clustered = space.naming.labels[label], space:subset(rows)
+  local tree = trees.cluster(clustered, { linkage = chosen.linkage })
+  local count = chosen.count or not chosen.height and #lists.distinct(lists.pick(labels, rows)) or nil
+  local clusters =
+    { space = space, tree = tree, _rows = rows, _numbers = tree:cut { count = count, height = chosen.height } }
+  for i, number in ipairs(clusters._numbers) do
+    clusters[number] = clusters[number] or { members = {} }
+    table.insert(clusters[number].members, rows[i])
+  end
+  for _, cluster in ipairs(clusters) do
+    describe(cluster, labels, space.points)
+  end
+  clusters.reach = core.nearest(clustered.points):slice(nil, 2):max()
+  if class.kind(source) == "network" then
+    clusters.network = source
+    place_in_polytopes(clusters, polytopes.new(source, { target = label, thresholds = chosen.thresholds }))
+  end
+  return setmetatable(clusters, metatable)
+end
+
+---@class rs.AssignOptions
+---@field reach? number # how near to a member a sample must be; default `clusters.reach`
+
+---The cluster that each new sample falls in: that of the nearest member, or false if none is within reach.
+---@param samples any # a data set or a matrix of a network's inputs; or for a space, more of its points
+---@param options? rs.AssignOptions
+---@return (integer|false)[] clusters
+---@return number[] distances # to the nearest member
+function Clusters:assign(samples, options)
+  local reach = check.options(options, { reach = self.reach }).reach
+  check.that(type(reach) == "number" and reach >= 0, "reach", reach, "a distance from 0 up")
+  local points = self.network and self.network:apply(samples, "hidden")
+    or matrix.keep("the samples", type(samples) == "table" and (samples.inputs or samples.points) or samples)
+  if points.cols ~= self.space.points.cols then
+    check.fail("got points of %d dimensions for a space of %d; give the same", points.cols, self.space.points.cols)
+  end
+  local nearest = core.nearest(self.space.points:slice(self._rows), points)
+  local distances = nearest:col(2)
+  return lists.map(nearest:col(1), function(i, row) return distances[row] <= reach and self._numbers[i] or false end),
+    distances
+end
+
+---For each sample that both have clustered, its cluster in each.
+---@param first rs.ContentClusters
+---@param second rs.ContentClusters
+---@return integer[]
+---@return integer[]
+local function in_common(first, second)
+  local named = first.space.ids and second.space.ids
+  if not named and #first.space ~= #second.space then
+    check.fail("one side has %d samples and the other %d; give both ids to match them by", #first.space, #second.space)
+  end
+  local theirs, own, other = {}, {}, {}
+  for i, row in ipairs(second._rows) do
+    theirs[named and second.space.ids[row] or row] = second._numbers[i]
+  end
+  for i, row in ipairs(first._rows) do
+    local number = theirs[named and first.space.ids[row] or row]
+    if number then
+      own[#own + 1], other[#other + 1] = first._numbers[i], number
+    end
+  end
+  if #own == 0 then check.fail "the two have no clustered sample in common; cluster the same samples" end
+  return own, other
+end
+
+---@class rs.SharedOptions
+---@field overlap? number # how much of their union two clusters must both hold, above 0.5; default 1
+
+---Which clusters another network has too: those that hold the same samples, of the ones that both classify correctly.
+---@param other rs.ContentClusters
+---@param options? rs.SharedOptions
+---@return rs.Table # each one's best `match` (0 if none), their `overlap` (Jaccard) and whether it is `shared`
+function Clusters:shared(other, options)
+  check.that(class.kind(other) == "content_clusters", "the argument", other, "what rs.content_clusters gives")
+  local enough = check.number("overlap", check.options(options, { overlap = 1 }).overlap, 0.5, 1)
+  local own, theirs = in_common(self, other)
+  local both = matrix.new(#self, #other)
+  for i, number in ipairs(own) do
+    both:set(number, theirs[i], both:get(number, theirs[i]) + 1)
+  end
+  local unions = both:sum(2) + both:sum(1) - both
+  local overlaps = both / (unions + 1 - unions:sign())
+  local found = results.new { columns = { "cluster", "content", "match", "overlap", "shared" }, digits = 3 }
+  for i, match in ipairs(overlaps:argmax(2)) do
+    local overlap = overlaps:get(i, match)
+    found:add { i, self[i].content or "mixed", overlap > 0 and match or 0, overlap, overlap >= enough }
+  end
+  return found
+end
+
+---Each cluster's content and size, and for a network whether it lies inside its polytope.
+---@return rs.Table
+function Clusters:table()
+  local columns = { "cluster", "content", "samples", "commonest", "purity", self.network and "inside" or nil }
+  local found = results.new { columns = columns, digits = 3 }
+  for i, cluster in ipairs(self) do
+    found:add { i, cluster.content or "mixed", cluster.count, cluster.commonest, cluster.purity, cluster.inside }
+  end
+  return found
+end
+
+function Clusters:__tostring()
+  return ("%s of %s\n%s"):format(text.count(#self, "cluster"), text.count(#self._rows, "sample"), self:table())
+end
+
+function Clusters:__plain() return { clusters = lists.copy(self), reach = self.reach } end
+
+metatable =
+  class.define { kind = "content_clusters", noun = "a set of clusters", variable = "clusters", methods = Clusters }
+
+return M

@@ -1,0 +1,130 @@
+-- Cross-validated linear read-outs: discriminant analysis for classes and ridge regression for numbers.
+-- Least squares on class indicators would hide the middle ones of classes that lie along a line, such as values.
+local core = require "repspace.core.matrix"
+local factor = require "repspace.core.factor"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+
+local M = {}
+
+---As multiples of a dimension's mean variance, strongest first so that it wins a tie.
+local PENALTIES = { 1e3, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8 }
+
+---Gives a prediction for each of some points, at some penalty.
+---@alias rs.Reader fun(points: rs.Matrix): fun(penalty: number): number[]
+
+---@class rs.ReadoutMethod
+---@field fit fun(points: rs.Matrix, truth: number[]): rs.Reader
+---@field loss fun(predicted: number, truth: number): number
+
+---@param deviations rs.Matrix
+---@return rs.Matrix variances
+---@return rs.Matrix axes # one in each row
+local function principal_axes(deviations)
+  local variances, axes = factor.eigen(core.product(deviations, deviations, true) / deviations.rows)
+  return variances:abs(), axes
+end
+
+---@type rs.ReadoutMethod
+M.classes = {
+  loss = function(predicted, truth) return predicted == truth and 0 or 1 end,
+  fit = function(points, truth)
+    local classes = lists.distinct(truth)
+    local place, members = lists.positions(classes), lists.map(classes, function() return {} end)
+    for row, code in ipairs(truth) do
+      table.insert(members[place[code]], row)
+    end
+    local means = core.group_means(points, members)
+    local variances, axes = principal_axes(points - means:slice(lists.pick(place, truth)))
+    local log_priors = matrix.new({ lists.map(members, function(rows) return #rows / #truth end) }):log()
+    means = core.product(means, axes, false, true)
+    return function(others)
+      local turned = core.product(others, axes, false, true)
+      return function(penalty)
+        local weights = means / (variances + penalty)
+        local scores = core.product(turned, weights, false, true) + (log_priors - (weights * means):sum(2):t() / 2)
+        return lists.pick(classes, scores:argmax(2))
+      end
+    end
+  end,
+}
+
+---@type rs.ReadoutMethod
+M.numbers = {
+  loss = function(predicted, truth) return (predicted - truth) ^ 2 end,
+  fit = function(points, truth)
+    local centre, wanted = points:mean(1), matrix.new { truth }
+    local variances, axes = principal_axes(points - centre)
+    local covariances = core.product(core.product(wanted - wanted:mean(), points - centre), axes, false, true) / #truth
+    return function(others)
+      local turned = core.product(others - centre, axes, false, true)
+      return function(penalty)
+        return (core.product(turned, covariances / (variances + penalty), false, true) + wanted:mean()):tolist()
+      end
+    end
+  end,
+}
+
+---The points about their mean, with a mean variance of 1 and no more dimensions than points. This uses no label and
+---changes no angle, so it leaks nothing.
+---@param points rs.Matrix
+---@return rs.Matrix
+function M.prepare(points)
+  points = points - points:mean(1)
+  points = points / math.max(points:abs():max(), 1e-300)
+  if points.cols > points.rows then
+    local squares, vectors = factor.eigen(core.product(points, points, false, true))
+    points = (vectors * squares:abs():sqrt():t()):t()
+  end
+  return points / math.max(points:norm() / math.sqrt(points.rows * points.cols), 1e-300)
+end
+
+---@param folds integer[]
+---@param keep fun(fold: integer): boolean
+---@return integer[]
+local function rows_where(folds, keep)
+  return lists.filter(lists.range(1, #folds), function(row) return keep(folds[row]) end)
+end
+
+---@param method rs.ReadoutMethod
+---@param reader fun(penalty: number): number[]
+---@param truth number[]
+---@return number
+local function best_penalty(method, reader, truth)
+  local best, least = PENALTIES[1], math.huge
+  for _, penalty in ipairs(PENALTIES) do
+    local loss =
+      lists.sum(lists.map(reader(penalty), function(predicted, i) return method.loss(predicted, truth[i]) end))
+    if loss < least then
+      best, least = penalty, loss
+    end
+  end
+  return best
+end
+
+---Predicts each sample from the other folds. The penalty is chosen on one of those, so the sample plays no part.
+---@param method rs.ReadoutMethod
+---@param points rs.Matrix # prepared
+---@param truth number[] # class numbers, or the numbers to predict
+---@param folds integer[] # each sample's fold, from 1 to `count`
+---@param count integer # at least 3
+---@return number[]
+function M.predict(method, points, truth, folds, count)
+  local function reader(known, wanted)
+    return method.fit(points:slice(known), lists.pick(truth, known))(points:slice(wanted))
+  end
+  local predictions = {}
+  for test = 1, count do
+    local tuning = test % count + 1
+    local tuned_on = rows_where(folds, function(fold) return fold == tuning end)
+    local inner = reader(rows_where(folds, function(fold) return fold ~= test and fold ~= tuning end), tuned_on)
+    local tested = rows_where(folds, function(fold) return fold == test end)
+    local outer = reader(rows_where(folds, function(fold) return fold ~= test end), tested)
+    for i, predicted in ipairs(outer(best_penalty(method, inner, lists.pick(truth, tuned_on)))) do
+      predictions[tested[i]] = predicted
+    end
+  end
+  return predictions
+end
+
+return M

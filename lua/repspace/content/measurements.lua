@@ -1,0 +1,204 @@
+-- Numbers measured on each of some networks, and their means with intervals over the networks.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local interval = require "repspace.statistics.interval"
+local lists = require "repspace.base.lists"
+local networks = require "repspace.content.networks"
+local results = require "repspace.results.table"
+local text = require "repspace.base.text"
+
+local M = {}
+
+local NAN = 0 / 0
+---An interval is cut to what its measure can be.
+local LIMITS = { fraction = { 0.0, 1.0 }, r = { -1.0, 1.0 }, any = { -math.huge, math.huge } }
+local PROPERTIES = { "network", "hidden", "epoch", "activation", "repetition" }
+
+---Numbers measured on each of some networks. Intervals are 95%, over the networks; one network has none.
+---@class rs.Measurements
+---@field mean number # of the first measure, over all rows
+---@field low number
+---@field high number
+---@field keys string[] # what tells a network's rows apart, such as "class"
+---@field measures string[] # what each row holds, such as "r"
+---@field rows table[] # each has `network`, the keys and the measures
+---@field title string
+---@field kinds table<string, "fraction"|"r"> # the measures that have limits
+---@field notes string[] # further fields of each row, shown by `each`
+local Measurements = {}
+
+local metatable
+
+---@param spec { title: string, keys: string[], measures: string[], notes: string[]?, kinds: table?, rows: table[] }
+---@return rs.Measurements
+function M.new(spec)
+  local made = { title = spec.title, keys = spec.keys, measures = spec.measures, notes = spec.notes or {} }
+  made.rows, made.kinds = spec.rows, spec.kinds or {}
+  made.mean, made.low, made.high = M.summarise(spec.rows, spec.measures[1], made.kinds[spec.measures[1]])
+  return setmetatable(made, metatable)
+end
+
+---Measures anything of each network, for means with intervals: `rs.measure(nets, function(net) return net.epochs end)`.
+---@param source rs.Networks
+---@param measure fun(net: rs.Network): number|table<string, number> # one number, called "value", or several by name
+---@return rs.Measurements
+function M.measure(source, measure)
+  check.callable("the second argument", measure)
+  local names
+  local rows = lists.map(networks.list(source), function(net)
+    ---@type any, table<string, any>
+    local found, row = measure(net), { network = net }
+    found = type(found) == "number" and { value = found } or found
+    names = names or check.is_plain_table(found) and lists.sorted_keys(found) or {}
+    check.that(#names > 0 and type(found) == "table", "the function's result", found, "a number, or numbers by name")
+    for _, name in ipairs(names) do
+      check.that(name ~= "network", "a measure's name", name, "another")
+      check.that(type(found[name]) == "number", name, found[name], "a number for every network")
+      row[name] = found[name]
+    end
+    return row
+  end)
+  return M.new { title = "means", keys = {}, measures = names, rows = rows }
+end
+
+---A network's rows and snapshots are not independent, so they count once. Undefined numbers are left out.
+---@param rows table[]
+---@param measure string
+---@param kind? "fraction"|"r"
+---@return number mean
+---@return number low
+---@return number high
+function M.summarise(rows, measure, kind)
+  local values, of_lineage = {}, {}
+  for _, row in ipairs(rows) do
+    if row[measure] == row[measure] then
+      local lineage = row.network.lineage or row.network
+      if not of_lineage[lineage] then
+        of_lineage[lineage] = {}
+        table.insert(values, of_lineage[lineage])
+      end
+      table.insert(of_lineage[lineage], row[measure])
+    end
+  end
+  local means = lists.map(values, lists.mean)
+  if #means < 2 then return means[1] or NAN, NAN, NAN end
+  local found, limits = interval.of_mean(means), LIMITS[kind or "any"]
+  return found.mean, math.max(found.low, limits[1]), math.min(found.high, limits[2])
+end
+
+---@param row table
+---@param key string
+---@return rs.Cell
+local function cell(row, key)
+  if key == "network" then return row.network.name or "unnamed" end
+  local value = row[key]
+  if value == nil then value = row.network[key] end
+  if value == nil then check.fail("the networks have no %s; group by something else", text.show(key)) end
+  return type(value) == "table" and table.concat(value, "-") or value
+end
+
+---The rows that agree on the keys, in order of first appearance.
+---@param rows table[]
+---@param keys string[]
+---@return { cells: rs.Cell[] }[]
+local function grouped(rows, keys)
+  local groups, root, leaf = {}, {}, {}
+  for _, row in ipairs(rows) do
+    local group, cells = root, lists.map(keys, function(key) return cell(row, key) end)
+    for _, value in ipairs(cells) do
+      group[value] = group[value] or {}
+      group = group[value]
+    end
+    if not group[leaf] then
+      group[leaf] = { cells = cells }
+      groups[#groups + 1] = group[leaf]
+    end
+    table.insert(group[leaf], row)
+  end
+  return groups
+end
+
+---@param ... any[]
+---@return any[]
+local function joined(...)
+  local all = {}
+  for _, list in ipairs { ... } do
+    table.move(list, 1, #list, #all + 1, all)
+  end
+  return all
+end
+
+---Means by keys or by properties of the networks: `m:by "hidden"`, `m:by({"hidden", "class"}, "r")`.
+---The chosen measure is followed by its interval, `low` and `high`, and then by the other measures' means.
+---@param keys string|string[] # any of `keys`, or "network", "hidden", "epoch", "activation" or "repetition"
+---@param measure? string # default the first
+---@return rs.Table
+function Measurements:by(keys, measure)
+  local known = joined(self.keys, PROPERTIES)
+  keys = lists.map(
+    type(keys) == "table" and check.list("the keys", keys) or { keys or false },
+    function(key) return check.choice("key", key, known) end
+  )
+  measure = check.choice("measure", measure or self.measures[1], self.measures)
+  local others = lists.filter(self.measures, function(name) return name ~= measure end)
+  local several = #lists.distinct(lists.map(self.rows, function(row) return row.network end)) > 1
+  local found = results.new { columns = joined(keys, { measure }, several and { "low", "high" } or {}, others) }
+  for _, group in
+    ipairs(grouped(self.rows, keys --[[@as string[] ]]))
+  do
+    local mean, low, high = M.summarise(group, measure, self.kinds[measure])
+    local rest = lists.map(others, function(name) return (M.summarise(group, name)) end)
+    found:add(joined(group.cells, { mean }, several and { low, high } or {}, rest))
+  end
+  return found
+end
+
+---The means for each key, as `by` gives them.
+---@param measure? string # the one that gets an interval; default the first
+---@return rs.Table
+function Measurements:table(measure) return self:by(self.keys, measure) end
+
+---Only the rows that have these keys, as in `m:where{class = "R"}.mean`.
+---@param wanted table<string, rs.Cell>
+---@return rs.Measurements
+function Measurements:where(wanted)
+  check.that(check.is_plain_table(wanted), "the argument", wanted, 'keys and their values, as in {class = "R"}')
+  local rows = self.rows
+  for _, key in ipairs(lists.sorted_keys(wanted)) do
+    check.choice("key", key, joined(self.keys, PROPERTIES))
+    local present = lists.distinct(lists.map(rows, function(row) return cell(row, key) end))
+    rows = lists.filter(rows, function(row) return cell(row, key) == wanted[key] end)
+    if #rows == 0 then check.fail("no %s is %s; choose from %s", key, text.show(wanted[key]), text.list(present)) end
+  end
+  return M.new {
+    title = self.title,
+    keys = self.keys,
+    measures = self.measures,
+    notes = self.notes,
+    kinds = self.kinds,
+    rows = rows,
+  }
+end
+
+---Every row of every network.
+---@return rs.Table
+function Measurements:each()
+  local columns = joined({ "network" }, self.keys, self.notes, self.measures)
+  local function cells(row)
+    return lists.map(columns, function(column) return cell(row, column) end)
+  end
+  return results.new { columns = columns, rows = lists.map(self.rows, cells) }
+end
+
+function Measurements:__tostring()
+  local count = #lists.distinct(lists.map(self.rows, function(row) return row.network end))
+  local title = ("%s, in %s"):format(text.printable(self.title), text.count(count, "network"))
+  return title .. "\n" .. tostring(count == 1 and #self.notes > 0 and self:each() or self:table())
+end
+
+function Measurements:__plain() return class.plain(self:table()) end
+
+metatable =
+  class.define { kind = "measurements", noun = "measurements of networks", variable = "result", methods = Measurements }
+
+return M

@@ -1,0 +1,267 @@
+-- Unexploited content (Townsend 2023, section 3.4): can a label be read from a space that was never asked for it?
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local interval = require "repspace.statistics.interval"
+local linear = require "repspace.content.linear"
+local lists = require "repspace.base.lists"
+local networks = require "repspace.content.networks"
+local progress = require "repspace.base.progress"
+local random = require "repspace.numbers.random"
+local results = require "repspace.results.table"
+local sides = require "repspace.similarity.sides"
+local spaces = require "repspace.geometry.space"
+local text = require "repspace.base.text"
+
+local M = {}
+
+local CONTROLS = { "input", "untrained", "shuffled", "chance" }
+
+---A mean and its 95% interval: over the spaces, or over the samples if there is one space.
+---@class rs.ProbeScore
+---@field mean number # accuracy from 0 to 1, or for numbers the fraction of variance explained
+---@field low number
+---@field high number
+
+---How well a label can be read, beside the controls that were asked for and apply.
+---@class rs.Probe: rs.ProbeScore
+---@field label string
+---@field measure "accuracy"|"R2"
+---@field predictions? (string|number)[] # for one space: each sample's, made without that sample
+---@field input? rs.ProbeScore # the networks' inputs
+---@field untrained? rs.ProbeScore # the networks before training
+---@field shuffled? rs.ProbeScore # networks trained on shuffled labels
+---@field chance? rs.ProbeScore # the same spaces, with the probed label shuffled
+---@field learned? rs.ProbeScore # trained less untrained
+---@field package _readings rs.Reading[]
+local Probe = {}
+
+---@class rs.ProbeOptions
+---@field label? string # what to read; default the space's own
+---@field numeric? boolean # read the label as a number, by ridge regression; default false
+---@field folds? integer # default 5
+---@field group? string # a label, such as the run, whose categories are never split between folds
+---@field layer? integer|string # for networks; default "hidden"
+---@field samples? rs.Samples # for networks; default "all"
+---@field controls? string[] # any of "input", "untrained", "shuffled" and "chance"; default all that apply
+---@field seed? integer # default 1
+
+---@class rs.Reading
+---@field name string
+---@field lineage? string
+---@field numeric boolean
+---@field score number
+---@field credits number[] # for each sample; their mean is the score
+---@field predictions (string|number)[]
+
+local metatable
+
+---Deals the samples to folds, class by class so that each fold has its part; or whole groups.
+---@param names rs.Naming
+---@param truth number[]
+---@param options table
+---@param stream rs.Random
+---@return integer[] folds
+---@return integer count
+local function deal(names, truth, options, stream)
+  local units = options.group and names:members(names:label(options.group))
+    or lists.map(truth, function(_, row) return { row } end)
+  if #units < 3 then
+    check.fail("got %s; give at least three", text.count(#units, options.group and "group" or "sample"))
+  end
+  local order, ties, count = lists.range(1, #units), stream:permutation(#units), math.min(options.folds, #units)
+  table.sort(order, function(a, b)
+    local first, second = truth[units[a][1]], truth[units[b][1]]
+    return first < second or first == second and ties[a] < ties[b]
+  end)
+  local folds = {}
+  for i, unit in ipairs(order) do
+    for _, row in ipairs(units[unit]) do
+      folds[row] = (i - 1) % count + 1
+    end
+  end
+  return folds, count
+end
+
+---@param names rs.Naming
+---@param label string
+---@param numeric boolean
+---@return number[]
+local function truth_of(names, label, numeric)
+  if #names.categories[label] < 2 then check.fail("all samples have the same %s; probe a label that varies", label) end
+  if not numeric then return names:codes(label) end
+  return lists.map(names.labels[label], function(name)
+    local number = tonumber(name)
+    check.that(number and math.abs(number) < math.huge, "a category", name, "numbers, or leave `numeric` out")
+    return number
+  end)
+end
+
+---@param space rs.Space
+---@param options table
+---@param shuffle? integer # names a shuffling of the label
+---@return rs.Reading
+local function read(space, options, shuffle)
+  check.that(class.kind(space) == "space", "what is probed", space, "a space, whose points have coordinates")
+  local label, stream = spaces.category_label(space, options.label), options.stream
+  local truth, method =
+    truth_of(space.naming, label, options.numeric), options.numeric and linear.numbers or linear.classes
+  truth = shuffle and stream:fork("chance", shuffle):shuffle(truth) or truth
+  local folds, count = deal(space.naming, truth, options, stream:fork "folds")
+  local predictions = linear.predict(method, linear.prepare(space.points), truth, folds, count)
+  local mean = lists.mean(truth)
+  local scale = options.numeric and lists.mean(lists.map(truth, function(value) return method.loss(mean, value) end))
+    or 1
+  local credits = lists.map(
+    predictions,
+    function(predicted, row) return 1 - method.loss(predicted, truth[row]) / scale end
+  )
+  return {
+    name = space.name or "unnamed",
+    lineage = space.network and space.network.lineage,
+    numeric = options.numeric,
+    score = lists.mean(credits),
+    credits = credits,
+    predictions = options.numeric and predictions or lists.pick(space.naming.categories[label], predictions),
+  }
+end
+
+---One mean for each lineage, since a network's layers and snapshots are not independent.
+---@param readings rs.Reading[]
+---@param scores number[]
+---@return number[]
+local function independent(readings, scores)
+  local lineages = lists.map(readings, function(reading) return reading.lineage or reading end)
+  return lists.map(lists.distinct(lineages), function(lineage)
+    return lists.mean(lists.filter(scores, function(_, i) return lineages[i] == lineage end))
+  end)
+end
+
+---Wilson's interval for a fraction, which unlike the t interval keeps its width when every answer is right.
+---@param right number
+---@param count integer
+---@return rs.ProbeScore
+local function wilson(right, count)
+  local z = interval.around(0, 1, count - 1).high
+  local pull = z * z / count
+  local middle, reach = right + pull / 2, math.sqrt(pull * right * (1 - right) + pull * pull / 4)
+  return { mean = right, low = (middle - reach) / (1 + pull), high = (middle + reach) / (1 + pull) }
+end
+
+---@param readings rs.Reading[]
+---@param less? rs.Reading[] # to subtract, one by one
+---@return rs.ProbeScore
+local function summary(readings, less)
+  if #readings == 1 and not (less or readings[1].numeric) then
+    return wilson(readings[1].score, #readings[1].credits)
+  end
+  local function values(of)
+    return #of == 1 and of[1].credits or lists.map(of, function(reading) return reading.score end)
+  end
+  local own, others = values(readings), less and values(less)
+  own = others and lists.map(own, function(value, i) return value - others[i] end) or own
+  local found = interval.of_mean(#readings == 1 and own or independent(readings, own))
+  return { mean = found.mean, low = found.low, high = less and found.high or math.min(found.high, 1.0) }
+end
+
+---@param source any
+---@param layer any
+---@param samples? string
+---@return rs.Space[]
+local function spaces_of(source, layer, samples)
+  if not (layer or samples) then return sides.list(source) end
+  return lists.map(
+    networks.list(source),
+    function(net) return samples and net:space(layer):subset(networks.rows(net, samples)) or net:space(layer) end
+  )
+end
+
+---For each control that applies, a function that gives its spaces.
+---@param source any
+---@param options table
+---@return table<string, fun(): rs.Space[]>
+local function control_spaces(source, options)
+  local kind, makers = class.kind(source), {}
+  local function layers(nets) return spaces_of(nets, options.layer, options.samples) end
+  makers.chance = function() return layers(source) end
+  if kind == "network" or kind == "series" then
+    makers.input = function() return spaces_of(networks.list(source)[1], "input", options.samples) end
+  end
+  if kind == "series" then
+    makers.untrained = function() return layers(source:untrained()) end
+    makers.shuffled = source[1].target
+      and function() return layers(source:with { shuffle_targets = true, accept = false }) end
+  end
+  return makers
+end
+
+---Reads a label from any space by a cross-validated linear read-out, beside its controls.
+---@param source rs.Side # spaces, a data set, a network, or a series, which has the most controls
+---@param options? rs.ProbeOptions|string # or just the label
+---@return rs.Probe
+function M.new(source, options)
+  local none = check.NONE
+  local chosen = check.options(
+    type(options) == "string" and { label = options } or options,
+    { label = none, numeric = false, folds = 5, group = none, layer = none, samples = none, controls = none, seed = 1 }
+  )
+  chosen.folds, chosen.stream = check.integer("folds", chosen.folds, 3), random.new(chosen.seed)
+  local probed, makers = spaces_of(source, chosen.layer, chosen.samples), control_spaces(source, chosen)
+  local available = lists.filter(CONTROLS, function(name) return makers[name] end)
+  local wanted = lists.map(
+    check.list("controls", chosen.controls or available),
+    function(name) return check.choice("control", name, available) end
+  )
+  chosen.label = spaces.category_label(probed[1], chosen.label)
+  ---@type table<string, any>
+  local probe = { label = chosen.label, measure = check.boolean("numeric", chosen.numeric) and "R2" or "accuracy" }
+  local function read_all(title, list)
+    local bar <close> = progress("Probing " .. title)
+    return lists.map(list, function(space, i)
+      bar:update((i - 1) / #list)
+      return read(space, chosen, title == "chance" and i or nil)
+    end)
+  end
+  probe._readings = read_all(text.count(#probed, "space"), probed)
+  local own = summary(probe._readings)
+  probe.mean, probe.low, probe.high = own.mean, own.low, own.high
+  probe.predictions = #probed == 1 and probe._readings[1].predictions or nil
+  for _, name in ipairs(wanted) do
+    local readings = read_all(name, makers[name]())
+    probe[name] = summary(readings)
+    if name == "untrained" then probe.learned = summary(probe._readings, readings) end
+  end
+  return setmetatable(probe, metatable)
+end
+
+---The score and its interval, beside each control's.
+---@return rs.Table
+function Probe:table()
+  local found = results.new { columns = { "read from", self.measure, "low", "high" }, digits = 3 }
+  found:add { self.untrained and "trained" or "space", self.mean, self.low, self.high }
+  for _, name in ipairs { "input", "untrained", "shuffled", "chance", "learned" } do
+    if self[name] then found:add { name, self[name].mean, self[name].low, self[name].high } end
+  end
+  return found
+end
+
+---Each space's own score, with its interval over the samples.
+---@return rs.Table
+function Probe:each()
+  local found = results.new { columns = { "space", self.measure, "low", "high" }, digits = 3 }
+  for _, reading in ipairs(self._readings) do
+    local own = summary { reading }
+    found:add { reading.name, own.mean, own.low, own.high }
+  end
+  return found
+end
+
+function Probe:__tostring()
+  local label = self.label == "" and "the categories" or text.printable(self.label)
+  return ("linear read-out of %s from %s\n%s"):format(label, text.count(#self._readings, "space"), self:table())
+end
+
+function Probe:__plain() return class.plain(self:table()) end
+
+metatable = class.define { kind = "probe", noun = "a probe", methods = Probe }
+
+return M

@@ -1,0 +1,143 @@
+-- Whether weights resemble each other, or the classes' mean inputs (Townsend 2023, section 4.1).
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.matrix"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local measurements = require "repspace.content.measurements"
+local networks = require "repspace.content.networks"
+local text = require "repspace.base.text"
+local weights = require "repspace.content.weights"
+
+local M = {}
+
+---Rows whose products are Pearson's r. A constant row becomes NaN.
+---@param rows rs.Matrix
+---@return rs.Matrix
+local function standardised(rows)
+  local shifted = rows - rows:slice(nil, 1)
+  local centred = shifted - shifted:mean(2)
+  return centred / centred:norm(2)
+end
+
+---@class rs.MatchMeansOptions
+---@field of? "fan_ins"|"filters"|"patterns" # default "fan_ins"
+---@field target? string # whose classes; default the first
+---@field centre? boolean # take the grand mean from each class's mean input first; default true
+
+---The unit whose fan-in is most like a class's mean. A unit's sign is arbitrary, since the next layer can undo it.
+---@param correlations number[]
+---@return integer unit
+---@return number r
+local function best_unit(correlations)
+  local unit, best = 0, 0 / 0
+  for i, r in ipairs(correlations) do
+    if math.abs(r) > best or (best ~= best and r == r) then
+      unit, best = i, math.abs(r)
+    end
+  end
+  return unit, best
+end
+
+---Correlates each class's mean input with its filter, its pattern, or the fan-in most like it (ignoring sign).
+---@param source rs.Networks
+---@param options? rs.MatchMeansOptions
+---@return rs.Measurements # `r` for each `class`, and for fan-ins the `unit`
+function M.match_means(source, options)
+  local chosen = check.options(options, { of = "fan_ins", target = check.NONE, centre = true })
+  local of, centre =
+    check.choice("of", chosen.of, { "fan_ins", "filters", "patterns" }), check.boolean("centre", chosen.centre)
+  local rows, means_of = {}, {}
+  for _, net in ipairs(networks.list(source)) do
+    local data, group = net.data, networks.group(net, chosen.target)
+    local labels = data.labels[group.label]
+    if not (means_of[labels] and means_of[labels].data == data) then
+      local means = data:space(group.label):prototypes().points
+      means_of[labels] = { data = data, rows = standardised(centre and means - data.inputs:mean(1) or means) }
+    end
+    local points = weights[of](net, of ~= "fan_ins" and { target = group.label } or nil).points
+    for i, correlations in ipairs(core.product(means_of[labels].rows, standardised(points), false, true):totable()) do
+      local row = { network = net, class = group.categories[i], r = correlations[i] }
+      if of == "fan_ins" then
+        row.unit, row.r = best_unit(correlations)
+      end
+      rows[#rows + 1] = row
+    end
+  end
+  return measurements.new {
+    title = ("r of %s with class means"):format(of == "fan_ins" and "the best fan-ins" or of),
+    keys = { "class" },
+    notes = of == "fan_ins" and { "unit" } or {},
+    measures = { "r" },
+    kinds = { r = "r" },
+    rows = rows,
+  }
+end
+
+---Correlations between networks' weights.
+---@class rs.WeightCorrelations
+---@field matrix rs.Matrix # r for each pair of networks
+---@field values number[] # each pair once
+---@field mean number
+---@field sd number
+---@field min number
+---@field max number
+---@field names string[]
+local Correlations = {}
+
+function Correlations:__tostring()
+  local layout = "mean r %.3f (sd %.3f, from %.3f to %.3f) over %s"
+  return layout:format(self.mean, self.sd, self.min, self.max, text.count(#self.values, "pair"))
+end
+
+function Correlations:__plain() return { mean = self.mean, sd = self.sd, matrix = self.matrix, names = self.names } end
+
+local metatable = class.define {
+  kind = "weight_correlations",
+  noun = "correlations between weights",
+  variable = "result",
+  methods = Correlations,
+}
+
+---@class rs.CompareWeightsOptions
+---@field of? "fan_ins"|"filters"|"patterns" # fan-ins, the default, need equal widths; the others do not
+---@field layer? integer|"output" # for fan-ins; default 1
+---@field target? string # for filters and patterns; default the first
+
+---Correlates networks' weight matrices, number by number, as O'Brien and Opie did; or their filters or patterns.
+---@param source rs.Networks # two or more
+---@param options? rs.CompareWeightsOptions
+---@return rs.WeightCorrelations
+function M.compare_weights(source, options)
+  local chosen = check.options(options, { of = "fan_ins", layer = check.NONE, target = check.NONE })
+  local of, nets = check.choice("of", chosen.of, { "fan_ins", "filters", "patterns" }), networks.list(source)
+  if #nets < 2 then check.fail "got one network; give at least two" end
+  local first
+  local flattened = lists.map(nets, function(net)
+    local space = weights[of](net, { layer = chosen.layer, target = chosen.target })
+    first = first or space
+    local own, order = space.points, lists.pick(lists.positions(space.ids), first.ids)
+    if own.rows ~= first.points.rows or own.cols ~= first.points.cols or #lists.distinct(order) ~= own.rows then
+      local layout = 'the weights of %s do not pair off with those of %s; for different widths use of = "patterns"'
+      check.fail(layout, text.show(net.name), text.show(first.name))
+    end
+    return standardised(own:slice(order):reshape(1, own.rows * own.cols))
+  end)
+  local all = core.join(flattened, false)
+  local correlations, values = core.product(all, all, false, true), {}
+  for i, row in ipairs(correlations:totable()) do
+    table.move(row, i + 1, #row, #values + 1, values)
+  end
+  local column = matrix.column(values)
+  return setmetatable({
+    matrix = matrix.freeze(correlations),
+    values = values,
+    mean = column:mean(),
+    sd = column:sd(),
+    min = column:min(),
+    max = column:max(),
+    names = lists.map(nets, function(net) return net.name end),
+  }, metatable)
+end
+
+return M

@@ -1,0 +1,89 @@
+local lists = require "repspace.base.lists"
+local planted = require "tests.content.planted"
+local rs = require "repspace"
+local support = require "support"
+
+local KINDS = { "a", "b", "c", "d", "e", "f" }
+local circle = rs.structure.circle(KINDS)
+
+-- Six classes lie on a circle in the first two of some units, and the outputs read that plane. The rest hold noise.
+local function on_a_circle(width)
+  local places = lists.map(rs.range(0, 119), function(i) return i % 6 + 1 end)
+  local inputs = circle.points:slice(places):hcat(rs.random(1):uniform(120, width - 2, -0.05, 0.05))
+  local copy = { rs.matrix(width, width, function(i, j) return i == j and 1 or 0 end), rs.matrix(1, width, 2):row(1) }
+  local outputs = circle.points:t():vcat(rs.matrix(width - 2, 6))
+  -- The first class wins when nothing is left.
+  local biases = outputs:sum(1) * -2 + { { 0.1, 0, 0, 0, 0, 0 } }
+  return planted(inputs, lists.pick(KINDS, places), { copy, { outputs, biases:row(1) } }, "relu")
+end
+
+describe("changing hidden states", function()
+  local net = on_a_circle(30)
+
+  it("destroys accuracy in the planted plane, and not in random ones", function()
+    local removal = rs.ablate(net, { structure = circle })
+    support.near(1 / 6, removal:where({ removed = "structure" }).mean)
+    assert.equal(1, removal:where({ removed = "nothing" }).mean)
+    assert.is_true(removal:where({ removed = "random" }).mean > 0.99)
+  end)
+
+  it("loses nothing in a direction of noise", function()
+    local unused = rs.matrix(1, 30, function(_, unit) return unit > 2 and 1 or 0 end):row(1)
+    support.near(1, rs.ablate(net, { directions = unused }):where({ removed = "directions" }).mean)
+  end)
+
+  it("finds the units that matter by lesion", function()
+    local accuracies = rs.lesion(net):table():column "accuracy"
+    support.near({ 2 / 6, 1 }, { accuracies[2], accuracies[3] })
+    assert.is_true(accuracies[1] < 0.7)
+    support.near(1 / 6, rs.lesion(net, { units = { 1, 2 } }).mean)
+  end)
+
+  it("runs any change", function()
+    assert.equal(0, rs.intervene(net, function(states) return 4 - states end).mean)
+    support.fails(function()
+      rs.intervene(net, function(states) return states:t() end)
+    end, "keep the shape")
+  end)
+
+  it("passes the class between two others on a walk", function()
+    local walk = rs.walk(net, { from = "b", to = "d", steps = 4 })
+    assert.same({ 0, 1, 0 }, lists.pick(walk:where({ class = "c" }):table():column "chosen", { 1, 3, 5 }))
+  end)
+
+  it("gives a trained network's own accuracy when nothing changes, in any layer", function()
+    local deep = rs.series({ data = rs.dataset "sonar", target = "class", hidden = { { 5, 3 } }, output = "tanh" })[1]
+    local function same(states) return states end
+    support.near(deep.accuracy.all, rs.intervene(deep, same, { layer = 1 }).mean)
+    support.near(deep.accuracy.test, rs.intervene(deep, same, { samples = "test" }).mean)
+  end)
+end)
+
+describe("rs.semantic_dimensionality", function()
+  it("finds that a planted circle uses two of thirty units", function()
+    local found = rs.semantic_dimensionality { on_a_circle(30), on_a_circle(3) }
+    assert.same({ 3, 2 }, { found.least, found.used.mean })
+    support.near({ 2, 2 }, found:table():column "spread", 0.06)
+  end)
+
+  it("finds that two sides need one unit, and that quadrants need two", function()
+    local inputs = rs.random(1):uniform(400, 2, -1, 1)
+    inputs = inputs + inputs:sign() / 4
+    local labels = { side = inputs:sign():col(1), quadrant = inputs:sign():dot({ { 1 }, { 2 } }):tolist() }
+    local data = rs.dataset { inputs = inputs, labels = labels }
+    local function least(target)
+      local nets = rs.series { data = data, target = target, hidden = { 1, 2, 6 }, repeats = 3, epochs = 100 }
+      return rs.semantic_dimensionality(nets).least
+    end
+    assert.same({ 1, 2 }, { least "side", least "quadrant" })
+  end)
+
+  it("finds no width that solves noise", function()
+    local random = rs.random(1)
+    local data =
+      rs.dataset { inputs = random:normal(200, 10), labels = { kind = random:normal(200, 1):sign():tolist() } }
+    assert.is_false(
+      rs.semantic_dimensionality(rs.series { data = data, target = "kind", hidden = { 1, 4 }, repeats = 4 }).least
+    )
+  end)
+end)

@@ -1,0 +1,81 @@
+local lists = require "repspace.base.lists"
+local rs = require "repspace"
+local support = require "support"
+
+describe("rs.probe", function()
+  local levels = lists.map(rs.range(0, 199), function(i) return i % 5 end)
+
+  -- Five classes in a row, along a direction with a thousandth of the others' spread.
+  local function faint(seed)
+    local random = rs.random(seed)
+    local signal = (rs.matrix({ levels }):t() + random:normal(200, 1, 0, 0.1)) / 1000
+    return signal:hcat(random:normal(200, 7))
+  end
+
+  it("reads a faint planted direction, middle classes too", function()
+    local probe = rs.probe(rs.space(faint(1), { labels = levels }))
+    assert.is_true(probe.mean > 0.99)
+    assert.equal("2", probe.predictions[3])
+    assert.is_true(probe.chance.low < 0.2 and probe.chance.high > 0.2)
+  end)
+
+  it("is not certain of a perfect score on few samples", function()
+    local probe = rs.probe(rs.space({ { 0 }, { 1 }, { 2 }, { 20 }, { 21 }, { 22 } }, { labels = { 1, 1, 1, 2, 2, 2 } }))
+    assert.is_true(probe.mean == 1 and probe.low < 0.7)
+  end)
+
+  it("explains the variance that the noise leaves", function()
+    -- The levels' variance is 2 and the noise's 0.01.
+    support.near(2 / 2.01, rs.probe(rs.space(faint(1), { labels = levels }), { numeric = true }).mean, 0.003)
+  end)
+
+  it("reaches the best possible accuracy for two Gaussians", function()
+    -- Means 2 apart with unit variance are told apart with probability 0.8413.
+    local sides = lists.map(rs.range(1, 2000), function(i) return i % 2 * 2 end)
+    local probe = rs.probe(rs.space(rs.random(1):normal(2000, 1) + rs.matrix({ sides }):t(), { labels = sides }))
+    assert.is_true(probe.low < 0.8413 and probe.high > 0.8413)
+  end)
+
+  it("does not depend on scale, offset or the order of the dimensions", function()
+    local function predictions(points)
+      return rs.probe(rs.space(points, { labels = levels }), { controls = {} }).predictions
+    end
+    local points = faint(2) + rs.random(3):normal(200, 8) / 1000
+    assert.same(predictions(points), predictions(points:slice(nil, rs.range(8, 1, -1)) * 1e6 + 1e7))
+  end)
+
+  it("finds nothing in noise, even with more dimensions than points", function()
+    local few = lists.pick(levels, rs.range(1, 60))
+    local spaces = lists.map(
+      rs.range(1, 12),
+      function(seed) return rs.space(rs.random(seed):normal(60, 500), { labels = few }) end
+    )
+    support.near(0.2, rs.probe(spaces, { controls = {} }).mean, 0.05)
+    assert.is_true(rs.probe(spaces, { controls = {}, numeric = true }).mean < 0.02)
+    support.near(0.2, rs.probe(rs.space(rs.matrix(200, 2, 3), { labels = levels })).mean)
+  end)
+
+  it("keeps groups whole, so that repeated samples do not leak", function()
+    local subjects = lists.map(rs.range(0, 199), function(i) return i // 5 + 1 end)
+    local labels = { subject = subjects, kind = lists.map(subjects, function(subject) return subject % 2 end) }
+    local space = rs.space(rs.random(1):normal(40, 60):slice(subjects), { labels = labels })
+    assert.is_true(rs.probe(space, "kind").mean > 0.95)
+    assert.is_true(rs.probe(space, { label = "kind", group = "subject" }).mean < 0.7)
+  end)
+
+  it("sets a series beside all its controls", function()
+    local task = rs.sum_task(12)
+    local nets = rs.series { data = task, target = "sign", hidden = 1, repeats = 6 }
+    local probe = rs.probe(nets)
+    assert.same({ "trained", "input", "untrained", "shuffled", "chance", "learned" }, probe:table():column "read from")
+    support.near(probe.mean - probe.untrained.mean, probe.learned.mean)
+    assert.is_true(probe.learned.low > 0.1 and probe.shuffled.mean < 0.75)
+  end)
+
+  it("says what it cannot read", function()
+    local space = rs.space(rs.matrix(4, 1), { labels = { "a", "b", "a", "b" } })
+    support.fails(function() rs.probe(space, { numeric = true }) end, '"a"', "numbers")
+    support.fails(function() rs.probe(space, { controls = { "untrained" } }) end, "untrained")
+    support.fails(function() rs.probe(space:rdm()) end, "coordinates")
+  end)
+end)
