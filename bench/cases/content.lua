@@ -23,7 +23,10 @@ return {
     prepare = function(_, folder)
       for i, task in ipairs(polytope_tasks()) do
         local data = task[1]
-        rs.write(("%s/task%d.npy"):format(folder, i), data.inputs:hcat(rs.matrix({ data.naming:codes(task[2]) }):t()))
+        local file <close> = assert(io.open(("%s/task%d.txt"):format(folder, i), "w"))
+        for row, code in ipairs(data.naming:codes(task[2])) do
+          file:write(table.concat(data.inputs:row(row), " "), " ", code, "\n")
+        end
       end
     end,
     ours = function(size)

@@ -67,7 +67,7 @@ def one_network(table, units, repeat):
 
 
 def numpy_study(folder, repeats):
-    tables = [np.load(path) for path in sorted(folder.glob("task*.npy"))]
+    tables = [np.loadtxt(path) for path in sorted(folder.glob("task*.txt"))]
     jobs = [(table, units, repeat) for table in tables for units in (2, 3, 4) for repeat in range(repeats)]
 
     def work():

@@ -7,8 +7,8 @@ local matrix = require "repspace.numbers.matrix"
 
 local M = {}
 
----As multiples of a dimension's mean variance, strongest first so that it wins a tie.
-local PENALTIES = { 1e3, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8 }
+---As multiples of a dimension's mean variance.
+local PENALTIES = { 1e2, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8 }
 
 ---Gives a prediction for each of some points, at some penalty.
 ---@alias rs.Reader fun(points: rs.Matrix): fun(penalty: number): number[]
@@ -91,15 +91,15 @@ end
 ---@param truth number[]
 ---@return number
 local function best_penalty(method, reader, truth)
-  local best, least = PENALTIES[1], math.huge
-  for _, penalty in ipairs(PENALTIES) do
-    local loss =
-      lists.sum(lists.map(reader(penalty), function(predicted, i) return method.loss(predicted, truth[i]) end))
-    if loss < least then
-      best, least = penalty, loss
-    end
-  end
-  return best
+  local least = math.huge
+  local losses = lists.map(PENALTIES, function(penalty)
+    local loss = lists.sum(lists.map(reader(penalty), function(guess, i) return method.loss(guess, truth[i]) end))
+    least = math.min(least, loss)
+    return loss
+  end)
+  -- With few samples many tie, and the middle one is the safest.
+  local tied = lists.filter(PENALTIES, function(_, i) return losses[i] == least end)
+  return tied[(#tied + 1) // 2]
 end
 
 ---Predicts each sample from the other folds. The penalty is chosen on one of those, so the sample plays no part.
