@@ -7,5 +7,6 @@
 ---@field mass fun(forms: rs.Matrix, bounds: rs.Matrix, count: integer, draws: integer, random: rs.Random): rs.Matrix
 ---@field nearest fun(points: rs.Matrix, queries?: rs.Matrix): rs.Matrix # rows of (point, distance)
 ---@field grid fun(points: rs.Matrix, rows: integer, cols: integer): rs.Matrix # counts over the unit square
+---@field uniform_in_box fun(random: rs.Random, rows: integer, box: rs.Matrix): rs.Matrix # box: low ends, then spans
 local M = {}
 return M

@@ -121,11 +121,26 @@ static int content_grid(lua_State *L) {
     return 1;
 }
 
+static int content_uniform_in_box(lua_State *L) {
+    rs_random *random = rs_check_random(L, 1);
+    rs_matrix *box = rs_check_matrix(L, 3);
+    luaL_argcheck(L, box->rows == 2 && box->cols > 0, 3, "needs a row of low ends and a row of spans");
+    rs_matrix *out = rs_push_matrix(L, rs_check_size(L, 2), box->cols);
+    rs_uniform_in_box(random, rs_matrix_row(box, 0), rs_matrix_row(box, 1), out);
+    rs_check_status(L, rs_cancel_status(), NULL);
+    return 1;
+}
+
 int luaopen_repspace_core_content(lua_State *L) {
-    static const luaL_Reg functions[] = {{"shares", content_shares}, {"best_sets", content_best_sets},
-                                         {"null", content_null},     {"sorted_rows", content_sorted_rows},
-                                         {"mass", content_mass},     {"nearest", content_nearest},
-                                         {"grid", content_grid},     {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"shares", content_shares},
+                                         {"best_sets", content_best_sets},
+                                         {"null", content_null},
+                                         {"sorted_rows", content_sorted_rows},
+                                         {"mass", content_mass},
+                                         {"nearest", content_nearest},
+                                         {"grid", content_grid},
+                                         {"uniform_in_box", content_uniform_in_box},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -1,5 +1,6 @@
 #include "content/points.h"
 
+#include "base/memory.h"
 #include "base/threads.h"
 
 #include <math.h>
@@ -37,6 +38,22 @@ void rs_count_in_grid(const rs_matrix *points, rs_matrix *grid) {
     for (size_t i = 0; i < points->rows; i++) {
         const double *point = rs_matrix_row(points, i);
         rs_matrix_row(grid, cell(point[1], grid->rows))[cell(point[0], grid->cols)]++;
+    }
+}
+
+void rs_uniform_in_box(rs_random *random, const double *low, const double *span, rs_matrix *out) {
+    enum { NUMBERS_AT_ONCE = 2048 };
+    size_t block = rs_blocks(NUMBERS_AT_ONCE, rs_max(out->cols, 1));
+    rs_random parent = rs_random_fork(*random, random->position);
+    random->position++;
+#pragma omp parallel for schedule(dynamic) if (rs_matrix_size(out) > RS_PARALLEL_SIZE)
+    for (size_t first = 0; first < out->rows; first += block) {
+        size_t rows = rs_min(block, out->rows - first);
+        rs_random own = rs_random_fork(parent, first);
+        rs_random_fill_uniform(&own, 0, 1, rs_matrix_row(out, first), rows * out->cols);
+        for (size_t i = first; i < first + rows && !rs_cancelled(); i++)
+            for (size_t j = 0; j < out->cols; j++)
+                rs_matrix_row(out, i)[j] = low[j] + span[j] * rs_matrix_row(out, i)[j];
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef RS_CONTENT_POINTS_H
 #define RS_CONTENT_POINTS_H
 #include "matrix/matrix.h"
+#include "random/random.h"
 
 /* For each query, a row of `out`: the number (from 1) of the nearest of `points`, then its distance. The first of
  * equals wins. With `others`, query i may not choose point i. Fails with RS_CANCELLED. */
@@ -10,6 +11,10 @@ rs_status rs_nearest_points(const rs_matrix *points, const rs_matrix *queries, b
 /* Counts points, a row (x, y) each, in the cells of a grid over the unit square, whose rows go with y. A point outside
  * the square goes to the nearest cell. */
 void rs_count_in_grid(const rs_matrix *points, rs_matrix *grid);
+
+/* Fills each row of `out` with a uniform point of the box from `low` to `low + span`, which have a number for each
+ * column. It takes one position of `random`. */
+void rs_uniform_in_box(rs_random *random, const double *low, const double *span, rs_matrix *out);
 
 /* From the least to the greatest. */
 void rs_sort_numbers(double *numbers, size_t count);

@@ -32,6 +32,12 @@ describe("changing hidden states", function()
     support.near(1, rs.ablate(net, { directions = unused }):where({ removed = "directions" }).mean)
   end)
 
+  it("removes nothing from a dead layer, and refuses a direction of no length", function()
+    local dead = planted({ { 1 }, { 2 } }, { "a", "b" }, { { { { 0, 0 } } }, { rs.matrix(2, 2) } })
+    assert.same({ 0, 0, 0, 0 }, rs.ablate(dead, { structure = circle, controls = 1 }):table():column "effect")
+    support.fails(function() rs.ablate(dead, { directions = { 0, 0 } }) end, "all zero")
+  end)
+
   it("finds the units that matter by lesion", function()
     local accuracies = rs.lesion(net):table():column "accuracy"
     support.near({ 2 / 6, 1 }, { accuracies[2], accuracies[3] })

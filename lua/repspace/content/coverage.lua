@@ -60,12 +60,12 @@ end
 
 ---@param net rs.Network
 ---@param range? any
----@return rs.Matrix|number low
----@return rs.Matrix|number span
-local function input_range(net, range)
-  if range == nil then return net.data.inputs:min(1), net.data.inputs:max(1) - net.data.inputs:min(1) end
+---@return rs.Matrix # a row of low ends, and a row of spans
+local function input_box(net, range)
+  local inputs = net.data.inputs
+  if range == nil then return inputs:min(1):vcat(inputs:max(1) - inputs:min(1)) end
   local low = check.number("the range's low end", check.list("range", range)[1])
-  return low, check.number("the range's high end", range[2], low) - low
+  return matrix.new(2, inputs.cols) + { { low }, { check.number("the range's high end", range[2], low) - low } }
 end
 
 ---@param given any
@@ -91,14 +91,16 @@ function M.new(net, options)
   local own = networks.one(net):space(networks.hidden_layer(net, chosen.layer)).points
   local box, units, bins =
     networks.box(net, own), units_from(chosen.units, own.cols), check.integer("bins", chosen.bins, 1, 1000)
-  local low, span = input_range(net, chosen.range)
+  local ranges = input_box(net, chosen.range)
   local add, stream, inputs = tally(box, units, bins), random.new(chosen.seed), net.data.inputs.cols
   local steps, kept, done, milestone, density = {}, {}, 0, math.min(100, count), nil
   local bar <close> = progress "Random inputs"
   while done < count do
     local rows = math.min(milestone - done, math.max(NUMBERS_AT_ONCE // inputs, 32))
-    local states = net:apply(stream:uniform(rows, inputs) * span + low, chosen.layer)
-    if done < keep then kept[#kept + 1] = states:slice(lists.range(1, math.min(rows, keep - done))) end
+    local states = net:apply(core.uniform_in_box(stream, rows, ranges), chosen.layer)
+    if done < keep then
+      kept[#kept + 1] = done + rows <= keep and states or states:slice(lists.range(1, keep - done))
+    end
     local spread
     spread, density = add(states)
     done = done + rows

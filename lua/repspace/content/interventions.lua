@@ -117,6 +117,7 @@ end
 ---@param directions rs.Matrix
 ---@return rs.Matrix
 local function orthonormal(directions)
+  if directions.rows == 0 then return directions end
   local basis, longest = matrix.new(0, directions.cols), directions:norm(2):max()
   for i = 1, directions.rows do
     local row = directions:slice(i)
@@ -164,6 +165,7 @@ local function directions_for(net, trial, centred, options)
         centred.cols
       )
     end
+    if directions:norm() == 0 then check.fail "the directions are all zero; give one with some length" end
     return directions
   end
   local places, points = places_in_structure(net, trial, options), options.structure.points
@@ -189,7 +191,7 @@ local function ablate_one(net, options, stream)
       local axes = orthonormal(draw(stream))
       local along = core.product(centred, axes, false, true)
       row.accuracy = row.accuracy + trial.accuracy(trial.states - core.product(along, axes)) / repeats
-      row.variance = row.variance + along:norm() ^ 2 / total / repeats
+      row.variance = row.variance + (axes.rows > 0 and along:norm() ^ 2 or 0) / total / repeats
     end
     return row
   end

@@ -160,7 +160,8 @@ local function summary(readings, less)
   local own, others = values(readings), less and values(less)
   own = others and lists.map(own, function(value, i) return value - others[i] end) or own
   local found = interval.of_mean(#readings == 1 and own or independent(readings, own))
-  return { mean = found.mean, low = found.low, high = less and found.high or math.min(found.high, 1.0) }
+  local low = (less or readings[1].numeric) and found.low or math.max(found.low, 0.0)
+  return { mean = found.mean, low = low, high = less and found.high or math.min(found.high, 1.0) }
 end
 
 ---@param source any
