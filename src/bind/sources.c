@@ -76,3 +76,19 @@ rs_source *rs_check_sources(lua_State *L, int index, size_t *count) {
     }
     return sources;
 }
+
+rs_pairing rs_check_pairing(lua_State *L, int index) {
+    index = lua_absindex(L, index);
+    luaL_checktype(L, index, LUA_TTABLE);
+    push_field(L, index, "first");
+    push_field(L, index, "paired");
+    push_field(L, index, "sources");
+    rs_pairing p = {.first = rs_check_size(L, -3), .paired = lua_toboolean(L, -2)};
+    size_t members = 0;
+    p.sources = rs_check_sources(L, -1, &members);
+    luaL_argcheck(L, p.first >= 1 && p.first <= members && rs_point_count(&p) >= 2, index, "there is nothing to pair");
+    p.single = p.first == members;
+    p.second = p.single ? p.first : members - p.first;
+    luaL_argcheck(L, !p.paired || p.first == p.second, index, "paired groups differ in size");
+    return p;
+}

@@ -2,9 +2,12 @@
 #ifndef RS_BIND_SOURCES_H
 #define RS_BIND_SOURCES_H
 #include "bind/bind.h"
-#include "similarity/distances.h"
+#include "similarity/pairing.h"
 
 /* Both push one value, which keeps the result alive. The sources of a list all have the same number of points. */
 rs_source rs_check_source(lua_State *L, int index);
 rs_source *rs_check_sources(lua_State *L, int index, size_t *count);
+
+/* From an rs.Pairing. It pushes several values, which keep the result alive. */
+rs_pairing rs_check_pairing(lua_State *L, int index);
 #endif

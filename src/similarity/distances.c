@@ -82,22 +82,46 @@ static rs_status open_points(rs_distances *out) {
     return rs_each(slabs, packed > RS_PARALLEL_SIZE, pack_slab, &p);
 }
 
-static void open_stored(rs_distances *out) {
-    const rs_matrix *values = &out->source.numbers;
+typedef struct {
+    double low, high;
+    bool finite;
+} extent;
+
+static extent extent_of_all(const rs_matrix *values) {
     /* Taken as rows of a fixed length, the values can go through the vector loop. */
     enum { RUN = 64 };
-    double low[RUN], high[RUN], largest = 0;
+    double low[RUN], high[RUN];
     size_t runs = rs_matrix_size(values) / RUN;
-    out->finite = true;
+    extent e = {.finite = true};
     for (int rest = 0; rest < 2; rest++) {
         rs_matrix part = {rest ? 1 : runs, rest ? rs_matrix_size(values) % RUN : RUN, values->data + rest * runs * RUN};
-        out->finite &=
+        e.finite &=
             rs_distances_kernels()->bounds(&(rs_source){.numbers = part, .count = part.rows}, 0, part.cols, low, high);
         for (size_t k = 0; k < part.cols; k++)
-            largest = fmax(largest, fmax(-low[k], high[k]));
+            e = (extent){fmin(e.low, low[k]), fmax(e.high, high[k]), e.finite};
     }
+    return e;
+}
+
+static extent extent_of_rows(const rs_source *source) {
+    extent e = {.finite = true};
+    for (size_t a = 0; a < source->count && !rs_cancelled(); a++)
+        for (size_t b = a + 1; b < source->count; b++) {
+            size_t i = rs_min(source->rows[a], source->rows[b]), j = rs_max(source->rows[a], source->rows[b]);
+            double d = i == j ? 0 : source->numbers.data[rs_pair_index(source->size, i, j)];
+            e = (extent){d < e.low ? d : e.low, d > e.high ? d : e.high, e.finite && isfinite(d)};
+        }
+    return e;
+}
+
+static void open_stored(rs_distances *out) {
+    const rs_source *source = &out->source;
+    extent e = source->rows && source->count < source->size ? extent_of_rows(source) : extent_of_all(&source->numbers);
+    double largest = fmax(-e.low, e.high), noise = fmax(4 * ROUND_OFF * largest, source->noise);
+    out->finite = e.finite;
+    out->negative = e.low < -noise;
     out->exponent = exponent_of(largest);
-    out->noise = ldexp(fmax(4 * ROUND_OFF * largest, out->source.noise), -out->exponent);
+    out->noise = ldexp(noise, -out->exponent);
 }
 
 rs_status rs_distances_open(const rs_source *source, rs_distances *out) {

@@ -32,8 +32,9 @@ typedef struct {
     rs_source source;
     double *packed;
     int exponent;
-    double noise; /* The round-off in one of those distances. */
-    bool finite;  /* If not, a point holds NaN and the distances mean nothing. */
+    double noise;  /* The round-off in one of those distances. */
+    bool finite;   /* If not, a point holds NaN and the distances mean nothing. */
+    bool negative; /* Whether a stored distance is below 0 by more than round-off. */
 } rs_distances;
 
 /* Close it even if this fails, which it does with RS_NO_MEMORY or RS_CANCELLED. */

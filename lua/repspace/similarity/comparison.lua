@@ -1,0 +1,243 @@
+-- rs.compare, and what it gives.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local plan = require "repspace.similarity.plan"
+local results = require "repspace.results.table"
+local scoresheet = require "repspace.core.scoresheet"
+local text = require "repspace.base.text"
+
+local M = {}
+
+local MOST_NAMED = 5
+
+---@class rs.Comparison
+---@field mean number # over the pairs that count
+---@field sd number # of those pairs' scores; 0 for one pair
+---@field count integer # how many pairs count and are defined
+---@field undefined integer # how many are not, plus `skipped`
+---@field skipped integer # at level "within", undefined categories that were left out of defined pairs
+---@field matrix rs.Matrix # a row for each of the first side, a column for each of the second; NaN if undefined
+---@field counted rs.Matrix # 1 for each pair that enters the mean if it is defined, else 0
+---@field row_names string[]
+---@field col_names string[]
+---@field first rs.Geometry[]
+---@field second rs.Geometry[]
+---@field measure string
+---@field metric string
+---@field level "all"|"prototypes"|"within"
+---@field paired boolean
+---@field size integer # how many points were matched; at level "prototypes", categories
+---@field dropped integer # how many `overlap` left out
+---@field categories? string[] # at level "within", those that were scored
+---@field package _once boolean # whether each pair is in the matrix twice, and counted once
+local Comparison = {}
+
+local metatable
+
+---@param job rs.Plan
+---@param list rs.Geometry[]
+---@param which string
+---@return string[]
+local function names_of(job, list, which)
+  return lists.map(
+    list,
+    function(side, i)
+      return side.name or #list == 1 and which or ("%s %d"):format(job.single and class.kind(side) or which, i)
+    end
+  )
+end
+
+---Adds the names of the first few pairs that `flags` marks to a list.
+---@param c rs.Comparison
+---@param flags rs.Matrix
+---@param names string[]
+---@param suffix string
+local function name_pairs(c, flags, names, suffix)
+  for i, any in ipairs(flags:max(2):tolist()) do
+    for j, flag in ipairs(any > 0 and #names < MOST_NAMED and flags:row(i) or {}) do
+      if flag > 0 and #names < MOST_NAMED then
+        names[#names + 1] = text.printable(("%s with %s%s"):format(c.row_names[i], c.col_names[j], suffix))
+      end
+    end
+  end
+end
+
+---@param names string[]
+---@param count integer
+---@return string
+local function some_of(names, count)
+  return table.concat(names, ", ") .. (count > #names and (" and %d more"):format(count - #names) or "")
+end
+
+---@param c rs.Comparison
+---@param job rs.Plan
+---@param gaps { category: string, scores: rs.Matrix }[] # the first categories in which a pair was undefined
+local function report_undefined(c, job, gaps)
+  local _, defined = scoresheet.defined(c.matrix)
+  local lost, names = c.undefined - c.skipped, {}
+  local why = ("%s is undefined when %s"):format(c.measure, job.measure.undefined)
+  if job.metric.undefined then why = ("%s, or when %s"):format(why, job.metric.undefined) end
+  name_pairs(c, c.counted * (1 - defined), names, "")
+  if c.count == 0 then
+    check.fail("no pair has a score (%s): %s; check the spaces, or use another measure", some_of(names, lost), why)
+  elseif lost > 0 then
+    check.warn("left out %s with no score (%s): %s", text.count(lost, "pair"), some_of(names, lost), why)
+  end
+  if c.skipped == 0 then return end
+  names = {}
+  for _, gap in ipairs(gaps) do
+    local _, own = scoresheet.defined(gap.scores)
+    name_pairs(c, c.counted * defined * (1 - own), names, " in " .. gap.category)
+  end
+  local skipped = text.count(c.skipped, "category", "categories")
+  check.warn(
+    "skipped %s with no score (%s): %s, or there are under %d points",
+    skipped,
+    some_of(names, c.skipped),
+    why,
+    job.measure.least
+  )
+end
+
+---Scores a plan, warning of pairs that are undefined. It is an error if all are.
+---@param job rs.Plan
+---@return rs.Comparison
+function M.of(job)
+  local missing, gaps, fewest = 0, {}, math.huge
+  local function note(block, scores)
+    local count = select(4, scoresheet.summary(scores, job.counted))
+    -- A dead network is undefined in every category, so a category that differs from the rest is kept too.
+    if count > 0 and (#gaps < MOST_NAMED or count > fewest and #gaps < 2 * MOST_NAMED) then
+      gaps[#gaps + 1] = { category = job.block_names[block], scores = scores }
+    end
+    missing, fewest = missing + count, math.min(fewest, count)
+  end
+  local c = setmetatable({
+    matrix = matrix.freeze(job:scores { each = job.block_names and note }),
+    counted = matrix.freeze(job.counted),
+    row_names = names_of(job, job.first, "first"),
+    col_names = names_of(job, job.second, "second"),
+    first = job.first,
+    second = job.second,
+    measure = job.measure.name,
+    metric = job.measure.metric and "euclidean" or job.metric.name,
+    level = job.level,
+    paired = job.paired,
+    size = job.size,
+    dropped = job.dropped,
+    categories = job.block_names,
+    _once = job.single and job.measure.symmetric,
+  }, metatable) --[[@as rs.Comparison]]
+  c.mean, c.sd, c.count, c.undefined = scoresheet.summary(c.matrix, c.counted)
+  c.skipped = job.block_names and missing - c.undefined * #job.blocks or 0
+  c.undefined = c.undefined + c.skipped
+  if c.undefined > 0 then report_undefined(c, job, gaps) end
+  return c
+end
+
+---Measures how alike spaces are, by default from the correlation of the distances between their points.
+---Points are matched by id and categories by name.
+---@param spec rs.CompareSpec
+---@return rs.Comparison # a score for each pair of spaces, and their `mean`
+function M.compare(spec) return M.of(plan.new(plan.options(spec))) end
+
+---@param owner any
+---@param path string # such as "accuracy.test"
+---@return any
+local function follow(owner, path)
+  for key in path:gmatch "[^.]+" do
+    if type(owner) ~= "table" then return nil end
+    owner = owner[key]
+  end
+  return owner
+end
+
+---@param side rs.Geometry
+---@param property string|function
+---@param name string
+---@return string|number
+local function property_of(side, property, name)
+  local value
+  if type(property) == "function" then
+    value = property(side.network or side)
+  else
+    value = follow(side, property)
+    if value == nil then value = follow(side.network, property) end
+  end
+  if type(value) == "boolean" then return tostring(value) end
+  local what = ("%s of %s"):format(
+    type(property) == "string" and text.show(property) or "the result",
+    text.printable(name)
+  )
+  local usable = type(value) == "string" or type(value) == "number" and value == value
+  return check.that(usable, what, value, 'a property that is text or a number, such as "hidden", "name" or "layer"')
+end
+
+---The pairs that some of the first side take part in, each once.
+---@param c rs.Comparison
+---@param rows integer[]
+---@return rs.Matrix
+local function pairs_of(c, rows)
+  local own = c.counted:slice(rows)
+  if not c._once then return own end
+  local outside = matrix.new(1, own.cols, 1)
+  for _, row in ipairs(rows) do
+    outside:set(1, row, 0)
+  end
+  return own + c.counted:slice(nil, rows):t() * outside
+end
+
+---A table of mean scores, by a property of the first side's spaces or of their networks: `c:by("hidden")`.
+---Within one group, a pair counts for both its members.
+---@param property string|fun(member: any): string|number # a name, such as "accuracy.test", or a function of a network or space
+---@return rs.Table
+function Comparison:by(property)
+  check.that(
+    type(property) == "string" or type(property) == "function",
+    "the property",
+    property,
+    "a name or a function"
+  )
+  local values, rows = {}, {}
+  for i, side in ipairs(self.first) do
+    local value = property == "name" and self.row_names[i] or property_of(side, property, self.row_names[i])
+    if not rows[value] then
+      values[#values + 1], rows[value] = value, {}
+    end
+    table.insert(rows[value], i)
+  end
+  if #lists.filter(values, function(value) return type(value) == "number" end) == #values then table.sort(values) end
+  local means = results.new { columns = { type(property) == "string" and property or "group", "mean", "sd", "count" } }
+  for _, value in ipairs(values) do
+    local mean, sd, count = scoresheet.summary(self.matrix:slice(rows[value]), pairs_of(self, rows[value]))
+    means:add { value, mean, sd, count }
+  end
+  return means
+end
+
+function Comparison:__tostring()
+  local units = self.level == "prototypes" and text.count(self.size, "prototype") or text.count(self.size, "point")
+  if self.dropped > 0 then units = ("%s in common, %d left out"):format(units, self.dropped) end
+  if self.categories then
+    units = ("%s, within %s"):format(units, text.count(#self.categories, "category", "categories"))
+  end
+  local notes =
+    { self.metric == "euclidean" and self.measure or ("%s of %s distances"):format(self.measure, self.metric), units }
+  if self.count > 1 then table.insert(notes, 1, ("sd %s over %d pairs"):format(text.number(self.sd), self.count)) end
+  if self.undefined > 0 then notes[#notes + 1] = self.undefined .. " undefined" end
+  return ("%s (%s)"):format(text.number(self.mean), table.concat(notes, "; "))
+end
+
+function Comparison:__plain()
+  local plain = {}
+  for name in ("mean sd count undefined matrix row_names col_names measure metric level size dropped"):gmatch "%S+" do
+    plain[name] = self[name]
+  end
+  return plain
+end
+
+metatable = class.define { kind = "comparison", noun = "a comparison", variable = "c", methods = Comparison }
+
+return M

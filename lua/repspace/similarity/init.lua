@@ -1,0 +1,6 @@
+---@class rs
+local rs = {}
+
+rs.compare = require("repspace.similarity.comparison").compare
+
+return rs

@@ -1,0 +1,16 @@
+-- Churchland's measure: one less the mean of |u - cv| / (u + cv) over the pairs of points.
+local scores = require "repspace.core.scores"
+
+---@param scaled boolean # whether c brings the two RDMs to the same sum, or is 1
+---@return rs.Measure
+local function churchland(scaled)
+  return {
+    needs = "distances",
+    passes = 2,
+    least = scaled and 3 or 2,
+    undefined = "a space's distances are all 0, or one is negative",
+    score = function(pairing) return scores.churchland(pairing, scaled) end,
+  }
+end
+
+return { churchland = churchland(true), churchland_unscaled = churchland(false) }

@@ -1,0 +1,22 @@
+-- Measures that are the cosine of two RDMs under some inner product, and so stream in one pass.
+local scores = require "repspace.core.scores"
+
+local CONSTANT, ZERO = "a space's distances are all the same", "a space's distances are all 0"
+
+---@param weights fun(n: integer): number, number
+---@param measure table
+---@return rs.Measure
+local function cosine(weights, measure)
+  measure.needs, measure.weights = "distances", weights
+  measure.score = function(pairing, n) return scores.cosines(pairing, weights(n)) end
+  return measure
+end
+
+local function double_centred(n) return 1 / n, (n - 1) / 2 end
+
+return {
+  pearson = cosine(function() return 0, 0 end, { undefined = CONSTANT }),
+  cosine = cosine(function(n) return 0, n * (n - 1) / 2 end, { undefined = ZERO }),
+  whitened_pearson = cosine(function(n) return 1 / n, 0 end, { undefined = CONSTANT }),
+  whitened_cosine = cosine(double_centred, { undefined = ZERO }),
+}

@@ -1,0 +1,221 @@
+-- A comparison made ready: its sides matched and its measure chosen, to be scored once or many times.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local counting = require "repspace.similarity.counting"
+local distances = require "repspace.core.distances"
+local lists = require "repspace.base.lists"
+local matching = require "repspace.similarity.matching"
+local matrix = require "repspace.numbers.matrix"
+local measures = require "repspace.similarity.measures"
+local metrics = require "repspace.geometry.metrics"
+local rdm = require "repspace.geometry.rdm"
+local scoresheet = require "repspace.core.scoresheet"
+local sides = require "repspace.similarity.sides"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---@class rs.CompareSpec: rs.MetricOptions, rs.MeasureOptions
+---@field [1] rs.Side
+---@field [2]? rs.Side # omit it to compare every pair within the first
+---@field level? "all"|"prototypes"|"within" # every point, the categories' means, or inside each category; default "all"
+---@field measure? rs.MeasureName|rs.MeasureFunction|rs.OwnMeasure # default "pearson"
+---@field label? string # which label gives the categories; default: the sides' own
+---@field overlap? boolean # where the sides' ids or categories differ, use those in common; default false
+---@field paired? boolean # compare only the i-th of the first side with the i-th of the second; default false
+
+local DEFAULTS = { level = "all", measure = "pearson", label = check.NONE, overlap = false, paired = false }
+
+---@class rs.Plan: rs.Matching
+---@field options table
+---@field first rs.Geometry[]
+---@field second rs.Geometry[] # `first` itself if `single`
+---@field others rs.Geometry[][]
+---@field single boolean
+---@field paired boolean
+---@field level "all"|"prototypes"|"within"
+---@field measure rs.Measure
+---@field metric rs.Metric
+---@field counted rs.Matrix # first x second: 1 for each pair that enters the mean, else 0
+---@field package _readers table<rs.Geometry, fun(rows: integer[]?): rs.Source>
+local Plan = {}
+Plan.__index = Plan
+
+---Checks a table of `rs.compare`'s options and some more, and fills in the defaults.
+---@param spec any
+---@param extra? table<string, any> # more options, with their defaults
+---@param positions? integer # how many sides may be given; default 2
+---@return table
+function M.options(spec, extra, positions)
+  check.that(check.is_plain_table(spec), "the argument", spec, "the sides and options in braces: {a, b}")
+  local defaults = {}
+  for _, part in ipairs { DEFAULTS, metrics.DEFAULTS, measures.DEFAULTS, extra or {} } do
+    for name, value in pairs(part) do
+      defaults[name] = value
+    end
+  end
+  if spec[3] ~= nil and (positions or 2) == 2 then
+    check.fail("got %d sides, but takes one or two; to compare every pair, put them in one list: {{a, b, c}}", #spec)
+  end
+  return check.options(spec, defaults, positions or 2)
+end
+
+---@param job rs.Plan
+local function check_groups(job)
+  if job.paired and job.single then check.fail "paired = true needs two sides; give a second" end
+  if job.paired and #job.first ~= #job.second then
+    check.fail("paired = true, but the sides hold %d and %d spaces; give as many in each", #job.first, #job.second)
+  end
+  if job.single and #job.first == 1 then
+    check.fail "got one space, and nothing to compare it with; give a second side, or a group"
+  end
+end
+
+---@param job rs.Plan
+---@param all rs.Geometry[]
+local function check_needs(job, all)
+  local measure = job.measure
+  if not (measure.needs == "points" or measure.metric) then return end
+  if job.metric.name ~= "euclidean" then
+    check.fail("%s works on the points themselves, and takes no metric; leave `metric` out", measure.name)
+  end
+  if #lists.filter(all, function(side) return class.kind(side) == "rdm" end) > 0 then
+    check.fail(
+      '%s needs points, and an RDM has only distances; give spaces, or use a measure such as "pearson"',
+      measure.name
+    )
+  end
+end
+
+---@param job rs.Plan
+local function check_size(job)
+  local largest = 0
+  for _, block in ipairs(job.blocks) do
+    largest = math.max(largest, #block)
+  end
+  if largest >= job.measure.least then return end
+  local units = job.level == "prototypes" and text.count(largest, "category", "categories")
+    or text.count(largest, "point")
+  local where = job.level == "within" and "the largest category has" or "the sides share"
+  check.fail("%s %s, and %s needs at least %d; give more", where, units, job.measure.name, job.measure.least)
+end
+
+---Matches the sides, `options[1]` and `options[2]`, and any others that are to be lined up with them.
+---@param options table # from `M.options`
+---@param others? rs.Side[]
+---@return rs.Plan
+function M.new(options, others)
+  local level = check.choice("level", options.level, { "all", "prototypes", "within" })
+  check.boolean("overlap", options.overlap)
+  local measure, metric = measures.choose(options), metrics.choose(options)
+  local first = sides.list(options[1])
+  local second = options[2] == nil and first or sides.list(options[2])
+  local further, all = lists.map(others or {}, sides.list), {}
+  for _, group in ipairs { first, second, table.unpack(further) } do
+    table.move(group, 1, #group, #all + 1, all)
+  end
+  local job = setmetatable(matching.match(all, options), Plan) --[[@as rs.Plan]]
+  job.options, job.level, job.paired = options, level, check.boolean("paired", options.paired)
+  job.first, job.second, job.others, job.single = first, second, further, first == second
+  job.measure, job.metric, job._readers = measure, metric, {}
+  check_groups(job)
+  check_needs(job, all)
+  check_size(job)
+  if measure.metric then job.metric = metrics.choose { metric = measure.metric } end
+  job.counted = counting.pairs(first, second, job.paired, measure.symmetric)
+  return job
+end
+
+---@param job rs.Plan
+---@param side rs.Geometry
+---@return fun(rows: integer[]?): rs.Source
+local function reader_of(job, side)
+  local view = job.views[side] or { geometry = side }
+  local geometry = view.geometry
+  if class.kind(geometry) == "rdm" then
+    return function(rows)
+      return rdm.source(geometry --[[@as rs.RDM]], rows)
+    end
+  end
+  return metrics.reader(job.metric, geometry --[[@as rs.Space]], view.origin, view.label)
+end
+
+---Some sides as the core takes them. A side that the plan has not met is taken to be in matched order.
+---@param list rs.Geometry[]
+---@param units? integer[] # default: all
+---@return rs.Source[]
+function Plan:sources(list, units)
+  local picked = {}
+  return lists.map(list, function(side)
+    local rows = self.views[side] and self.views[side].rows
+    if rows and units then picked[rows] = picked[rows] or lists.pick(rows, units) end
+    self._readers[side] = self._readers[side] or reader_of(self, side)
+    return self._readers[side](picked[rows] or rows or units)
+  end)
+end
+
+---A side's distances, in matched order.
+---@param side rs.Geometry
+---@param units? integer[] # default: all
+---@return rs.Matrix # one row
+---@return number # the round-off in each
+function Plan:distances(side, units) return distances.condensed(self:sources({ side }, units)[1]) end
+
+---@class rs.ScoringChanges
+---@field keep? integer[] # the units to use
+---@field order? integer[] # on the second side, unit order[u] stands in for u
+---@field first? rs.Geometry[] # other sides to score; then every pair is scored
+---@field second? rs.Geometry[]
+---@field each? fun(block: integer, scores: rs.Matrix) # sees each block's scores
+
+---@param job rs.Plan
+---@param keep? integer[]
+---@return integer[][]
+local function kept_blocks(job, keep)
+  if not keep or job.level ~= "within" then return keep and { keep } or job.blocks end
+  local kept = lists.positions(keep)
+  return lists.map(job.blocks, function(block)
+    return lists.filter(block, function(unit) return kept[unit] end)
+  end)
+end
+
+---@param job rs.Plan
+---@param units integer[]
+---@param changes rs.ScoringChanges
+---@return rs.Matrix
+local function score_block(job, units, changes)
+  local first, second = changes.first or job.first, changes.second or job.second
+  if #units < job.measure.least then return matrix.new(#first, #second, 0 / 0) end
+  local whole = units == job.blocks[1] and #units == job.size
+  local sources = job:sources(first, not whole and units or nil)
+  if first ~= second or changes.order then
+    local moved = changes.order and lists.pick(changes.order, units) or not whole and units or nil
+    table.move(job:sources(second, moved), 1, #second, #first + 1, sources)
+  end
+  local paired = job.paired and not (changes.first or changes.second)
+  return job.measure.score({ sources = sources, first = #first, paired = paired }, #units, job.options)
+end
+
+---The score of each pair, averaged over the blocks in which it is defined, or else NaN. It never warns.
+---@param changes? rs.ScoringChanges
+---@return rs.Matrix
+function Plan:scores(changes)
+  changes = changes or {}
+  local blocks = kept_blocks(self, changes.keep)
+  local sum, count
+  for k, units in ipairs(blocks) do
+    local scores = score_block(self, units, changes)
+    if changes.each then changes.each(k, scores) end
+    if #blocks == 1 then return scores end
+    local values, defined = scoresheet.defined(scores)
+    sum, count = sum and sum + values or values, count and count + defined or defined
+  end
+  return sum / count
+end
+
+---The mean over the pairs that count and are defined; NaN if there are none.
+---@param scores rs.Matrix
+---@return number
+function Plan:mean(scores) return (scoresheet.summary(scores, self.counted)) end
+
+return M

@@ -1,0 +1,14 @@
+---@meta repspace.core.scores
+
+---Who is scored against whom.
+---@class rs.Pairing
+---@field sources rs.Source[] # the first group, then the second unless it is the first again
+---@field first integer # how many are in the first group
+---@field paired? boolean # only the i-th meets the i-th
+
+---Each gives a matrix of first x second, with NaN for a pair that is undefined or not scored.
+---@class rs.core.Scores
+---@field cosines fun(pairing: rs.Pairing, rows: number, means: number, bandwidths?: rs.Matrix): rs.Matrix
+---@field churchland fun(pairing: rs.Pairing, scaled: boolean): rs.Matrix
+local M = {}
+return M

@@ -1,0 +1,9 @@
+---@meta repspace.core.scoresheet
+
+---Matrices of scores, in which NaN is undefined.
+---@class rs.core.Scoresheet
+---@field mask fun(rows: integer, cols: integer, which: "all"|"above"|"others"|"diagonal"): rs.Matrix # of 0 and 1
+---@field summary fun(scores: rs.Matrix, mask: rs.Matrix): number, number, integer, integer # mean, sd, defined, not
+---@field defined fun(scores: rs.Matrix): rs.Matrix, rs.Matrix # with 0 for NaN; and 1 where defined, else 0
+local M = {}
+return M

@@ -1,0 +1,27 @@
+#include "similarity/pairing.h"
+
+#include "base/memory.h"
+#include "similarity/each.h"
+
+#include <math.h>
+
+void rs_pairing_complete(const rs_pairing *p, double *scores) {
+    enum { BAND = 16 }; /* So that each column is read in runs. */
+    for (size_t band = 0; band < p->first && (p->single || p->paired); band += BAND)
+        for (size_t j = 0; j < p->second; j++)
+            for (size_t i = band; i < rs_min(band + BAND, p->first); i++)
+                if (!rs_pair_wanted(p, i, j))
+                    scores[i * p->second + j] = p->paired ? NAN : scores[j * p->second + i];
+}
+
+double rs_pairing_work(const rs_pairing *pairing) {
+    double per_pair = 0;
+    for (size_t s = 0; s < rs_member_count(pairing); s++)
+        per_pair += (double)rs_source_width(&pairing->sources[s]) + 16;
+    return per_pair * (double)rs_pair_count(rs_point_count(pairing));
+}
+
+rs_status rs_each_member(const rs_pairing *pairing, double work, rs_status (*step)(void *, size_t), void *context) {
+    size_t members = rs_member_count(pairing);
+    return rs_each(members, work > RS_TEAM_WORK && members >= (size_t)rs_threads(), step, context);
+}

@@ -1,0 +1,199 @@
+#include "similarity/streamed.h"
+
+#include "base/memory.h"
+#include "similarity/each.h"
+#include "similarity/sweep.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* A member's own sums: of its shifted distances, of their squares, and then those of each row, if they are wanted. */
+enum { SUM, SQUARES, ROW_SUMS };
+
+typedef struct {
+    rs_distances distances;
+    double shift;     /* Near the mean, so that nothing cancels when the mean is taken out. */
+    double bandwidth; /* 0 for none. */
+    double mean, squared_length;
+} member;
+
+typedef struct {
+    const rs_pairing *pairing;
+    rs_inner_product product;
+    member *members;
+    size_t points, side, strips; /* A piece is a square tile, or a strip of one. */
+    rs_sweep sweep;
+    double *own;
+    rs_arena arena;
+} stream;
+
+/* Writes a tile's wanted distances with no gaps, and zeros up to a whole vector. Returns how many there are. */
+static size_t read_tile(const member *m, rs_tile tile, size_t stride, double *values) {
+    rs_distances_tile(&m->distances, tile, values, stride);
+    size_t count = tile.height * stride;
+    if (tile.width < stride || rs_tile_start(tile, tile.height - 1) > 0) {
+        count = 0;
+        for (size_t r = 0; r < tile.height; r++) {
+            size_t start = rs_tile_start(tile, r);
+            memmove(values + count, values + r * stride + start, (tile.width - start) * sizeof *values);
+            count += tile.width - start;
+        }
+        memset(values + count, 0, (rs_round_up(count, RS_LANES) - count) * sizeof *values);
+    }
+    if (m->bandwidth > 0)
+        rs_sums_kernels()->gaussian(values, rs_round_up(count, RS_LANES), m->bandwidth);
+    return count;
+}
+
+static rs_tile tile_of(const stream *s, size_t piece) {
+    rs_tile tile = rs_tile_at(s->points, s->side, piece / s->strips);
+    size_t height = s->side / s->strips, above = rs_min(piece % s->strips * height, tile.height);
+    tile.row += above;
+    tile.height = rs_min(height, tile.height - above);
+    return tile;
+}
+
+static size_t fill_shifted(const void *context, size_t index, size_t piece, double *values, double *own) {
+    const stream *s = context;
+    const member *m = &s->members[index];
+    const rs_sums_kernel *kernel = rs_sums_kernels();
+    rs_tile tile = tile_of(s, piece);
+    size_t count = tile.height ? read_tile(m, tile, s->side, values) : 0, length = rs_round_up(count, RS_LANES);
+    for (size_t k = count; k < length; k++)
+        values[k] = m->shift;
+    kernel->shift(values, length, m->shift, own ? own : (double[ROW_SUMS]){0});
+    for (size_t r = 0; own && s->product.rows != 0 && r < tile.height; r++) {
+        size_t start = rs_tile_start(tile, r);
+        double total = kernel->spread(values, tile.width - start, own + ROW_SUMS + tile.col + start);
+        own[ROW_SUMS + tile.row + r] += total;
+        values += tile.width - start;
+    }
+    return length;
+}
+
+static size_t fill_flushed(const void *context, size_t index, size_t piece, double *values, double *own) {
+    (void)own;
+    const stream *s = context;
+    rs_tile tile = tile_of(s, piece);
+    size_t length = tile.height ? rs_round_up(read_tile(&s->members[index], tile, s->side, values), RS_LANES) : 0;
+    rs_sums_kernels()->flush(values, length, s->members[index].distances.noise);
+    return length;
+}
+
+static rs_status open_member(void *context, size_t index) {
+    stream *s = context;
+    member *m = &s->members[index];
+    rs_status status = rs_distances_open(&s->pairing->sources[index], &m->distances);
+    if (status != RS_OK)
+        return status;
+    if (s->product.bandwidths) {
+        m->bandwidth = ldexp(s->product.bandwidths[index], -m->distances.exponent);
+        m->distances.finite &= m->bandwidth > m->distances.noise;
+        m->distances.noise = m->distances.noise / m->bandwidth + DBL_EPSILON;
+    }
+    double values[RS_TILE_STEP * RS_TILE_STEP];
+    size_t count = read_tile(m, rs_tile_at(s->points, RS_TILE_STEP, 0), RS_TILE_STEP, values);
+    for (size_t k = 0; k < count; k++)
+        m->shift += values[k];
+    m->shift /= (double)count;
+    return RS_OK;
+}
+
+static rs_status open_stream(stream *s) {
+    size_t members = rs_member_count(s->pairing), piece = rs_sweep_piece(s->pairing);
+    s->points = rs_point_count(s->pairing);
+    s->side = piece >= 16384 && s->points > 512 ? 128 : piece >= 4096 && s->points > 64 ? 64 : 32;
+    s->strips = rs_blocks(s->side * s->side, piece);
+    s->sweep = (rs_sweep){s->pairing,
+                          .pieces = rs_tile_count(s->points, s->side) * s->strips,
+                          .longest = s->side * s->side / s->strips,
+                          .own = ROW_SUMS + (s->product.rows != 0 ? rs_round_up(s->points, RS_LANES) : 0),
+                          .work = rs_pairing_work(s->pairing),
+                          .fill = fill_shifted,
+                          .context = s};
+    s->members = rs_arena_zeros(&s->arena, members, sizeof *s->members);
+    s->own = rs_arena_take(&s->arena, members * s->sweep.own, sizeof *s->own);
+    double work = s->sweep.work * 32 / (double)s->points;
+    return s->arena.failed ? RS_NO_MEMORY : rs_each_member(s->pairing, work, open_member, s);
+}
+
+static void close_stream(stream *s) {
+    for (size_t k = 0; s->members && k < rs_member_count(s->pairing); k++)
+        rs_distances_close(&s->members[k].distances);
+    rs_arena_release(&s->arena);
+}
+
+static double inner_product(const stream *s, size_t a, size_t b, double shifted) {
+    const double *u = s->own + a * s->sweep.own, *v = s->own + b * s->sweep.own;
+    double rows =
+        s->product.rows != 0 ? rs_sums_kernels()->dot(u + ROW_SUMS, v + ROW_SUMS, s->sweep.own - ROW_SUMS) : 0;
+    return shifted - u[SUM] * v[SUM] / (double)rs_pair_count(s->points) - s->product.rows * rows +
+           s->product.means * (s->members[a].mean * s->members[b].mean);
+}
+
+/* A length counts only if it stands clear of the round-off in the distances, and of that in the sums. */
+static void find_length(stream *s, size_t index) {
+    member *m = &s->members[index];
+    double *own = s->own + index * s->sweep.own, pairs = (double)rs_pair_count(s->points);
+    m->mean = m->shift + own[SUM] / pairs;
+    for (size_t i = 0; s->product.rows != 0 && i < s->points; i++)
+        own[ROW_SUMS + i] -= 2 * own[SUM] / (double)s->points;
+    double squared = inner_product(s, index, index, own[SQUARES]), noise = m->distances.noise;
+    bool clear = squared > pairs * noise * noise && squared > 64 * DBL_EPSILON * own[SQUARES];
+    m->squared_length = m->distances.finite && clear ? squared : NAN;
+}
+
+static double clamp(double x, double low, double high) { return x < low ? low : x > high ? high : x; }
+
+rs_status rs_score_cosines(const rs_pairing *p, rs_inner_product product, double *scores) {
+    stream s = {.pairing = p, .product = product};
+    rs_status status = open_stream(&s);
+    s.sweep.meet = rs_sums_kernels()->products;
+    if (status == RS_OK)
+        status = rs_sweep_run(&s.sweep, scores, s.own);
+    for (size_t k = 0; status == RS_OK && k < rs_member_count(p); k++)
+        find_length(&s, k);
+    for (size_t i = 0; status == RS_OK && i < p->first; i++, status = rs_cancel_status())
+        for (size_t j = 0, other = rs_second_start(p); j < p->second; j++, other++) {
+            double *score = &scores[i * p->second + j];
+            double lengths = s.members[i].squared_length * s.members[other].squared_length;
+            if (rs_pair_wanted(p, i, j))
+                *score = clamp(inner_product(&s, i, other, *score) / sqrt(lengths), -1, 1);
+        }
+    close_stream(&s);
+    return status;
+}
+
+/* What a member's distances are to be divided by. */
+static double weight_of(stream *s, size_t index, bool scaled) {
+    const member *m = &s->members[index];
+    find_length(s, index);
+    if (!m->distances.finite || m->distances.negative || !(m->mean > m->distances.noise))
+        return NAN;
+    return scaled ? m->mean : ldexp(1, (int)clamp(s->members[0].distances.exponent - m->distances.exponent, -1e3, 1e3));
+}
+
+rs_status rs_score_churchland(const rs_pairing *p, bool scaled, double *scores) {
+    stream s = {.pairing = p};
+    double *weights = rs_arena_take(&s.arena, rs_member_count(p), sizeof *weights);
+    rs_status status = open_stream(&s);
+    if (status == RS_OK)
+        status = rs_sweep_run(&s.sweep, NULL, s.own);
+    for (size_t k = 0; status == RS_OK && k < rs_member_count(p); k++)
+        weights[k] = weight_of(&s, k, scaled);
+    s.sweep.fill = fill_flushed;
+    s.sweep.meet = rs_sums_kernels()->contrasts;
+    s.sweep.weights = weights;
+    if (status == RS_OK)
+        status = rs_sweep_run(&s.sweep, scores, s.own);
+    for (size_t i = 0; status == RS_OK && i < p->first; i++)
+        for (size_t j = 0; j < p->second; j++) {
+            double *score = &scores[i * p->second + j];
+            *score = isnan(weights[i] + weights[rs_second_start(p) + j])
+                         ? NAN
+                         : clamp(1 - *score / (double)rs_pair_count(s.points), 0, 1);
+        }
+    close_stream(&s);
+    return status;
+}

@@ -1,0 +1,104 @@
+/* A task takes a block of each group through one run of the pieces. Each run has its own sums. */
+#include "similarity/sweep.h"
+
+#include "base/memory.h"
+#include "similarity/each.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK = 144, ENOUGH_TASKS = 128, MOST_RUN_BYTES = 32 << 20 };
+
+typedef struct {
+    const rs_sweep *sweep;
+    size_t block, across, blocks, runs;
+    size_t pair_sums, own_sums;
+    double *pairs, *own; /* The first run's sums. */
+    double *later;       /* Both, for each later run. */
+} schedule;
+
+size_t rs_sweep_piece(const rs_pairing *pairing) {
+    size_t members = pairing->paired ? 2 : rs_member_count(pairing);
+    return members <= 4 ? 16384 : members <= 16 ? 4096 : 512;
+}
+
+typedef struct {
+    size_t start, count;
+    double *values, *own;
+} panel;
+
+static size_t fill_panel(const rs_sweep *sweep, panel p, size_t piece, size_t stride) {
+    size_t length = 0;
+    for (size_t k = 0, member = p.start; k < p.count; k++, member++)
+        length = sweep->fill(sweep->context, member, piece, p.values + k * stride,
+                             p.own ? p.own + member * sweep->own : NULL);
+    return length;
+}
+
+static rs_status run_task(void *context, size_t task) {
+    const schedule *s = context;
+    const rs_sweep *sweep = s->sweep;
+    const rs_pairing *p = sweep->pairing;
+    size_t run = task % s->runs, row = task / s->runs / s->across * s->block;
+    size_t col = p->paired ? row : task / s->runs % s->across * s->block;
+    bool same = p->single && row == col, alone = same || p->paired;
+    bool owns_first = alone || (!p->single && col == 0), owns_second = alone || (!p->single && row == 0);
+    if (!rs_pair_wanted(p, row, col) || !(sweep->meet || owns_first || owns_second))
+        return RS_OK;
+    double *pairs = run ? s->later + (run - 1) * (s->pair_sums + s->own_sums) : s->pairs;
+    double *own = run ? pairs + s->pair_sums : s->own;
+    panel a = {row, rs_min(s->block, p->first - row), .own = owns_first ? own : NULL};
+    panel b = {rs_second_start(p) + col, rs_min(s->block, p->second - col), .own = owns_second ? own : NULL};
+    size_t stride = sweep->longest + RS_LANES; /* Not a power of two, which would crowd the cache's sets. */
+    if (!(a.values = rs_alloc((a.count + b.count) * stride, sizeof(double))))
+        return RS_NO_MEMORY;
+    b.values = same ? a.values : a.values + a.count * stride;
+    rs_meeting meeting = {a.values, b.values, a.count, b.count, .stride = stride, .upper = same};
+    meeting.out = sweep->meet ? pairs + row * p->second + col : NULL;
+    meeting.out_stride = p->second;
+    meeting.a_weights = sweep->weights ? sweep->weights + a.start : NULL;
+    meeting.b_weights = sweep->weights ? sweep->weights + b.start : NULL;
+    size_t end = sweep->pieces * (run + 1) / s->runs;
+    for (size_t piece = sweep->pieces * run / s->runs; piece < end && !rs_cancelled(); piece++) {
+        meeting.length = fill_panel(sweep, a, piece, stride);
+        if (!same)
+            fill_panel(sweep, b, piece, stride);
+        if (sweep->meet && meeting.length > 0)
+            sweep->meet(&meeting);
+    }
+    free(a.values);
+    return RS_OK;
+}
+
+static void add(double *restrict to, const double *restrict from, size_t count) {
+    for (size_t k = 0; k < count; k++)
+        to[k] += from[k];
+}
+
+rs_status rs_sweep_run(const rs_sweep *sweep, double *pairs, double *own) {
+    const rs_pairing *p = sweep->pairing;
+    schedule s = {sweep, .block = p->paired ? 1 : BLOCK, .pairs = pairs, .own = own};
+    s.across = p->paired ? 1 : rs_blocks(p->second, s.block);
+    s.blocks = rs_blocks(p->first, s.block) * s.across;
+    s.pair_sums = sweep->meet ? p->first * p->second : 0;
+    s.own_sums = rs_member_count(p) * sweep->own;
+    size_t sums = s.pair_sums + s.own_sums;
+    double work = sweep->work + (p->paired ? 0 : (double)s.pair_sums * (double)(sweep->pieces * sweep->longest) / 4);
+    s.runs = rs_min(rs_blocks(ENOUGH_TASKS, s.blocks), 2 + MOST_RUN_BYTES / sizeof(double) / (sums + 1));
+    s.runs = rs_min(rs_min(s.runs, sweep->pieces), 1 + (size_t)fmin(work / RS_TEAM_WORK, ENOUGH_TASKS));
+    rs_arena arena = {0};
+    if (s.runs > 1 && !(s.later = rs_arena_zeros(&arena, (s.runs - 1) * sums, sizeof(double))))
+        return RS_NO_MEMORY;
+    if (sweep->meet)
+        memset(pairs, 0, s.pair_sums * sizeof *pairs);
+    if (own)
+        memset(own, 0, s.own_sums * sizeof *own);
+    rs_status status = rs_each(s.blocks * s.runs, work > RS_TEAM_WORK, run_task, &s);
+    for (size_t run = 0; run + 1 < s.runs; run++) {
+        add(pairs, s.later + run * sums, s.pair_sums);
+        add(own, s.later + run * sums + s.pair_sums, s.own_sums);
+    }
+    rs_arena_release(&arena);
+    return status;
+}

@@ -1,0 +1,26 @@
+/* Sums over long vectors, one for each member of a pairing, without holding them: a piece of every vector is made,
+ * the pieces meet while they are in the cache, and the next are made. The order of the sums is fixed. */
+#ifndef RS_SWEEP_H
+#define RS_SWEEP_H
+#include "similarity/pairing.h"
+#include "similarity/sums_kernel.h"
+
+typedef struct {
+    const rs_pairing *pairing;
+    size_t pieces, longest; /* `longest` is a multiple of RS_LANES. */
+    size_t own;             /* How many sums each member keeps for itself. */
+    double work;            /* Multiply-adds to make all the vectors, roughly. */
+
+    /* Writes a piece, with zeros up to a multiple of RS_LANES, and returns that length. Adds to `own` unless NULL. */
+    size_t (*fill)(const void *context, size_t member, size_t piece, double *values, double *own);
+    const void *context;
+    void (*meet)(const rs_meeting *meeting); /* NULL if only the members' own sums are wanted. */
+    const double *weights;                   /* For `meet`, one for each member; may be NULL. */
+} rs_sweep;
+
+/* The length of piece that keeps a sweep of this pairing in the cache: 512, 4096 or 16384. */
+size_t rs_sweep_piece(const rs_pairing *pairing);
+
+/* Writes the sums of the wanted pairs, and a row of `own` for each member. Fails with RS_NO_MEMORY or RS_CANCELLED. */
+rs_status rs_sweep_run(const rs_sweep *sweep, double *pairs, double *own);
+#endif

@@ -1,0 +1,127 @@
+local rs = require "repspace"
+local support = require "support"
+
+local fails, near = support.fails, support.near
+
+local function line(positions, options) return rs.space(rs.matrix({ positions }):t(), options) end
+
+-- Distances 1, 3, 2 and 2, 3, 1, which are -1, 1, 0 and 0, 1, -1 when centred: r = 1/2.
+local A, B = { 0, 1, 3 }, { 0, 2, 3 }
+
+describe("matching", function()
+  it("goes by position without ids", function()
+    near(0.5, rs.compare({ line(A), line(B) }).mean)
+    near(0.5, rs.compare({ line(A, { ids = { "p", "q", "r" } }), line(B) }).mean)
+    fails(function() rs.compare { line(A), line { 1, 2, 3, 4 } } end, "rs.compare", "3 points and another 4")
+  end)
+
+  it("goes by id, for spaces and RDMs", function()
+    local a, b = line(A, { ids = { "p", "q", "r" } }), line({ 3, 0, 2 }, { ids = { "r", "p", "q" } })
+    near(0.5, rs.compare({ a, b }).mean)
+    near(0.5, rs.compare({ a:rdm(), b:rdm() }).mean)
+    fails(function() rs.compare { { a, b }, line(A) } end, "give every side ids")
+  end)
+
+  it(
+    "goes by labels that tell the points apart",
+    function()
+      near(
+        0.5,
+        rs.compare({ line(A, { labels = { "p", "q", "r" } }), line({ 3, 0, 2 }, { labels = { "r", "p", "q" } }) }).mean
+      )
+    end
+  )
+
+  it("refuses different ids, unless asked for the overlap", function()
+    local a = line({ 9, 0, 1, 3 }, { ids = { "x", "p", "q", "r" } })
+    local b = line({ 3, 0, 2, 7 }, { ids = { "r", "p", "q", "y" } })
+    fails(function() rs.compare { a, b } end, '"x"', '"y"', "overlap = true")
+    local c = rs.compare { a, b:rdm(), overlap = true }
+    near(0.5, c.mean)
+    assert.matches("3 points in common, 2 left out", tostring(c))
+    fails(function() rs.compare { a, line(A, { ids = { 1, 2, 3 } }), overlap = true } end, "no ids in common")
+  end)
+
+  it("takes prototypes from each side's own points, and matches them by name", function()
+    local a = line({ -1, 1, 1, 2, 4 }, { ids = { 1, 2, 3, 4, 5 }, labels = { "R", "R", "G", "B", "B" } })
+    local b = line({ 3, 1, 3, 0 }, { ids = { 6, 7, 8, 9 }, labels = { "B", "G", "G", "R" } })
+    near(0.5, rs.compare({ a, b, level = "prototypes" }).mean)
+    near(0.5, rs.compare({ a, b:prototypes():rdm(), level = "prototypes" }).mean)
+    near(0.5, rs.compare({ a, rs.structure.line({ "G", "B", "R" }, { 2, 3, 0 }), level = "prototypes" }).mean)
+    fails(function() rs.compare { a, b:rdm(), level = "prototypes" } end, "an RDM has no points")
+    fails(function() rs.compare { a, line(A), level = "prototypes" } end, "no categories")
+  end)
+
+  it("does not confuse the categories of different labels", function()
+    local both = { value = { 2, 4, 6 }, chroma = { 4, 6, 2 } }
+    local a, b = line(A, { labels = both, label = "value" }), line(B, { labels = both, label = "chroma" })
+    near(0.5, rs.compare({ a, b }).mean)
+    fails(function() rs.compare { a, b, level = "prototypes" } end, '"value"', '"chroma"', "label =")
+    near(0.5, rs.compare({ a, b, level = "prototypes", label = "value" }).mean)
+    near(0.5, rs.compare({ a, line(B, { labels = both }), level = "prototypes" }).mean)
+    fails(function() rs.compare { a, b, label = "valeu" } end, 'did you mean "value"')
+  end)
+
+  it("averages the categories that have three points", function()
+    local names = { labels = { "a", "a", "a", "b", "b", "b", "c", "c" } }
+    local a = line({ 0, 1, 3, 0, 1, 3, 5, 6 }, names)
+    local c = rs.compare { a, line({ 0, 2, 3, 0, 2, 6, 1, 9 }, names), level = "within" }
+    near(0.75, c.mean)
+    assert.same({ "a", "b" }, c.categories)
+    local other = line({ 0, 2, 3, 0, 2, 6, 1, 9 }, { labels = { "a", "a", "b", "a", "b", "b", "c", "c" } })
+    fails(function() rs.compare { a, other, level = "within" } end, 'point 3 is in the category "a"')
+  end)
+
+  it("skips, counts and names an undefined category", function()
+    local names = { labels = { "a", "a", "a", "b", "b", "b" } }
+    local warnings, c = support.warnings(
+      function()
+        return rs.compare { line({ 0, 1, 3, 4, 4, 4 }, names), line({ 0, 2, 3, 0, 2, 6 }, names), level = "within" }
+      end
+    )
+    near(0.5, c.mean)
+    assert.same({ 1, 1 }, { c.count, c.undefined })
+    assert.matches("first with second in b", warnings[1])
+  end)
+end)
+
+describe("groups", function()
+  it("count each pair once, or only the paired ones", function()
+    local a, b = line(A, { name = "a" }), line(B, { name = "b" })
+    local c = rs.compare { { a, b, line(A) } }
+    near({ { 1, 0.5, 1 }, { 0.5, 1, 0.5 }, { 1, 0.5, 1 } }, c.matrix)
+    near({ 2 / 3, math.sqrt(1 / 12), 3 }, { c.mean, c.sd, c.count })
+    assert.same({ "a", "b", "space 3" }, c.row_names)
+    near({ 0.75, 0.5, 0.75 }, c:by("name"):column "mean")
+    near(0.5, rs.compare({ { a, b }, { b, a }, paired = true }).mean)
+    fails(function() rs.compare { { a, b }, a, paired = true } end, "2 and 1")
+    fails(function() rs.compare { a } end, "nothing to compare")
+    fails(function() rs.compare { a, b, a } end, "one list")
+    fails(function() c:by "hidden" end, "c:by", '"hidden" of a is missing')
+  end)
+
+  it("leave out and name a pair that is undefined", function()
+    local triangle = rs.structure.circle { 1, 2, 3 }
+    local warnings, c = support.warnings(function() return rs.compare { { line(A), line(B), triangle } } end)
+    near({ 0.5, 1, 2 }, { c.mean, c.count, c.undefined })
+    assert.is_true(c.matrix:get(1, 3) ~= c.matrix:get(1, 3))
+    assert.matches("space 1 with circle, space 2 with circle", warnings[1])
+    fails(function() rs.compare { line(A), line { 2, 2, 2 } } end, "no pair has a score")
+  end)
+
+  it("leave out a network's pair with itself", function()
+    local data =
+      rs.dataset { inputs = rs.random(1):normal(12, 3), labels = { kind = { 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3 } } }
+    local function train(hidden)
+      return rs.series { data = data, target = "kind", hidden = hidden, repeats = 2, epochs = 3, split = { 1, 0, 0 } }
+    end
+    local nets = train { 2, 3 }
+    assert.equal(4 * 4 - 2, rs.compare({ nets, train { 3, 4 } }).count)
+    assert.equal(12, rs.compare({ nets, nets:spaces "output" }).count)
+    assert.equal(4, rs.compare({ nets, nets:spaces "output", paired = true }).count)
+    assert.equal(4, rs.compare({ nets, nets[1]:space "input" }).count)
+    assert.equal(1, rs.compare({ nets[1], nets[1]:space "output" }).count)
+    local by = rs.compare({ nets }):by "hidden"
+    assert.same({ { 2, 3 }, { 5, 5 } }, { by:column "hidden", by:column "count" })
+  end)
+end)
