@@ -79,7 +79,7 @@ describe("an error", function()
 
   it(
     "stays short after endless recursion",
-    function() assert.matches("^a.lua:1: stack overflow[^\n]*\n$", error_of "local function f() return 1 + f() end f()") end
+    function() assert.matches("^a.lua:1: stack overflow[^\n]*\n$", error_of "function f() f() end f()") end
   )
 
   it("sends no control code to the terminal", function() has("\\x1b[2J", error_of "error '\\27[2J'") end)
@@ -104,7 +104,8 @@ describe("Ctrl-C", function()
     ["a loop under pcall"] = "ready() while true do pcall(function() while true do end end) end",
     ["a wrapped coroutine"] = "coroutine.wrap(function() ready() while true do end end)()",
     ["coroutines that are resumed again and again"] = [[local function spin() ready() while true do end end
-      while true do coroutine.resume(coroutine.create(function() while true do pcall(coroutine.wrap(spin)) end end)) end]],
+      while true do coroutine.resume(coroutine.create(function()
+        while true do pcall(coroutine.wrap(spin)) end end)) end]],
     ["work in C"] = "local m = rs.matrix(1500, 1500, 1) ready() while true do pcall(m.dot, m, m) end",
   } do
     it("stops " .. name, function()

@@ -1,0 +1,75 @@
+-- Runs a script in the inner state, and sends out all that a lock records. See run.lua for the other end.
+-- luacheck: ignore 121 122
+local check = require "repspace.base.check"
+local entries = require "repspace.lock.entries"
+local environment = require "repspace.lock.environment"
+local errors = require "repspace.core.errors"
+local failure = require "repspace.host.failure"
+local restrict = require "repspace.lock.restrict"
+
+-- A study that draws thousands of seeds is pinned well enough by its first few, and by its results.
+local MOST_SEEDS = 20
+
+---@param send fun(...: string): ...
+local function listen(send)
+  local function record(entry) send("entry", table.concat(entry, "\n")) end
+  local seeds, seed_count, series_count = {}, 0, 0
+  table.insert(require("repspace.numbers.random").listeners, function(seed)
+    if seeds[seed] or seed_count == MOST_SEEDS then return end
+    seeds[seed], seed_count = true, seed_count + 1
+    record { "seed " .. seed }
+  end)
+  table.insert(
+    require("repspace.results.report").listeners,
+    function(name, value) record(entries.of_report(name, value)) end
+  )
+  table.insert(require("repspace.network.series").listeners, function(series)
+    series_count = series_count + 1
+    record(entries.of_series(series_count, series))
+  end)
+  require("repspace.network.store").disabled = true
+end
+
+---The script's output and warnings go nowhere, so that it cannot imitate the verdict or command the terminal.
+---@return file* sink
+local function silence()
+  local sink = assert(io.open("/dev/null", "w"))
+  io.stdout = io.output(sink)
+  _G.print, _G.warn = function() end, function() end
+  check.warn = function() end ---@diagnostic disable-line: duplicate-set-field
+  return sink
+end
+
+---Standard input is no part of a lock, so the script finds it empty.
+local function empty_input() io.stdin = io.input "/dev/null" end
+
+---@param send fun(...: string): ...
+return function(send)
+  local settings = { send "start" }
+  local mode, script = settings[1], settings[2]
+  local function forbid(act)
+    if mode == "check" then check.fail("a confined script may not %s; if you trust it, add --trust", act) end
+    if mode == "lock" then send("forbidden", errors.blame(), act) end
+  end
+  listen(send)
+  empty_input()
+  local sink = mode ~= "lock" and silence()
+  restrict.apply(forbid, mode == "check")
+  os.exit = function(status) ---@diagnostic disable-line: duplicate-set-field
+    if status ~= nil and status ~= true and status ~= 0 then
+      send("failed", errors.blame() .. "it exited with a failure")
+    end
+    send "exit"
+    error("exit", 0)
+  end
+  local env = environment(forbid, mode == "check")
+  env.io.stderr = sink or io.stderr
+  env.arg = table.move(settings, 2, #settings, 0, {})
+  math.randomseed(1)
+  local ok, problem = xpcall(function()
+    local chunk, reason = loadfile(script, "t", env)
+    if not chunk then error(reason, 0) end
+    chunk(table.unpack(settings, 3))
+  end, failure.describe)
+  if not ok then send("failed", type(problem) == "string" and problem or "the script failed") end
+end

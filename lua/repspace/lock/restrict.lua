@@ -1,0 +1,65 @@
+-- Takes away, from the whole of the inner state, what a confined script must not do. This holds for the library too.
+---@diagnostic disable: duplicate-set-field
+-- luacheck: ignore 121 122
+local files = require "repspace.core.files"
+
+local M = {}
+
+---Refuses an act, or else warns of it and returns.
+---@alias rs.Forbid fun(act: string)
+
+---@param forbid rs.Forbid
+---@param confined boolean
+---@param act string
+---@param original function
+---@return function # which, when confined, does not even hold the original
+function M.guard(forbid, confined, act, original)
+  if confined then
+    return function() forbid(act) end
+  end
+  return function(...)
+    forbid(act)
+    return original(...)
+  end
+end
+
+---@type any[][]
+local ACTS = {
+  { os, "execute", "run a command" },
+  { io, "popen", "run a command" },
+  { os, "setlocale", "change the locale" },
+  { package, "loadlib", "load a C module" },
+  { string, "dump", "make bytecode" },
+  { package.preload, "repspace.core.download", "use the network" },
+}
+
+local function redirect_temporary_files()
+  local count = 0
+  os.tmpname = function()
+    count = count + 1
+    files.write("/tmp/lua_" .. count, "")
+    return "/tmp/lua_" .. count
+  end
+  io.tmpfile = function() return io.open(os.tmpname(), "w+") end
+end
+
+---@param forbid rs.Forbid
+---@param confined boolean
+function M.apply(forbid, confined)
+  require("repspace.host.gated").install()
+  for _, each in ipairs(ACTS) do
+    local holder, name, act = table.unpack(each)
+    holder[name] = M.guard(forbid, confined, act, holder[name])
+  end
+  for name, original in pairs(debug) do
+    debug[name] = M.guard(forbid, confined, "use the debug library", original)
+  end
+  if not confined then return end
+  for i = #package.searchers, 2, -1 do -- Only the built-in modules are left.
+    package.searchers[i] = nil
+  end
+  package.searchpath = nil
+  redirect_temporary_files()
+end
+
+return M

@@ -1,0 +1,102 @@
+-- Runs a script in a Lua state of its own, and gathers its lock. See inside.lua for the other end.
+local check = require "repspace.base.check"
+local files = require "repspace.core.files"
+local format = require "repspace.lock.format"
+local host = require "repspace.core.host"
+local isolate = require "repspace.core.isolate"
+local keepers = require "repspace.lock.keeper"
+local text = require "repspace.base.text"
+local usage = require "repspace.host.usage"
+
+local M = {}
+
+---@param script? string
+---@return string # the path of its lock
+function M.lock_path(script)
+  if not script or not script:find "[^/]%.lua$" then usage.fail "name a script, whose name ends in .lua" end
+  ---@cast script string
+  if files.kind(script) ~= "file" then check.fail("there is no file %s; check the path", script) end
+  return (script:gsub("%.lua$", ".lock"))
+end
+
+---@param path string
+---@return rs.Lock
+function M.read_lock(path)
+  if select(2, isolate.resolve(path)) then check.fail("%s is not a plain file; get the lock again", path) end
+  local file <close> = files.open(path)
+  return format.read(file:read "a", path)
+end
+
+---@class rs.RunSpec
+---@field script string
+---@field arguments string[]
+---@field mode "lock"|"check"|"trust" # the first warns of what the second refuses; the third does neither
+---@field accept? fun(entry: rs.LockEntry, number: integer): boolean # false ends the run
+
+---@return fun(place: string, act: string)
+local function warner()
+  local warned = {}
+  return function(place, act)
+    if warned[act] then return end
+    warned[act] = true
+    check.warn("%s`repspace check` will need --trust, since a confined script may not %s", text.printable(place), act)
+  end
+end
+
+---@param spec rs.RunSpec
+---@param lock rs.Lock
+---@param outcome { ended: boolean?, failure: string? }
+---@return table<string, function> # what to do with each kind of message
+local function handlers(spec, lock, outcome)
+  local on = { forbidden = warner() }
+  function on.start() return spec.mode, "./" .. spec.script:match "[^/]*$", table.unpack(spec.arguments) end
+  function on.exit()
+    outcome.ended = true
+    isolate.stop()
+  end
+  function on.failed(message)
+    outcome.failure = message
+    on.exit()
+  end
+  function on.entry(lines)
+    local entry = {}
+    for line in lines:gmatch "[^\n]+" do
+      entry[#entry + 1] = line
+    end
+    table.insert(lock.entries, entry)
+    if spec.accept and not spec.accept(entry, #lock.entries) then on.exit() end
+  end
+  return on
+end
+
+---@param spec rs.RunSpec
+---@return rs.Lock # as far as the script got
+---@return string? failure # its error
+function M.run(spec)
+  local numerics = tostring(require("repspace.core.network").numerics)
+  local lock = { version = host.version, numerics = numerics, arguments = spec.arguments, entries = {}, files = {} }
+  local outcome = {}
+  local on = handlers(spec, lock, outcome)
+  local home, folder = assert(isolate.resolve "."), assert(isolate.resolve(spec.script:match "^.*/" or "."))
+  local remove_scratch, scratch = isolate.scratch()
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      isolate.keep(nil)
+      remove_scratch()
+      isolate.enter(home)
+    end,
+  })
+  local keeper = keepers.new(folder, assert(isolate.resolve(scratch)), function(act)
+    if spec.mode == "lock" then on.forbidden("", act) end
+  end)
+  isolate.enter(folder)
+  local judge = spec.mode == "check" and keeper.confine or keeper.watch
+  isolate.keep(function(path, access) return judge(keeper, path, access) end)
+  isolate.run(function(kind, ...)
+    if not outcome.ended then return on[kind](...) end
+  end, "repspace.lock.inside")
+  lock.files = keeper:files(spec.script:match "[^/]*$")
+  return lock, outcome.failure
+end
+
+return M

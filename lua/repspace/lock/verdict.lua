@@ -1,0 +1,86 @@
+-- How a run differs from its lock, and the likely cause.
+local format = require "repspace.lock.format"
+local lists = require "repspace.base.lists"
+local text = require "repspace.base.text"
+
+local M = {}
+
+local MOST_CAUSES = 5
+
+---@param locked? rs.LockEntry
+---@param entry? rs.LockEntry
+---@return string? # nil if they agree
+function M.difference(locked, entry)
+  local line = locked and entry and format.first_difference(locked, entry)
+  if locked and entry and not line then return nil end
+  local old, new = locked and locked[line or 1], entry and entry[line or 1]
+  local title = (line or 1) > 1 and assert(locked)[1] or "what comes next"
+  local sums = old and old:find " ~ [-%d. ]*$" and "\n  (These sums stand for the numbers at those places.)" or ""
+  return ("The first difference is in %s:\n  locked  %s\n  now     %s%s"):format(
+    title,
+    old or "(nothing more)",
+    new or "(nothing more)",
+    sums
+  )
+end
+
+---A file that has only moved is the same file.
+---@param files rs.LockedFile[]
+---@param others rs.LockedFile[]
+---@return rs.LockedFile[] # those whose content is not among the others
+local function unmatched(files, others)
+  local sums = lists.positions(lists.map(others, function(file) return file.sha256 end))
+  return lists.filter(files, function(file) return not sums[file.sha256] end)
+end
+
+---@param locked rs.Lock
+---@param now rs.Lock
+---@param finished boolean # whether the script had the chance to read everything
+---@return string[]
+function M.changed_files(locked, now, finished)
+  local function title(file) return format.FILE_KINDS[file.kind] .. " " .. text.show(file.name) end
+  local changes, known = {}, lists.positions(lists.map(locked.files, title))
+  for _, file in ipairs(unmatched(now.files, locked.files)) do
+    changes[#changes + 1] = title(file) .. (known[title(file)] and " has changed" or " is not in the lock")
+    known[title(file)] = nil
+  end
+  for _, file in ipairs(finished and unmatched(locked.files, now.files) or {}) do
+    if known[title(file)] then changes[#changes + 1] = title(file) .. " was not read" end
+  end
+  return changes
+end
+
+---@param locked rs.Lock
+---@param now rs.Lock
+---@return string? # nil if they were made by the same repspace
+function M.changed_version(locked, now)
+  if locked.version == now.version and locked.numerics == now.numerics then return nil end
+  return ("the lock was made by version %s with numerics %s, and this is version %s with numerics %s"):format(
+    locked.version,
+    locked.numerics,
+    now.version,
+    now.numerics
+  )
+end
+
+---@param causes string[]
+---@return string
+function M.list(causes)
+  local more = #causes > MOST_CAUSES and ("; and %d more"):format(#causes - MOST_CAUSES) or ""
+  return table.concat(causes, "; ", 1, math.min(#causes, MOST_CAUSES)) .. more
+end
+
+---@param lock rs.Lock
+---@return string # such as "1 series, 3 results and 2 files"
+function M.contents(lock)
+  local function count(kind)
+    return #lists.filter(lock.entries, function(entry) return entry[1]:match "^%a+" == kind end)
+  end
+  return ("%d series, %s and %s"):format(
+    count "series",
+    text.count(count "report", "result"),
+    text.count(#lock.files, "file")
+  )
+end
+
+return M
