@@ -58,6 +58,13 @@ function M.reader(figure)
   end
 end
 
+-- The text inside the heat map, row by row.
+function M.cell_words(figure)
+  local inside = lists.filter(M.marks(figure, "text"), function(mark) return mark.clip end)
+  table.sort(inside, function(a, b) return a.y < b.y or a.y == b.y and a.x < b.x end)
+  return table.concat(lists.map(inside, function(mark) return mark.text end), " ")
+end
+
 function M.filled(figure, colour)
   return lists.filter(M.marks(figure, "line"), function(mark) return mark.clip and mark.fill == colour end)
 end

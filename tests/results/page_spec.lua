@@ -10,7 +10,7 @@ local rs = require "repspace"
 local labels = { %q, %q, %q, %q, %q }
 local injected = %q
 rs.random(42):normal(1, 1)
-io.open "points.csv"
+rs.read "points.csv"
 rs.report("Mean <r>", 2 / 3)
 rs.report(injected, injected)
 local results = rs.table { columns = { "label & name", "score" } }

@@ -93,7 +93,7 @@ local function paint_numbers(panel, heat, scale, cell, least)
   for _, spelling in ipairs(spellings) do
     longest = math.max(longest, canvas:length(spelling, { size = 1 }))
   end
-  local room = math.min((cell.width - 3) / longest, cell.height / canvas:leading { size = 1 })
+  local room = math.min(0.78 * cell.width / longest, cell.height / canvas:leading { size = 1 })
   if room < (canvas.cell and 1 or least) then return end
   for i, spelling in ipairs(spellings) do
     local row, col = (i - 1) // heat.x.count + 1, (i - 1) % heat.x.count + 1
@@ -111,7 +111,8 @@ end
 ---@param axis rs.plot.Axis
 ---@return number
 local function usual_length(axis)
-  return math.max(USUAL_SIDE, axis.names and math.min(#axis.names, MOST_NAMED) * NAME_PITCH or 0)
+  local count = axis.names and #axis.names or 0
+  return count > MOST_NAMED and 2 * USUAL_SIDE or math.max(USUAL_SIDE, count * NAME_PITCH)
 end
 
 ---@param about rs.plot.About
@@ -232,6 +233,7 @@ end
 ---@return integer[]
 local function chosen_order(rdm, given)
   if given == "given" then return lists.range(1, rdm.size) end
+  if given == "cluster" then return require("repspace").cluster(rdm).order end
   if type(given) == "string" then check.choice("order", given, { "category", "given", "cluster" }) end
   local order = lists.map(check.list("order", given), function(row) return check.integer("a row", row, 1, rdm.size) end)
   if #order ~= rdm.size or lists.find_repeat(order) then

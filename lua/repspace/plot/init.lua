@@ -1,5 +1,6 @@
 local heat = require "repspace.plot.heat"
 local histogram = require "repspace.plot.histogram"
+local images = require "repspace.plot.images"
 local networks = require "repspace.plot.networks"
 local plain = require "repspace.plot.plain"
 
@@ -12,8 +13,14 @@ rs.plot = {
   comparison = heat.comparison,
   confusion = heat.confusion,
   heatmap = heat.heatmap,
+  dendrogram = require("repspace.plot.dendrogram").dendrogram,
+  space = require("repspace.plot.space").space,
+  polytopes = require("repspace.plot.polytopes").polytopes,
   training = networks.training,
   fan_ins = networks.fan_ins,
+  images = images.images,
+  holons = images.holons,
+  ranked = images.ranked,
   null = histogram.null,
   histogram = histogram.histogram,
   scatter = plain.scatter,

@@ -20,12 +20,13 @@ end
 ---@param placed rs.Matrix # on the page
 ---@param looks { colour: integer, shape: string? }[]
 ---@param codes? rs.Matrix # each point's look
----@param style? { radius: number?, opacity: number? }
+---@param style? { radius: number?, faint: boolean? } # faint points let something else stand out
 ---@return number radius
 function M.draw(panel, placed, looks, codes, style)
   local count = placed.rows
   local radius = style and style.radius or M.radius(panel, count)
-  local opacity = style and style.opacity or math.max(0.12, math.min(1, 2.1 / count ^ 0.13, (2e4 / count) ^ 0.5))
+  local opacity = math.max(0.12, math.min(1, 2.1 / count ^ 0.13, (2e4 / count) ^ 0.5))
+  if style and style.faint then opacity = math.min(opacity, 0.6) end
   -- Shapes cannot be told apart in specks.
   local shaped = radius >= 1
   panel.canvas:markers(

@@ -1,0 +1,241 @@
+-- A classifier's regions, with its samples in them (Azhar 2016, Figures 4 to 9).
+local axes = require "repspace.plot.layout.axis"
+local canvases = require "repspace.plot.layout.canvas"
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local colours = require "repspace.plot.colours"
+local core = require "repspace.core.matrix"
+local figures = require "repspace.plot.figure"
+local grid = require "repspace.plot.grid"
+local lists = require "repspace.base.lists"
+local points = require "repspace.plot.points"
+local polygons = require "repspace.plot.polygons"
+local solids = require "repspace.plot.layout.solid"
+local text = require "repspace.base.text"
+
+local M = {}
+
+local NONE, RING = check.NONE, { stroke = colours.INK, width = 0.7 }
+local TINT, WALL_TINT, NO_CONTENT = 0.8, 0.86, 0xf2f2f2ff
+local AZIMUTHS, ELEVATIONS, EDGE_ON = { -55, -70, -35, -20, 20, 35, 55, 70 }, { 22, 12, 32 }, 0.1
+
+---The regions in two or three dimensions.
+---@class rs.plot.Cut
+---@field points rs.Matrix
+---@field planes rs.Plane[][] # of each region
+---@field axes rs.plot.Axis[]
+
+---Unit vectors at right angles that span the planes' normals.
+---@param planes rs.Plane[][]
+---@return number[][]
+local function spanning(planes)
+  local basis = {}
+  for _, own in ipairs(planes) do
+    for _, plane in ipairs(own) do
+      local rest = core.from_rows { plane.normal }
+      for _, unit in ipairs(basis) do
+        rest = rest - core.from_rows { unit } * polygons.dot(unit, rest:tolist())
+      end
+      if rest:norm() > 1e-9 * polygons.dot(plane.normal, plane.normal) ^ 0.5 then
+        basis[#basis + 1] = (rest / rest:norm()):tolist()
+      end
+      if #basis > 3 then return basis end
+    end
+  end
+  return basis
+end
+
+---Looks along all the planes at once, so that each point stays on its own side of each.
+---@param all rs.Matrix
+---@param planes rs.Plane[][]
+---@return rs.plot.Cut
+local function projected(all, planes)
+  local basis = spanning(planes)
+  if #basis > 3 or #basis == 0 then
+    check.fail(
+      "no picture can show how these planes cut %d dimensions; use 2 or 3 hidden units, or rs.plot.space",
+      all.cols
+    )
+  end
+  local labels = #basis == 1 and { "across the plane", "along the plane (PC 1)" }
+    or lists.map(basis, function(_, k) return "across the planes " .. k end)
+  local onto = core.from_rows(basis):t()
+  local flat = all:dot(onto)
+  if #basis == 1 then flat = flat:hcat(require("repspace").pca(all - flat:dot(onto:t()), { dimensions = 1 }).points) end
+  local function lowered(plane)
+    local normal = lists.map(labels, function(_, k) return basis[k] and polygons.dot(basis[k], plane.normal) or 0 end)
+    return { normal = normal, offset = plane.offset }
+  end
+  return {
+    points = flat,
+    planes = lists.map(planes, function(own) return lists.map(own, lowered) end),
+    axes = lists.map(labels, function(label, k) return axes.around({ flat:slice(nil, k) }, { label = label }) end),
+  }
+end
+
+---@param regions rs.Polytopes
+---@param codes rs.Matrix
+---@return rs.plot.Cut
+local function cut_of(regions, codes)
+  local all, planes = regions.points, lists.map(regions, function(region) return region.planes end)
+  if all.cols > 3 then return projected(all, planes) end
+  local own = lists.map(
+    lists.range(1, all.cols),
+    function(k) return { low = regions.box[1], high = regions.box[2], label = "unit " .. k } end
+  )
+  if all.cols > 1 then return { points = all, planes = planes, axes = own } end
+  -- On a line, each class gets its own height.
+  local function raised(plane) return { normal = { plane.normal[1], 0 }, offset = plane.offset } end
+  own[2] = axes.of_names(regions.classes, nil, true)
+  return {
+    points = all:hcat(codes),
+    planes = lists.map(planes, function(each) return lists.map(each, raised) end),
+    axes = own,
+  }
+end
+
+---Each region's part of each side of the box that is drawn, and in three dimensions the faces between regions.
+---@param cut rs.plot.Cut
+---@param solid rs.plot.Solid?
+---@return { region: integer, corners: number[][] }[] patches
+---@return number[][][] faces
+local function outlines(cut, solid)
+  local x, y, patches, faces, seen = cut.axes[1], cut.axes[2], {}, {}, {}
+  local walls = solid and solids.walls(solid)
+    or { { { x.low, y.low }, { x.high, y.low }, { x.high, y.high }, { x.low, y.high } } }
+  for i, planes in ipairs(cut.planes) do
+    for _, wall in ipairs(walls) do
+      local corners = polygons.clip(wall, planes)
+      patches[#patches + 1] = corners and { region = i, corners = corners }
+    end
+    for j, plane in ipairs(solid and planes or {}) do
+      local face = polygons.section(plane, cut.axes)
+      face = face and polygons.clip(face, planes, j)
+      -- Neighbours share a face, which is known by its middle.
+      local middle = face and ("%.6f %.6f %.6f"):format(table.unpack((core.from_rows(face):mean(1) + 1e-8):tolist()))
+      if middle and not seen[middle] then
+        faces[#faces + 1], seen[middle] = face, true
+      end
+    end
+  end
+  return patches, faces
+end
+
+---@param regions rs.Polytopes
+---@return rs.Matrix codes # of the samples that are counted, and 0 for the rest
+local function class_codes(regions)
+  local numbers, codes = lists.positions(regions.classes), core.filled(regions.points.rows, 1, 0)
+  for _, region in ipairs(regions) do
+    for _, row in ipairs(region.members) do
+      core.set(codes, row, 1, numbers[regions.labels[row]])
+    end
+  end
+  return codes
+end
+
+---If the planes are parallel, the view in which they are nearly edge on, so that the classes lie on either side.
+---@param planes rs.Plane[][]
+---@return number[]?
+local function telling_view(planes)
+  local basis = spanning(planes)
+  if #basis ~= 1 then return nil end
+  local best, least = nil, math.huge
+  for _, azimuth in ipairs(AZIMUTHS) do
+    for _, elevation in ipairs(ELEVATIONS) do
+      local miss = math.abs(math.abs(polygons.dot(basis[1], solids.eye(azimuth, elevation))) - EDGE_ON)
+      if miss < least then
+        best, least = { azimuth, elevation }, miss
+      end
+    end
+  end
+  return best
+end
+
+---Saturated units put points on the very edge of the box, so the axes reach a little beyond it.
+---@param axis rs.plot.Axis
+---@return rs.plot.Axis
+local function with_margin(axis)
+  if axis.names then return axis end
+  return axes.around({ core.from_rows { { axis.low, axis.high } } }, { label = axis.label })
+end
+
+---@param panel rs.plot.Panel
+---@param placed rs.Matrix
+---@param looks rs.plot.Look[]
+---@param codes rs.Matrix
+---@param wrong integer[]
+---@param radius number?
+local function paint_samples(panel, placed, looks, codes, wrong, radius)
+  radius = points.draw(panel, placed, looks, codes, { radius = radius })
+  if #wrong == 0 then return end
+  local ring = canvases.symbol("circle", 1.45 * radius + 0.6, { stroke = colours.INK, width = 0.2 + radius / 5 })
+  panel.canvas:markers(core.select(placed, wrong), { ring })
+  -- Again, so that a crowd of rings does not hide their classes.
+  points.draw(panel, core.select(placed, wrong), looks, core.select(codes, wrong), { radius = radius })
+end
+
+---@param subject any
+---@param options table
+---@return rs.Figure
+local function one_figure(subject, options)
+  local regions = class.kind(subject) == "network" and require("repspace").polytopes(subject) or subject
+  check.that(class.kind(regions) == "polytopes", "the first argument", subject, "polytopes, a network, or several")
+  local codes, numbers = class_codes(regions), lists.positions(regions.classes)
+  local cut, looks = cut_of(regions, codes), colours.looks(regions.classes, options.colours)
+  local solid = #cut.axes == 3 and solids.new(cut.axes, options, telling_view(cut.planes)) or nil
+  local patches, faces = outlines(cut, solid)
+  local radius = options.size and check.number("size", options.size, 0.1, 30)
+  local function paint(panel)
+    local canvas = panel.canvas
+    local place = solid and solids.fit(solid, panel) or function(rows) return panel:place_rows(rows) end
+    for _, patch in ipairs(patches) do
+      local look = looks[numbers[regions[patch.region].content]]
+      local fill = look and colours.mix(look.colour, colours.WHITE, solid and WALL_TINT or TINT) or NO_CONTENT
+      canvas:line(place(patch.corners), { fill = fill, stroke = not solid and colours.DARK or nil, width = 0.5 })
+    end
+    if solid then solids.draw(solid, panel, place) end
+    local glass = { fill = colours.fade(colours.DARK, #faces > 3 and 0.08 or 0.25), stroke = colours.DARK, width = 0.6 }
+    for _, face in ipairs(faces) do
+      canvas:line(place(face), glass)
+    end
+    paint_samples(panel, place(cut.points), looks, codes, regions.misclassified, radius)
+  end
+  local legend = lists.copy(looks) --[[@as rs.plot.Legend]]
+  if #regions.misclassified > 0 then
+    legend[#legend + 1] = { name = "misclassified", symbol = canvases.symbol("circle", 3.6, RING) }
+  end
+  local chart = solid and solids.chart(paint, legend)
+    or { x = with_margin(cut.axes[1]), y = with_margin(cut.axes[2]), aspect = 1, paint = paint, legend = legend }
+  return figures.of_chart({
+    kind = "polytopes",
+    title = regions.network and regions.network.name,
+    summary = ("%s, %d misclassified"):format(text.count(#regions, "polytope"), #regions.misclassified),
+    data = {
+      points = cut.points,
+      classes = codes,
+      misclassified = regions.misclassified,
+      patches = patches,
+      faces = faces,
+    },
+    size = solid and { 300, 270 } or { 270, 258 },
+  }, options, chart)
+end
+
+---@class rs.PolytopePlotOptions: rs.ChartOptions
+---@field view? number[] # in 3-D, {azimuth, elevation} in degrees; by default one that looks along a lone plane
+---@field size? number # the markers' radius, in points
+---@field columns? integer # for several networks, panels to a row
+
+---Draws polytopes, shaded by their content in 2-D and cut by their planes in 3-D, with misclassified samples ringed.
+---Several make a grid. A wider layer is seen along its planes, if they leave it at most three directions that matter.
+---@param source any # from `rs.polytopes`; or a network, a series, or a list of networks or of polytopes
+---@param options? rs.PolytopePlotOptions
+---@return rs.Figure
+function M.polytopes(source, options)
+  local subject, given =
+    figures.arguments(source, options, figures.chart_defaults { view = NONE, size = NONE, columns = NONE })
+  local several = class.kind(subject) == "series" or check.is_plain_table(subject)
+  return grid.each(several and lists.map(subject, function(item) return item end) or { subject }, given, one_figure)
+end
+
+return M

@@ -1,0 +1,88 @@
+-- A space or an RDM in few enough dimensions to draw.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.matrix"
+local factor = require "repspace.core.factor"
+local lists = require "repspace.base.lists"
+local rdms = require "repspace.geometry.rdm"
+local spaces = require "repspace.geometry.space"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---@param points rs.Matrix
+---@param count integer
+---@return rs.Matrix # with columns of zeros added
+local function padded(points, count)
+  return points.cols < count and points:hcat(core.filled(points.rows, count - points.cols, 0)) or points
+end
+
+---@param side rs.Geometry
+---@param count integer
+---@param options { method: string?, metric: any }
+---@return rs.Matrix points
+---@return string[] names # of the axes
+---@return string? method # if it was reduced, how
+function M.reduce(side, count, options)
+  local rs, stored = require "repspace", class.kind(side) == "rdm"
+  local method =
+    check.choice("method", options.method or (stored or options.metric) and "mds" or "pca", { "pca", "mds" })
+  if method == "pca" and (stored or options.metric) then
+    check.fail 'PCA needs coordinates and takes no metric; use method = "mds"'
+  end
+  if stored and options.metric then check.fail "an RDM already has its metric; leave `metric` out" end
+  local function names(format) return lists.map(lists.range(1, count), format) end
+  local own = (side --[[@as rs.Space]]).points
+  if method == "pca" and own.cols <= count and not options.method then
+    local noun = side.network and side.layer ~= "input" and "unit" or "dimension"
+    return padded(own, count), names(function(k) return k <= own.cols and noun .. " " .. k or "" end)
+  end
+  local found = math.max(1, math.min(count, #side - 1, method == "pca" and own.cols or count))
+  if method == "mds" then
+    local scaled = rs.mds(rdms.of(side, { metric = options.metric }), { dimensions = found })
+    return padded(scaled.points, count), names(function(k) return "MDS " .. k end), "MDS"
+  end
+  local pca = rs.pca(side, { dimensions = found })
+  return padded(pca.points, count),
+    names(function(k) return ("PC %d (%.0f%%)"):format(k, 100 * (pca.ratio[k] or 0)) end),
+    ("PCA, %.0f%% of the variance"):format(100 * lists.sum(table.move(pca.ratio, 1, found, 1, {})))
+end
+
+---The points of a space that correspond to a target's: its prototypes by category, or else its own by id or position.
+---@param space rs.Space
+---@param target rs.Geometry
+---@return rs.Matrix own
+---@return integer[] rows # of the target
+local function counterparts(space, target)
+  if not (target.ids and (space.ids or space.label)) and #target == #space then
+    return space.points, lists.range(1, #target)
+  end
+  for _, candidate in ipairs { space, space.label and space:prototypes() or nil } do
+    local at = lists.positions(candidate.ids or {})
+    local rows = lists.filter(lists.range(1, #(target.ids or {})), function(row) return at[target.ids[row]] end)
+    if #rows > 1 and (#rows == #target or #rows == #candidate) then
+      return candidate.points:slice(lists.pick(at, lists.pick(target.ids, rows))), rows
+    end
+  end
+  local names = target.ids and text.list(target.ids, 5) or text.count(#target, "point")
+  check.fail("the target (%s) matches neither the points' ids nor their categories; give one that does", names)
+  return space.points, {}
+end
+
+---Turns and mirrors a space, with no other change, to lie as a target does (orthogonal Procrustes).
+---@param space rs.Space # already reduced
+---@param target rs.Geometry
+---@return rs.Space turned
+---@return rs.Matrix outline # the target, at the size that fits best
+function M.align(space, target)
+  local own, rows = counterparts(space, target)
+  local wanted = M.reduce(target, own.cols, {}):slice(rows)
+  local middle = own:mean(1)
+  wanted = wanted - wanted:mean(1)
+  local values, u, vt = factor.svd(core.product(own - middle, wanted, true))
+  local size = (wanted * wanted):sum()
+  local turned = spaces.assemble((space.points - middle):dot(u:dot(vt)), space.naming, space.label, space --[[@as any]])
+  return turned, wanted * (size > 0 and values:sum() / size or 0)
+end
+
+return M
