@@ -11,6 +11,7 @@
 ---@field matrix fun(source: rs.Bytes, offset: integer, type: string, rows: integer, cols: integer): rs.Matrix
 ---@field reverse_axes fun(m: rs.Matrix, shape: integer[]): rs.Matrix # from Fortran's order to C's
 ---@field layer fun(m: rs.Matrix, count: integer, inner: integer, index: integer, rows: integer): rs.Matrix
+---@field pixels fun(images: string[], count: integer, depth: integer, colour: boolean): rs.Matrix # a row an image
 ---@field most_expanded fun(size: number): number # the most bytes that a compressed file may become
 ---@field data_folder fun(): string # the user's own, for downloads
 local M = {}

@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "io/array.h"
 #include "io/bounds.h"
+#include "io/pixels.h"
 
 #include <glib.h>
 #include <string.h>
@@ -33,6 +34,14 @@ rs_bytes *rs_push_memory_bytes(lua_State *L, size_t size) {
     rs_check_status(L, source->bytes ? RS_OK : RS_NO_MEMORY, NULL);
     source->size = size;
     return source;
+}
+
+int rs_return_refusal(lua_State *L, rs_status status, const rs_error *error) {
+    if (status != RS_FAILED)
+        rs_check_status(L, status, NULL);
+    lua_pushnil(L);
+    lua_pushstring(L, error->text);
+    return 2;
 }
 
 static int binary_open(lua_State *L) {
@@ -114,11 +123,28 @@ static int binary_layer(lua_State *L) {
     const rs_matrix *m = rs_check_matrix(L, 1);
     size_t count = rs_check_size(L, 2), inner = rs_check_size(L, 3), index = rs_check_size(L, 4) - 1;
     size_t rows = rs_check_size(L, 5), total = rs_matrix_size(m);
-    bool fits = index < count && inner > 0 && rows > 0 && total % count == 0;
-    luaL_argcheck(L, fits && total / count % inner == 0 && total / count % rows == 0, 2, "does not fit the matrix");
+    if (index >= count || inner == 0 || rows == 0 || total % count || total / count % inner || total / count % rows)
+        return luaL_argerror(L, 2, "does not fit the matrix");
     rs_matrix *layer = rs_push_matrix(L, rows, total / count / rows);
     for (size_t outer = 0; outer < total / count / inner; outer++)
         memcpy(layer->data + outer * inner, m->data + (outer * count + index) * inner, inner * sizeof(double));
+    return 1;
+}
+
+static int binary_pixels(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    size_t count = rs_check_size(L, 2), depth = rs_check_size(L, 3), channels = lua_toboolean(L, 4) ? 3 : 1;
+    luaL_argcheck(L, count > 0 && count <= UINT32_MAX && (depth == 1 || depth == 2), 2, "is no size of an image");
+    rs_matrix *m = rs_push_matrix(L, lua_rawlen(L, 1), count * channels);
+    for (size_t row = 0; row < m->rows; row++, lua_pop(L, 1)) {
+        size_t length = 0;
+        lua_rawgeti(L, 1, (lua_Integer)row + 1);
+        const char *bytes = luaL_checklstring(L, -1, &length);
+        rs_pixels pixels = {(const unsigned char *)bytes, count, length == count * depth ? 1 : 3, depth};
+        luaL_argcheck(L, length == count * depth * pixels.channels, 1, "holds an image of another size");
+        rs_pixels_widen(&pixels, channels, rs_matrix_row(m, row));
+        rs_check_status(L, rs_cancel_status(), NULL);
+    }
     return 1;
 }
 
@@ -141,6 +167,7 @@ int luaopen_repspace_core_binary(lua_State *L) {
                                          {"matrix", binary_matrix},
                                          {"reverse_axes", binary_reverse_axes},
                                          {"layer", binary_layer},
+                                         {"pixels", binary_pixels},
                                          {"most_expanded", binary_most_expanded},
                                          {"data_folder", binary_data_folder},
                                          {NULL, NULL}};

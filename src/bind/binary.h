@@ -10,4 +10,7 @@ rs_bytes *rs_push_bytes(lua_State *L);
 /* Pushes a source of `size` bytes of memory, for the caller to fill. */
 rs_bytes *rs_push_memory_bytes(lua_State *L, size_t size);
 rs_bytes *rs_check_bytes(lua_State *L, int index);
+
+/* Returns nil and the reason for RS_FAILED, so that Lua can name the file. Raises for any other failure. */
+int rs_return_refusal(lua_State *L, rs_status status, const rs_error *error);
 #endif

@@ -6,13 +6,7 @@ static int mat_unpack(lua_State *L) {
     const char *only = luaL_optstring(L, 2, NULL);
     rs_error error;
     rs_status status = rs_mat_unpack(file, only, rs_push_bytes(L), &error);
-    if (status != RS_FAILED) {
-        rs_check_status(L, status, NULL);
-        return 1;
-    }
-    lua_pushnil(L);
-    lua_pushstring(L, error.text);
-    return 2;
+    return status == RS_OK ? 1 : rs_return_refusal(L, status, &error);
 }
 
 int luaopen_repspace_core_mat(lua_State *L) {

@@ -14,6 +14,7 @@ local M = {}
 ---@field why? string # what something of another kind is, and how to save it instead
 ---@field path? string # from the top of the file, as in "subjects(2).rdm"
 ---@field parent? rs.Variable
+---@field step? integer # its place in the stack from which it was cut
 
 ---@param shape integer[]
 ---@param first? integer
@@ -52,6 +53,16 @@ function M.numbers(name, shape, storage)
     return storage.fortran and rows > 0 and long_axes > 1 and binary.reverse_axes(m, shape) or m
   end
   return { kind = "numbers", name = name, shape = shape, load = load }
+end
+
+---One step along an axis of an array, with a row for each step along the first of the other axes.
+---@param m rs.Matrix
+---@param shape integer[]
+---@param axis integer
+---@param index integer
+---@return rs.Matrix
+function M.layer(m, shape, axis, index)
+  return binary.layer(m, shape[axis], M.count(shape, axis + 1), index, shape[axis == 1 and 2 or 1] or 1)
 end
 
 ---A variable as matrices, strings and tables.

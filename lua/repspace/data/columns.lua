@@ -41,7 +41,7 @@ function M.as_list(value) return check.is_plain_table(value) and value or { valu
 
 ---@param cells string[]
 ---@return boolean # whether they count up from 0 or 1
-local function counts_rows(cells)
+function M.counts_rows(cells)
   local first = tables.value(cells[1] or "")
   for i = 1, (first == 0 or first == 1) and #cells or 0 do
     if math.tointeger(tonumber(cells[i])) ~= first + i - 1 or cells[i]:find "%." then return false end
@@ -64,7 +64,9 @@ local function guess_role(layout, column, bare_numbers)
   if first ~= "" and first ~= "0" and first ~= "1" then return "input" end
   local cells = lists.map(rows, function(row) return row[column] or "" end)
   if name == "" and table.concat(cells) == "" then return "empty" end
-  return #rows >= LEAST_COUNTED and counts_rows(cells) and "counter" or "input"
+  local mirrored = table.concat(cells, " ", 1, math.min(#cells, 3))
+    == table.concat(rows[1], " ", column, math.min(column + 2, #rows[1]))
+  return #rows >= LEAST_COUNTED and not (mirrored and first == "0") and M.counts_rows(cells) and "counter" or "input"
 end
 
 ---@param layout rs.Layout
@@ -117,7 +119,7 @@ end
 local function revise_roles(layout, roles, cells)
   local changed = false
   for column, role in ipairs(roles) do
-    local wrong = role == "counter" and not counts_rows(cells[column])
+    local wrong = role == "counter" and not M.counts_rows(cells[column])
     if
       role == "text"
       and not layouts.holds_numbers(layout.rows, column)
@@ -140,7 +142,7 @@ local function choose_id(layout, roles, cells)
   for column, role in ipairs(roles) do
     local name, rank = heading(layout, column):lower(), 0
     if role == "text" then rank = name == "id" and 5 or layouts.ID_HEADINGS[name] and 4 or 2 end
-    if role == "index" and not counts_rows(cells[column]) then rank = layouts.is_word(cells[column][1]) and 3 or 1 end
+    if role == "index" and not M.counts_rows(cells[column]) then rank = layouts.is_word(cells[column][1]) and 3 or 1 end
     if rank > best_rank and not lists.find_repeat(cells[column]) then
       best, best_rank = column, rank
     end
@@ -182,7 +184,7 @@ local function read_settled(layout, roles, missing)
   if revise_roles(layout, roles, judged) then
     body, cells = read_body(layout, roles, missing)
   end
-  if roles[1] == "index" and counts_rows(judged[1]) then roles[1] = "counter" end
+  if roles[1] == "index" and M.counts_rows(judged[1]) then roles[1] = "counter" end
   return body, cells
 end
 
@@ -204,7 +206,7 @@ function M.read(file, options)
   local spec =
     { inputs = body.numbers, labels = {}, label_names = {}, ids = cells[id], features = layout.header and {} }
   for column, role in ipairs(roles) do
-    layouts.check_text(file, cells[column] or {})
+    layouts.as_text(file, cells[column] or {})
     if role == "input" and spec.features then
       table.insert(spec.features, heading(layout, column))
     elseif role == "label" or column ~= id and (role == "text" or role == "index" and layouts.is_word(cells[1][1])) then

@@ -18,6 +18,7 @@ local M = {}
 ---@field name? string
 ---@field image? rs.ImageShape # if each row is an image
 ---@field naming rs.Naming
+---@field _mistaken? string # why the inputs, read from a file, should not be taken for points
 local Dataset = {}
 
 ---Pixels run row by row, with a pixel's channels side by side.
@@ -92,6 +93,10 @@ end
 ---@param label? string # the label that gives its categories; not needed if there is only one
 ---@return rs.Space
 function Dataset:space(label)
+  if self._mistaken then
+    local remedy = "read it with rs.rdm or rs.rdms (--rdm on the command line), or else set `activations`"
+    check.fail("%s, not activations; %s", self._mistaken, remedy)
+  end
   return space.assemble(self.inputs, self.naming, self.naming:default_label(label), { name = self.name or "input" })
 end
 

@@ -23,4 +23,27 @@ function rs.read(path, options) return require("repspace.data.read").read(path, 
 ---@return table<string, any>
 function rs.variables(path) return require("repspace.data.variables").all(path) end
 
+---The files whose paths match a pattern with `*` or `?`, in natural order: layer2 comes before layer10.
+---@param pattern string # such as "run/layer*.npy"
+---@return string[]
+function rs.files(pattern) return require("repspace.data.paths").matching(pattern) end
+
+---Makes an RDM from dissimilarities: a square matrix, one triangle of it, or its upper triangle as a list, row by row.
+---@param source string|rs.MatrixLike|number[]|rs.Dataset # a file's path, or the numbers
+---@param options? rs.RDMOptions
+---@return rs.RDM
+function rs.rdm(source, options) return require("repspace.data.sources").rdm(source, options) end
+
+---Makes a group of named RDMs from several files, from the arrays in one, or from a stack.
+---@param source rs.GroupSource
+---@param options? rs.RDMOptions|rs.GroupOptions
+---@return rs.Group
+function rs.rdms(source, options) return require("repspace.data.sources").rdms(source, options) end
+
+---Makes a group of named spaces from several files of activations, from the arrays in one, or from a stack.
+---@param source rs.GroupSource
+---@param options? rs.GroupOptions
+---@return rs.Group
+function rs.spaces(source, options) return require("repspace.data.sources").spaces(source, options) end
+
 return rs

@@ -50,22 +50,26 @@ function M.fail(layout, fault)
     local what = fault.cell == "" and "is empty" or "is " .. cell
     file:fail('%s %s; fill it in, or set `missing` to "drop" to leave such rows out', where, what)
   end
-  if not utf8.len(fault.cell) and #fault.cell < 70 then M.check_text(file, { fault.cell }) end
+  if not utf8.len(fault.cell) and #fault.cell < 70 then M.as_text(file, { fault.cell }) end
   local other_mark = tables.value(fault.cell, layout.dialect.decimal == "." and "," or ".")
   local remedy = other_mark and "use one decimal mark throughout, and name it with `decimal`"
     or "correct it, or name the column in `labels` or `ignore`"
   file:fail("%s is %s, which is not a plain finite number; %s", where, cell, remedy)
 end
 
+---Checks that cells are UTF-8, and takes off the apostrophe that keeps a spreadsheet from running one as a formula.
 ---@param file rs.File
 ---@param cells string[]
-function M.check_text(file, cells)
-  for _, cell in ipairs(cells) do
+---@return string[] cells
+function M.as_text(file, cells)
+  for i, cell in ipairs(cells) do
+    if cell:find "^'+[=+@\t\r-]" then cells[i] = cell:sub(2) end
     if not utf8.len(cell) then
       local shown = cell:gsub("[\x80-\xff]", "?")
       file:fail("the text %s is not UTF-8; %s", text.show(shown), dialects.ENCODING_REMEDY)
     end
   end
+  return cells
 end
 
 ---Whether a cell is meant as a number, even if it cannot be read as one, like "12%" or "1,234.5".
@@ -112,13 +116,14 @@ end
 
 ---@param rows rs.Record[]
 ---@param width integer
+---@param ragged? boolean
 ---@return boolean # whether the first row is a title
-local function starts_with_title(rows, width)
+local function starts_with_title(rows, width, ragged)
   local row, below = rows[1], rows[2]
   local filled = lists.filter(row, function(cell) return cell ~= "" end)
   if not below or #filled >= width and dialects.width(row) == width then return false end
   local words = #lists.filter(filled, M.is_word)
-  if words == 0 then return false end
+  if words == 0 or ragged and (#filled > 1 or dialects.width(below) == 2) then return false end
   local header_below = dialects.width(below) >= width - 1 and #lists.filter(below, M.is_numeric) == 0
   if dialects.width(row) >= width - 1 and #filled >= width - 1 then return header_below end
   return #filled == 1 or header_below or #row < width and 2 * words >= #filled
@@ -145,6 +150,7 @@ local function are_whole(cells) return not table.concat(cells):find "[^%d%-]" en
 ---@return boolean
 local function has_header(layout)
   local rows, first = layout.rows, layout.rows[1]
+  if layout.ragged and dialects.width(first) == 1 and dialects.width(rows[2] or {}) == 2 then return false end
   if #rows == 1 then return #lists.filter(first, M.is_numeric) == 0 end
   local numbers, below, words, named, quoted = {}, {}, 0, false, true
   for column, cell in ipairs(first) do
@@ -165,7 +171,7 @@ local function has_header(layout)
   if indexed or scale and (unlike and (numbers[1] == "0" or #numbers > 2) or #numbers > 2 and words > 0) then
     return true
   end
-  if words > 0 or scale and #numbers > 3 and not layout.ragged then
+  if words > 0 or scale and #numbers >= 8 and not layout.ragged then
     local cause = words > 0
         and "mixes words, such as " .. text.show(lists.filter(first, M.is_word)[1]) .. ", with numbers"
       or "rises in equal steps"
@@ -195,7 +201,7 @@ end
 local function pass_titles(layout)
   local title
   for _ = 1, SAMPLE_ROWS do
-    if not starts_with_title(layout.rows, usual_width(layout.rows)) then break end
+    if not starts_with_title(layout.rows, usual_width(layout.rows), layout.ragged) then break end
     title = layout.rows[1]
     layout.file:note("line %d was taken as a title", title.line)
     layout.rows = sample(layout, layout.rows[2] --[[@as rs.Place]])
@@ -231,6 +237,11 @@ end
 local function take_header(layout, wanted)
   local rows, first = layout.rows, layout.rows[1]
   local width = #rows > 1 and usual_width { table.unpack(rows, 2) } or dialects.width(first)
+  if layout.ragged and #rows > 2 and dialects.width(rows[2]) ~= dialects.width(rows[3]) then
+    -- A triangle has no usual width. A header with a name for each row lacks a corner, if the rows have names too.
+    local count = tables.count(layout.bytes, layout.dialect, rows[2])
+    width = #first + (count == #first and first[1] ~= "" and M.is_word(rows[2][1]) and 1 or 0)
+  end
   -- R leaves out the heading of its row names.
   local short = #first == width - 1 and (first.quoted[1] or #lists.filter(first, M.is_numeric) == 0)
   if short and width == 2 and layout.dialect.separator == "," and not rows[2].quoted[1] and wanted == nil then
@@ -240,7 +251,7 @@ local function take_header(layout, wanted)
   if wanted == nil then wanted = short or has_header(layout) end
   layout.width = math.max(width, dialects.width(first))
   if not wanted then return end
-  M.check_text(layout.file, first)
+  M.as_text(layout.file, first)
   layout.header = table.move(first, 1, #first, short and 2 or 1, { "" })
   if not short and #first >= dialects.width(first) and #first < width then layout.width = #first end
   if not rows[2] then layout.file:fail "it has a header but no rows of data; check that it is the right file" end

@@ -3,6 +3,7 @@ local dataset = require "repspace.data.dataset"
 local lists = require "repspace.base.lists"
 local naming = require "repspace.data.naming"
 local read = require("repspace.data.read").read
+local sources = require "repspace.data.sources"
 local text = require "repspace.base.text"
 local variables = require("repspace.data.variables").all
 
@@ -109,6 +110,62 @@ function M.spectf(folder)
     features = features,
     name = "spectf",
   }
+end
+
+---Only the set's own files are read, whatever else has come into its folder.
+---@param name string
+---@param folder string
+---@param pattern string
+---@return rs.Dataset
+local function faces(name, folder, pattern)
+  local own = lists.map(require("repspace.data.catalog").files(name), function(file) return file.name end)
+  local options = { name = name, pattern = pattern, labels = { "person", "expression" } }
+  return require("repspace.data.images").read(folder, options, own)
+end
+
+local EXPRESSIONS = {
+  a = "anger",
+  d = "disgust",
+  f = "fear",
+  h = "happy",
+  ht = "happy with teeth",
+  m = "sad",
+  n = "neutral",
+  s = "surprise",
+}
+
+function M.cafe(folder)
+  local data = faces("cafe", folder, "^(%w+)_(%l+)%d$")
+  return data:with_label("expression", lists.map(data.labels.expression, function(code) return EXPRESSIONS[code] end))
+end
+
+function M.yale(folder) return faces("yale", folder, "^subject(%d+)%.(%l+)$") end
+
+function M.haxby(folder)
+  local categories = { "bottle", "cat", "chair", "face", "house", "scissors", "scrambledpix", "shoe" }
+  return sources.rdms(folder .. "/haxby2001_sim_matrices_VT.mat", {
+    stack = 1,
+    similarity = true,
+    ids = categories,
+    labels = { category = categories },
+    names = lists.map(lists.range(1, 6), function(i) return "subject" .. i end),
+  })
+end
+
+function M.kriegeskorte92(folder)
+  local file = variables(folder .. "/Kriegeskorte_Neuron2008_supplementalData.mat")
+  local labels = { category = lists.map(file.stimuli_92objs, function(stimulus) return stimulus.category end) }
+  for column, name in ipairs(file.categoryLabels) do
+    labels[name] = file.categoryVectors:col(column)
+  end
+  local matrices = lists.map(file.RDMs_mIT_hIT_fig1, function(species) return species.RDM end)
+  return sources.rdms(matrices, { names = { "monkey", "human" }, labels = labels, label = "category" })
+end
+
+function M.ekman(folder)
+  local data = read(folder .. "/ekman.csv")
+  local wavelengths = lists.map(data.features, function(name) return name:sub(2) end)
+  return sources.rdm(data, { similarity = true, ids = wavelengths, labels = { wavelength = wavelengths } })
 end
 
 return M

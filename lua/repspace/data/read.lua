@@ -4,6 +4,7 @@ local check = require "repspace.base.check"
 local columns = require "repspace.data.columns"
 local core = require "repspace.core.matrix"
 local dataset = require "repspace.data.dataset"
+local dissimilarities = require "repspace.data.dissimilarities"
 local disk = require "repspace.core.files"
 local files = require "repspace.data.file"
 local lists = require "repspace.base.lists"
@@ -30,17 +31,18 @@ local M = {}
 ---@field variable? string # which array of a MAT, NPZ or safetensors file, such as "x" or "subjects(2).data"
 ---@field pattern? string # for images: their names, with labels in braces, such as "{person}_{expression}.pgm"
 ---@field colour? boolean # for images: whether to keep red, green and blue; by default, if any has colour
+---@field activations? boolean # true uses the rows as points even if they look like an RDM; default false
 ---@field name? string # default: the file's
 
 local FOR_TABLES = { "inputs", "ignore", "header", "separator", "decimal", "encoding", "skip", "comments" }
 local FOR_IMAGES = { "pattern", "colour" }
-local FOR_FILES = { "id", "labels", "missing", "transpose", "variable" }
+local FOR_FILES = { "id", "missing", "transpose", "variable", "activations" }
 
 ---@param given any
 ---@param more? string[] # other options that the caller takes
 ---@return table
 function M.options(given, more)
-  local defaults = { name = check.NONE }
+  local defaults = { name = check.NONE, labels = check.NONE }
   for _, names in ipairs { FOR_TABLES, FOR_IMAGES, FOR_FILES, more or {} } do
     for _, name in ipairs(names) do
       defaults[name] = check.NONE
@@ -78,16 +80,23 @@ end
 
 ---@param file rs.File
 ---@param spec table
----@param name? string
+---@param options rs.ReadOptions
 ---@return rs.Dataset
-local function assemble(file, spec, name)
+local function assemble(file, spec, options)
   local first, second = lists.find_repeat(spec.ids or {})
   if first then
     local remedy = "give each its own, or name that column in `labels`"
     file:fail("rows %d and %d have the same id, %s; %s", first, second, text.show(spec.ids[first]), remedy)
   end
-  local about = { name = name or files.stem(file.path), features = spec.features }
-  return dataset.assemble(spec.inputs, naming.new(spec.inputs.rows, spec), about)
+  local about = { name = options.name or files.stem(file.path), features = spec.features }
+  local data = dataset.assemble(spec.inputs, naming.new(spec.inputs.rows, spec), about)
+  if not options.activations and (spec.stacked or dissimilarities.resembles(spec.inputs)) then
+    data._mistaken = ("%s looks like %s"):format(
+      text.printable(file.path),
+      spec.stacked and "a stack of RDMs" or "an RDM"
+    )
+  end
+  return data
 end
 
 ---A data set from one array of a file, or from one layer of it.
@@ -98,6 +107,7 @@ end
 ---@return rs.Dataset
 function M.from_array(file, leaves, variable, options)
   local m = variable.load()
+  local stacked = dissimilarities.stack_axis(m, variable.shape)
   if options.transpose then
     local last = #variable.shape > 1 and variable.shape[#variable.shape] or 1
     m = (#variable.shape > 2 and m:reshape(m.rows * m.cols // last, last) or m):t()
@@ -109,8 +119,8 @@ function M.from_array(file, leaves, variable, options)
   for _, leaf in ipairs(leaves) do
     if leaf.path == "features" and leaf.kind == "text" and leaf.shape[1] == m.cols then spec.features = leaf.load() end
   end
-  spec.inputs = complete_rows(file, m, spec, options.missing)
-  return assemble(file, spec, options.name)
+  spec.inputs, spec.stacked = complete_rows(file, m, spec, options.missing), stacked
+  return assemble(file, spec, options)
 end
 
 ---@param options table
@@ -130,7 +140,7 @@ end
 function M.from_file(file, options)
   if file:format() == "table" then
     options.name = options.name or files.stem(file.path)
-    return assemble(file, columns.read(file, options), options.name)
+    return assemble(file, columns.read(file, options), options)
   end
   local leaves = array.leaves(variables.parse(file))
   return M.from_array(file, leaves, variables.only(file, variables.candidates(file, leaves, options.variable)), options)

@@ -5,6 +5,7 @@ local columns = require "repspace.data.columns"
 local files = require "repspace.data.file"
 local lists = require "repspace.base.lists"
 local naming = require "repspace.data.naming"
+local paths = require "repspace.data.paths"
 local spelling = require "repspace.base.spelling"
 local text = require "repspace.base.text"
 
@@ -25,14 +26,6 @@ function M.all(path)
   return array.value(M.parse(file))
 end
 
----A pattern of Lua's for one in which `*` stands for any text and `?` for any character.
----@param wildcard string
----@return string
-function M.pattern(wildcard)
-  local special = { ["*"] = ".*", ["?"] = "[^\x80-\xbf][\x80-\xbf]*" }
-  return "^" .. wildcard:gsub("%*+", "*"):gsub("%p", function(mark) return special[mark] or ("%" .. mark) end) .. "$"
-end
-
 ---The variables that a name picks: one by its path, all inside a struct or cell, or one field of every element.
 ---@param file rs.File
 ---@param leaves rs.Variable[]
@@ -41,7 +34,7 @@ end
 function M.named(file, leaves, name)
   local found = lists.filter(leaves, function(leaf) return leaf.path == name end)
   if #found > 0 then return found end
-  local pattern = M.pattern((check.string("a variable's name", name):lower():gsub("{(%d+)}", "(%1)")))
+  local pattern = "^" .. paths.pattern((check.string("a variable's name", name):lower():gsub("{(%d+)}", "(%1)"))) .. "$"
   found = lists.filter(leaves, function(leaf)
     while leaf and leaf.path do
       local path = leaf.path:lower()
@@ -99,6 +92,10 @@ end
 local USUAL_LABELS = lists.positions { "y", "label", "labels", "target", "targets", "class", "classes", "category" }
 local USUAL_IDS = lists.positions { "id", "ids" }
 
+---@param name string # in lower case
+---@return boolean # whether a vector so called is taken for labels or ids
+function M.is_usual_name(name) return (USUAL_LABELS[name] or USUAL_IDS[name]) ~= nil end
+
 ---@param file rs.File
 ---@param leaves rs.Variable[]
 ---@param name any
@@ -132,7 +129,7 @@ function M.names_beside(file, leaves, data, count, options)
   for _, leaf in ipairs(leaves) do
     local name, near = leaf.name:lower(), leaf.parent == data.parent or not leaf.parent.path
     local fits = leaf ~= data and near and leaf.shape and M.rank(leaf) == 1 and array.count(leaf.shape) == count
-    local usual = leaf.kind == "text" and name ~= "features" or USUAL_LABELS[name] or USUAL_IDS[name]
+    local usual = leaf.kind == "text" and name ~= "features" or M.is_usual_name(name)
     if leaf == id or roles[leaf] or fits and usual then
       local values = load_names(leaf)
       local distinct = (leaf.kind == "text" or USUAL_IDS[name]) and not lists.find_repeat(values)

@@ -1,0 +1,156 @@
+-- RDMs from the matrices that users bring: square, triangular or condensed, of dissimilarities or similarities.
+local array = require "repspace.data.array"
+local check = require "repspace.base.check"
+local core = require "repspace.core.matrix"
+local naming = require "repspace.data.naming"
+local rdms = require "repspace.geometry.rdm"
+local square = require "repspace.core.square"
+local text = require "repspace.base.text"
+
+local M = {}
+
+-- Shares of the largest number. Single precision leaves about 1e-7 in a distance, and its root on the diagonal.
+local ASYMMETRY, DIAGONAL = 1e-5, 1e-2
+
+---@param pairs integer
+---@return integer? # the number of points that have so many pairs
+function M.points(pairs)
+  local points = math.floor((1 + math.sqrt(1 + 8 * pairs)) / 2 + 0.5)
+  return points > 1 and points * (points - 1) // 2 == pairs and points or nil
+end
+
+---@param survey rs.Survey
+---@return "upper"|"lower"|"both" # the triangles that are filled
+---@return number # the largest size of a number there
+local function filled(survey)
+  local upper, lower = survey.upper, survey.lower
+  local size = math.max(0, upper.greatest, -upper.least, lower.greatest, -lower.least)
+  if lower.numbers == 0 or lower.nonzero == 0 and upper.nonzero > 0 then return "upper", size end
+  return (upper.numbers == 0 or upper.nonzero == 0 and lower.nonzero > 0) and "lower" or "both", size
+end
+
+---@param survey rs.Survey
+---@param size number
+---@return boolean
+local function is_hollow(survey, size)
+  return math.max(survey.diagonal.greatest, -survey.diagonal.least) <= DIAGONAL * size
+end
+
+---Whether a matrix is far more likely to be dissimilarities or correlations than points.
+---@param m rs.Matrix
+---@return boolean
+function M.resembles(m)
+  if m.rows ~= m.cols or m.rows < 3 then return false end
+  local survey = square.survey(m)
+  local triangle, size = filled(survey)
+  if triangle ~= "both" then return m.rows > 3 and is_hollow(survey, size) and survey[triangle].nonzero >= m.rows end
+  local unit = math.max(survey.diagonal.greatest - 1, 1 - survey.diagonal.least) <= ASYMMETRY and size <= 1 + ASYMMETRY
+  return size > 0 and survey.asymmetry <= ASYMMETRY * size and (is_hollow(survey, size) or unit)
+end
+
+---The axis along which an array is a stack of matrices that resemble dissimilarities, if there is one.
+---@param m rs.Matrix
+---@param shape integer[]
+---@return integer?
+function M.stack_axis(m, shape)
+  for _, axis in ipairs(#shape == 3 and { 1, 3, 2 } or {}) do
+    local first, last = array.layer(m, shape, axis, 1), array.layer(m, shape, axis, shape[axis])
+    if M.resembles(first) and M.resembles(last) then return axis end
+  end
+end
+
+---@alias rs.Complain fun(format: string, ...: any)
+
+---@param m rs.Matrix
+---@param similarity boolean
+---@param fail rs.Complain
+---@return rs.Matrix values
+---@return number # the greatest number on the diagonal
+local function condense(m, similarity, fail)
+  local survey = square.survey(m)
+  local triangle, size = filled(survey)
+  if triangle == "both" and survey.asymmetry > ASYMMETRY * size then
+    local i, j = survey.row, survey.col
+    local found = ("row %d, column %d is %s, but row %d, column %d is %s"):format(
+      i,
+      j,
+      text.exact(m:get(i, j)),
+      j,
+      i,
+      text.exact(m:get(j, i))
+    )
+    fail("the matrix is not symmetric: %s; correct it, or average it with its transpose", found)
+  end
+  local diagonal, off = survey.diagonal, survey[triangle == "both" and "upper" or triangle]
+  if not similarity and not is_hollow(survey, size) then
+    local peaks = diagonal.greatest >= off.greatest - ASYMMETRY * size
+    local cause = peaks and "its largest numbers are on the diagonal, so it looks like similarities"
+      or "its diagonal is not zero"
+    fail("%s; if it holds similarities, set `similarity`; if not, put zeros on the diagonal", cause)
+  end
+  return square.condense(m, triangle), diagonal.greatest
+end
+
+---@param values rs.Matrix
+---@param points integer
+---@param fail rs.Complain
+local function check_finite(values, points, fail)
+  local _, at = core.find_nonfinite(values)
+  if not at then return end
+  local value, row = values:get(1, at), 1
+  while at > points - row do
+    at, row = at - (points - row), row + 1
+  end
+  fail(
+    "the entry for points %d and %d is %s; fill it in, or leave one of them out",
+    row,
+    row + at,
+    value == value and text.show(value) or "missing"
+  )
+end
+
+---@class rs.RDMOptions: rs.ReadOptions
+---@field ids? any[] # a different one for each point; by default, a file's row or column names
+---@field labels? table # each point's category; or such lists by name
+---@field label? string # which of several labels gives the categories
+---@field categories? table # the order of the categories, arranged like `labels`
+---@field similarity? boolean # whether more means more alike; each s becomes 1 - s, or max - s if any is over 1
+---@field stack? integer # for rs.rdms: the axis of an array that runs through the RDMs; by default, as it appears
+
+---@param m rs.Matrix # square, or one row or column
+---@param found rs.NamingSpec|rs.Naming # the names that came with it
+---@param options rs.RDMOptions
+---@param origin? string # what errors call it
+---@return rs.RDM
+function M.from_matrix(m, found, options, origin)
+  local function fail(format, ...)
+    check.fail("%s%s", origin and text.printable(origin) .. ": " or "", format:format(...))
+  end
+  local similarity = options.similarity ~= nil and check.boolean("similarity", options.similarity)
+  local values, points, top = nil, math.min(m.rows, m.cols) == 1 and M.points(m.rows * m.cols), 1.0
+  if points then
+    values = m:reshape(1, m.rows * m.cols)
+  elseif m.rows == m.cols and m.rows > 1 then
+    points, values, top = m.rows, condense(m, similarity, fail)
+  else
+    local remedy = "give a square matrix, or the n(n - 1)/2 numbers of its upper triangle; rs.rdms reads a stack"
+    fail("%d x %d numbers are not one RDM; %s", m.rows, m.cols, remedy)
+  end
+  ---@cast points integer
+  check_finite(values, points, fail)
+  if similarity then
+    top = math.max(top, values:max())
+    values = (top > 1 + ASYMMETRY and top or 1) - values
+  end
+  local labelled = options.labels and options or found
+  local spec = {
+    ids = options.ids or found.ids,
+    labels = labelled.labels,
+    label_names = (labelled --[[@as any]]).label_names,
+  }
+  spec.categories = options.categories or labelled.categories
+  local names = naming.new(points, spec)
+  return rdms.assemble(values, names, names:default_label(options.label), { name = options.name })
+end
+
+return M

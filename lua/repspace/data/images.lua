@@ -1,0 +1,224 @@
+-- A folder of images as a data set.
+local binary = require "repspace.core.binary"
+local check = require "repspace.base.check"
+local dataset = require "repspace.data.dataset"
+local disk = require "repspace.core.files"
+local files = require "repspace.data.file"
+local lists = require "repspace.base.lists"
+local naming = require "repspace.data.naming"
+local paths = require "repspace.data.paths"
+local progress = require "repspace.base.progress"
+local text = require "repspace.base.text"
+
+local M = {}
+
+local DEEPEST, CUT_SHORT = 8, "it is damaged or cut short"
+local EXTENSIONS =
+  lists.positions { "pgm", "ppm", "pnm", "pbm", "png", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp" }
+
+---@class rs.Picture
+---@field pixels string
+---@field width integer
+---@field height integer
+---@field white integer # the greatest level
+
+---@param file rs.File
+---@param bytes string
+---@return integer[] # width, height and white
+---@return integer # the position of the space that ends the header
+local function netpbm_header(file, bytes)
+  local sizes, at = {}, 3
+  while #sizes < 3 do
+    local digits, after = bytes:match("^%s*(%d+)()", at)
+    at = after or bytes:match("^%s*#[^\r\n]*()", at) or file:damaged(CUT_SHORT)
+    sizes[#sizes + 1] = digits and (#digits < 8 and tonumber(digits) or 0)
+  end
+  if math.min(table.unpack(sizes)) == 0 or sizes[3] > 65535 then file:damaged "its header is damaged" end
+  return sizes, at
+end
+
+---PGM and PPM are read here, since gdk-pixbuf would cut 16 bits to 8.
+---@param file rs.File
+---@param bytes string
+---@return rs.Picture
+local function decode_netpbm(file, bytes)
+  local sizes, at = netpbm_header(file, bytes)
+  local width, height, white = table.unpack(sizes)
+  local depth, pixels = white > 255 and 2 or 1, bytes:sub(at + 1)
+  if bytes:find "^P[23]" then
+    pixels = pixels:gsub("#[^\r\n]*", ""):gsub("^%s+", ""):gsub("(%S+)%s*", function(word)
+      local level = word:find "^%d+$" and tonumber(word) or math.huge
+      return level <= white and (">I" .. depth):pack(level) or file:damaged(text.show(word) .. " is no level of grey")
+    end)
+  end
+  local length = width * height * depth * (bytes:find "^P[36]" and 3 or 1)
+  if #pixels < length then file:damaged(CUT_SHORT) end
+  return { pixels = pixels:sub(1, length), width = width, height = height, white = white }
+end
+
+---gdk-pixbuf accepts a JPEG or GIF that is cut short, and cuts a PNG's 16 bits to 8.
+---@type table<string, fun(file: rs.File, bytes: string)>
+local precautions = {
+  png = function(file, bytes)
+    if bytes:byte(25) == 16 then file:fail "it has 16 bits a channel; save it as PGM to keep them, or with 8" end
+    if not bytes:find("IEND\xae\x42\x60\x82", 1, true) then file:damaged(CUT_SHORT) end
+  end,
+  jpeg = function(file, bytes)
+    local last_scan = bytes:match "^.*()\xff\xda"
+    if not (last_scan and bytes:find("\xff\xd9", last_scan, true)) then file:damaged(CUT_SHORT) end
+  end,
+  gif = function(file, bytes)
+    if bytes:sub(-2) ~= "\0;" then file:damaged(CUT_SHORT) end
+  end,
+}
+
+---@param file rs.File
+---@return rs.Picture? # nil if it is some other kind of file
+function M.decode(file)
+  local head = binary.read(file.bytes, 0, 8)
+  if head:find "^P[2356][%s#]" then return decode_netpbm(file, binary.read(file.bytes, 0, file.size)) end
+  local format = head:find "^\x89PNG" and "png" or head:find "^\xff\xd8\xff" and "jpeg" or head:find "^GIF8" and "gif"
+  if not format then
+    if EXTENSIONS[files.extension(file.path)] then
+      file:fail "it is not a PGM, PPM, PNG, JPEG or GIF; save it as one"
+    end
+    return nil
+  end
+  local bytes = binary.read(file.bytes, 0, file.size)
+  precautions[format](file, bytes)
+  local pixels, width, height = require("repspace.core.image").decode(bytes, format)
+  return { pixels = pixels or file:damaged(width), width = width, height = height, white = 255 }
+end
+
+---@param folder string
+---@param prefix string
+---@param into string[] # the files below, each by its path from `folder`
+---@return string[] into
+local function walk(folder, prefix, into)
+  if select(2, prefix:gsub("/", "")) > DEEPEST then
+    check.fail("%s has folders over %d deep; name the one that holds the images", folder, DEEPEST)
+  end
+  for _, name in ipairs(paths.list(folder .. "/" .. prefix)) do
+    if disk.kind(folder .. "/" .. prefix .. name) == "folder" then
+      walk(folder, prefix .. name .. "/", into)
+    else
+      into[#into + 1] = prefix .. name
+    end
+  end
+  return into
+end
+
+---@param folder string
+---@param names string[]
+---@param pictures rs.Picture[]
+local function check_alike(folder, names, pictures)
+  local sizes, counts = {}, {}
+  for i, picture in ipairs(pictures) do
+    sizes[i] = ("%d x %d with levels up to %d"):format(picture.width, picture.height, picture.white)
+    counts[sizes[i]] = (counts[sizes[i]] or 0) + 1
+  end
+  local usual = 1
+  for i, size in ipairs(sizes) do
+    usual = counts[size] > counts[sizes[usual]] and i or usual
+  end
+  for i, size in ipairs(sizes) do
+    if size ~= sizes[usual] then
+      local odd, other = text.printable(folder .. "/" .. names[i]), text.printable(names[usual])
+      check.fail("%s is %s, but %s is %s; make them alike, or move it away", odd, size, other, sizes[usual])
+    end
+  end
+end
+
+---@param pattern string # "{name}" marks a label; or Lua's own pattern, with a capture for each of `labels`
+---@param labels? string[]
+---@return string pattern
+---@return string[] labels
+local function compile(pattern, labels)
+  if labels then return pattern, naming.texts("labels", type(labels) == "string" and { labels } or labels) end
+  local parts = {}
+  labels = {}
+  for literal, label in (pattern .. "{}"):gmatch "(.-){(.-)}" do
+    parts[#parts + 1], labels[#labels + 1] = paths.pattern(literal), label ~= "" and label or nil
+  end
+  if #labels == 0 or #labels ~= #parts - 1 or lists.find_repeat(labels) then
+    check.fail('the pattern must name each label once, in braces, as in "{person}_{expression}.pgm"')
+  end
+  return "^" .. table.concat(parts, "([^/]-)") .. "$", labels
+end
+
+---@param names string[]
+---@param options rs.ReadOptions
+---@return table<string, string[]> labels
+---@return string[] label_names
+local function labels_by_pattern(names, options)
+  local pattern, label_names = compile(check.string("pattern", options.pattern), options.labels --[[@as any]])
+  local labels = {}
+  for i, name in ipairs(names) do
+    local subject = options.pattern:find "/" and name or name:match "[^/]*$"
+    local found =
+      { subject:gsub("%.%w+$", function(end_) return EXTENSIONS[end_:sub(2):lower()] and "" end):match(pattern) }
+    found = #found > 0 and found or { subject:match(pattern) }
+    if #found ~= #label_names then
+      check.fail("%s does not fit the pattern %s; correct one of them", text.show(name), text.show(options.pattern))
+    end
+    for j, label in ipairs(label_names) do
+      labels[label] = labels[label] or {}
+      labels[label][i] = found[j]
+    end
+  end
+  return labels, label_names
+end
+
+---@param names string[]
+---@param options rs.ReadOptions
+---@return rs.Naming
+local function name_images(names, options)
+  local spec = { labels = {}, label_names = {} }
+  if options.pattern ~= nil then
+    spec.labels, spec.label_names = labels_by_pattern(names, options)
+  elseif options.labels ~= nil then
+    check.fail "labels for images come from subfolders or a `pattern`; give one, or leave `labels` out"
+  end
+  local folders = lists.map(names, function(name) return name:match "^(.*)/" or "" end)
+  if #lists.distinct(folders) > 1 and not (options.pattern or ""):find "/" and not spec.labels.class then
+    local stray = lists.positions(folders)[""]
+    if stray then check.fail("%s is in no subfolder, so it has no class; move it into one", text.show(names[stray])) end
+    spec.labels.class = folders
+    table.insert(spec.label_names, "class")
+  end
+  spec.ids = lists.map(
+    names,
+    function(name) return EXTENSIONS[files.extension(name)] and name:match "^(.*)%." or name end
+  )
+  spec.ids = lists.find_repeat(spec.ids) and names or spec.ids
+  return naming.new(#names, spec)
+end
+
+---@param folder string
+---@param options rs.ReadOptions
+---@param only? string[] # the files to read; by default all
+---@return rs.Dataset
+function M.read(folder, options, only)
+  local all, names, pictures = only or walk(folder, "", {}), {}, {}
+  local bar <close> = progress "reading images"
+  for i, name in ipairs(all) do
+    local file <close> = files.open(folder .. "/" .. name)
+    local picture = M.decode(file)
+    names[#names + 1], pictures[#pictures + 1] = picture and name, picture
+    bar:update(i / #all)
+  end
+  if #names == 0 then
+    check.fail("%s holds no PGM, PPM, PNG, JPEG or GIF image; name a file, or another folder", folder)
+  end
+  check_alike(folder, names, pictures)
+  local first, pixels = pictures[1], lists.map(pictures, function(picture) return picture.pixels end)
+  local count, depth = first.width * first.height, first.white > 255 and 2 or 1
+  local colour = #lists.filter(pixels, function(bytes) return #bytes > count * depth end) > 0
+  if options.colour ~= nil then colour = check.boolean("colour", options.colour) end
+  return dataset.assemble(binary.pixels(pixels, count, depth, colour), name_images(names, options), {
+    name = options.name or files.stem(folder),
+    image = { width = first.width, height = first.height, channels = colour and 3 or 1 },
+  })
+end
+
+return M

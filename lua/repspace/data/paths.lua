@@ -1,0 +1,69 @@
+-- Names of files: wildcards, and the order in which people count them.
+local check = require "repspace.base.check"
+local disk = require "repspace.core.files"
+local lists = require "repspace.base.lists"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---Sorts names so that "layer2" comes before "layer10".
+---@param names string[]
+---@return string[] names
+function M.sort(names)
+  local keys = {}
+  for _, name in ipairs(names) do
+    keys[name] = name:gsub("0*(%d+)", function(digits) return ("%04d%s"):format(#digits, digits) end)
+  end
+  table.sort(names, function(a, b) return keys[a] < keys[b] or keys[a] == keys[b] and a < b end)
+  return names
+end
+
+---Lua's pattern for text in which `*` stands for any characters and `?` for any one.
+---@param wildcard string
+---@return string # not anchored
+function M.pattern(wildcard)
+  local special = { ["*"] = ".*", ["?"] = "[^\x80-\xbf][\x80-\xbf]*" }
+  return (wildcard:gsub("%*+", "*"):gsub("%p", function(mark) return special[mark] or ("%" .. mark) end))
+end
+
+---@param folder string
+---@return string[] # its names in order, but for hidden ones
+function M.list(folder)
+  return M.sort(lists.filter(disk.list(folder), function(name) return name:sub(1, 1) ~= "." end))
+end
+
+---@param prefix string # empty, or a folder with a final slash
+---@param parts string[]
+---@param at integer
+---@param into string[]
+local function expand(prefix, parts, at, into)
+  local names, folder = { parts[at] }, prefix == "" and "." or prefix
+  if parts[at]:find "[*?]" then
+    local pattern = "^" .. M.pattern(parts[at]) .. "$"
+    names = lists.filter(
+      disk.kind(folder) == "folder" and M.list(folder) or {},
+      function(name) return name:find(pattern) end
+    )
+  end
+  for _, name in ipairs(names) do
+    if at < #parts then
+      expand(prefix .. name .. "/", parts, at + 1, into)
+    elseif disk.kind(prefix .. name) then
+      into[#into + 1] = prefix .. name
+    end
+  end
+end
+
+---@param wildcard string
+---@return string[]
+function M.matching(wildcard)
+  local parts, found = {}, {}
+  for part in check.string("the pattern", wildcard):gmatch "[^/]+" do
+    parts[#parts + 1] = part
+  end
+  if #parts > 0 then expand(wildcard:match "^/?", parts, 1, found) end
+  if #found == 0 then check.fail("no file matches %s; check the folder and the spelling", text.show(wildcard)) end
+  return found
+end
+
+return M

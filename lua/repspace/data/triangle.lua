@@ -1,0 +1,125 @@
+-- A table of text that holds dissimilarities. Its rows may differ in length, and its header names its rows too.
+local columns = require "repspace.data.columns"
+local core = require "repspace.core.matrix"
+local dialects = require "repspace.data.dialect"
+local layouts = require "repspace.data.layout"
+local lists = require "repspace.base.lists"
+local square = require "repspace.core.square"
+local tables = require "repspace.core.tables"
+
+local M = {}
+
+---@param m rs.Matrix
+---@param col integer
+---@return boolean
+local function is_blank(m, col)
+  return #lists.filter(m:col(col), function(x) return x == x end) == 0
+end
+
+---A triangle without its diagonal has a row and a column fewer than there are points.
+---@param m rs.Matrix # square, with NaN where nothing was written
+---@param names? string[]
+---@return rs.Matrix
+local function restore_diagonal(m, names)
+  local survey, size = square.survey(m), m.rows
+  local triangular = size > 1 and (survey.upper.numbers == 0 or survey.lower.numbers == 0)
+  local level = survey.diagonal.least == survey.diagonal.greatest and (m:get(1, 1) == 0 or m:get(1, 1) == 1)
+  if not triangular or level or survey.diagonal.numbers < size or names and #names == size then return m end
+  local side, across = core.filled(size, 1, 0 / 0), core.filled(1, size + 1, 0 / 0)
+  return survey.upper.numbers == 0 and across:vcat(m:hcat(side)) or side:hcat(m):vcat(across)
+end
+
+---Rows that shrink are an upper triangle, written without the blanks before it.
+---@param m rs.Matrix
+---@return rs.Matrix
+local function align_right(m)
+  local size = m.rows
+  local function blank(row, col) return m:get(row, col) ~= m:get(row, col) end
+  if size < 2 or blank(1, size) or blank(size, 1) or not (blank(2, size) and blank(size, 2)) then return m end
+  local rows = lists.map(lists.range(1, size), function(row)
+    local own = m:slice(row)
+    local order = lists.map(lists.range(1, size), function(col) return (col - row) % size + 1 end)
+    return own:slice(nil, order)
+  end)
+  return core.join(rows, false)
+end
+
+---@param layout rs.Layout
+---@return integer # how many columns of names come before the numbers
+local function count_name_columns(layout)
+  local count = layout.header and layout.header[1] == "" and 1 or 0
+  while count < layout.width and not layouts.holds_numbers(layout.rows, count + 1) do
+    count = count + 1
+  end
+  local headed = layout.header and layouts.ID_HEADINGS[layout.header[1]:lower()]
+  return math.max(count, headed and 1 or 0)
+end
+
+---@param layout rs.Layout
+---@param named integer
+---@return rs.TableBody
+local function read_body(layout, named)
+  local rows, fault = tables.count(layout.bytes, layout.dialect, layout.rows[1])
+  if not rows then layouts.fail(layout, fault) end
+  local first, last = dialects.width(layout.rows[1]), dialects.width(layout.rows[#layout.rows])
+  local width = math.max(layout.width, first, last, last > first and rows + named or 0, named + 1)
+  layout.width = width
+  local letters = ("t"):rep(named) .. ("n"):rep(width - named)
+  local body, problem = tables.body(layout.bytes, layout.dialect, layout.rows[1], letters, "keep")
+  if not body then layouts.fail(layout, problem) end
+  ---@cast body -nil
+  local m = body.numbers
+  if m.cols + 1 == m.rows and m.cols > 1 and m:get(1, 1) ~= m:get(1, 1) then
+    body.numbers = m:hcat(core.filled(m.rows, 1, 0 / 0))
+  elseif m.cols == m.rows + 1 and m.rows > 1 and is_blank(m, m.cols) then
+    body.numbers = m:slice(nil, lists.range(1, m.rows))
+  elseif m.cols == m.rows + 1 and m.rows > 1 and is_blank(m, 1) then
+    body.numbers = m:vcat(core.filled(1, m.cols, 0 / 0))
+  end
+  return body
+end
+
+---The names of the points. If the header lists them in another order than the rows do, the columns are moved to match.
+---@param m rs.Matrix
+---@param down? string[]
+---@param across? string[]
+---@return rs.Matrix
+---@return string[]?
+function M.match_names(m, down, across)
+  down, across = down and #down == m.rows and down or nil, across and #across == m.cols and across or nil
+  if down and across and not lists.find_repeat(down) then
+    local at = lists.positions(across)
+    local order = lists.map(lists.filter(down, function(name) return at[name] end), function(name) return at[name] end)
+    if #order == m.cols and table.concat(down, "\0") ~= table.concat(across, "\0") then m = m:slice(nil, order) end
+  end
+  local names = down and not columns.counts_rows(down) and down or across or down
+  return m, names and not columns.counts_rows(names) and names or nil
+end
+
+---@param names? string[]
+---@return rs.NamingSpec # names that repeat are categories
+function M.naming(names) return { [names and lists.find_repeat(names) and "labels" or "ids"] = names } end
+
+---@param file rs.File
+---@param options rs.ReadOptions
+---@return rs.Matrix # with NaN for gaps
+---@return rs.NamingSpec # of the points if it is square, and otherwise of the rows
+function M.read(file, options)
+  local layout = layouts.find(file, options, true)
+  local named = count_name_columns(layout)
+  local body = read_body(layout, named)
+  local m, texts = body.numbers, lists.map(body.texts, function(cells) return layouts.as_text(file, cells) end)
+  if m.rows ~= m.cols then return m, { ids = texts[1] } end
+  local across = layout.header and table.move(layout.header, named + 1, dialects.width(layout.header), 1, {})
+  local whole = restore_diagonal(align_right(m), across or texts[1])
+  local names
+  m, names = M.match_names(whole, texts[1], across)
+  local spec = M.naming(names)
+  for column = 2, spec.ids and #texts or 0 do
+    spec.labels = spec.labels or {}
+    spec.labels[layout.header and layout.header[column] or ("column" .. column)] = texts[column]
+  end
+  return m, spec
+end
+
+return M
