@@ -4,6 +4,7 @@
 
 ---@class rs.core.Binary
 ---@field open fun(path: string): rs.Bytes
+---@field write fun(path: string, head: string, body: string|rs.Matrix) # atomically
 ---@field of fun(bytes: string): rs.Bytes
 ---@field size fun(source: rs.Bytes): integer
 ---@field read fun(source: rs.Bytes, offset: integer, length: integer): string # shorter at the end

@@ -19,6 +19,7 @@
 ---@field body fun(text: rs.Bytes, as: rs.Dialect, from: any, columns: string, gaps: string): rs.TableBody?, rs.Fault
 ---@field count fun(text: rs.Bytes, as: rs.Dialect, from: any): integer?, rs.Fault
 ---@field transpose fun(text: rs.Bytes, as: rs.Dialect, from: any, width: integer): rs.Bytes?, rs.Fault
+---@field write fun(path: string, header: string, m: rs.Matrix, leads?: string[]) # a lead starts each row
 ---@field value fun(cell: string, decimal?: string): number|false|nil # false for a gap, nil for a word
 local M = {}
 return M

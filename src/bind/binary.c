@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "files/output.h"
 #include "io/array.h"
 #include "io/bounds.h"
 #include "io/pixels.h"
@@ -11,6 +12,8 @@
 #include <string.h>
 
 #define SOURCE "rs.Bytes"
+
+enum { PIECE = 16 << 20 };
 
 rs_bytes *rs_check_bytes(lua_State *L, int index) { return luaL_checkudata(L, index, SOURCE); }
 
@@ -42,6 +45,30 @@ int rs_return_refusal(lua_State *L, rs_status status, const rs_error *error) {
     lua_pushnil(L);
     lua_pushstring(L, error->text);
     return 2;
+}
+
+const void *rs_check_piece(lua_State *L, int index, size_t *length) {
+    const rs_matrix *m = rs_test_matrix(L, index);
+    if (!m) {
+        luaL_checktype(L, index, LUA_TSTRING);
+        return lua_tolstring(L, index, length);
+    }
+    *length = rs_matrix_size(m) * sizeof(double);
+    return m->data;
+}
+
+static int binary_write(lua_State *L) {
+    const char *path = rs_check_path(L, 1);
+    size_t head_length = 0, length = 0;
+    const char *head = rs_check_piece(L, 2, &head_length), *body = rs_check_piece(L, 3, &length);
+    rs_error error;
+    rs_output output;
+    rs_check_status(L, rs_output_open(path, &output, &error), &error);
+    fwrite(head, 1, head_length, output.file);
+    for (size_t done = 0; done < length && !rs_cancelled(); done += PIECE)
+        fwrite(body + done, 1, rs_min(PIECE, length - done), output.file);
+    rs_check_status(L, rs_output_close(&output, rs_cancel_status(), &error), &error);
+    return 0;
 }
 
 static int binary_open(lua_State *L) {
@@ -160,6 +187,7 @@ static int binary_data_folder(lua_State *L) {
 
 int luaopen_repspace_core_binary(lua_State *L) {
     static const luaL_Reg functions[] = {{"open", binary_open},
+                                         {"write", binary_write},
                                          {"of", binary_of},
                                          {"size", binary_size},
                                          {"read", binary_read},

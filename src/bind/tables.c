@@ -1,6 +1,8 @@
 /* Tables of text. A fault in the file is returned, for Lua to put into words. */
 #include "base/threads.h"
 #include "bind/binary.h"
+#include "files/output.h"
+#include "io/sheet.h"
 #include "io/table.h"
 
 #include <string.h>
@@ -198,10 +200,33 @@ static int tables_value(lua_State *L) {
     return 1;
 }
 
+static int tables_write(lua_State *L) {
+    const char *path = rs_check_path(L, 1), **leads = NULL;
+    size_t length = 0;
+    const char *header = luaL_checklstring(L, 2, &length);
+    const rs_matrix *m = rs_check_matrix(L, 3);
+    if (lua_istable(L, 4))
+        leads = rs_push_scratch(L, m->rows, sizeof *leads);
+    for (size_t row = 0; leads && row < m->rows; row++, lua_pop(L, 1)) {
+        luaL_argcheck(L, lua_rawgeti(L, 4, (lua_Integer)row + 1) == LUA_TSTRING, 4, "needs text for each row");
+        leads[row] = lua_tostring(L, -1);
+    }
+    rs_error error;
+    rs_output output;
+    rs_check_status(L, rs_output_open(path, &output, &error), &error);
+    fwrite(header, 1, length, output.file);
+    rs_check_status(L, rs_output_close(&output, rs_sheet_write(m, leads, output.file), &error), &error);
+    return 0;
+}
+
 int luaopen_repspace_core_tables(lua_State *L) {
-    static const luaL_Reg functions[] = {{"rows", tables_rows},   {"body", tables_body},
-                                         {"count", tables_count}, {"transpose", tables_transpose},
-                                         {"value", tables_value}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"rows", tables_rows},
+                                         {"body", tables_body},
+                                         {"count", tables_count},
+                                         {"transpose", tables_transpose},
+                                         {"value", tables_value},
+                                         {"write", tables_write},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -133,5 +133,7 @@ size_t rs_number_spell(double value, char text[RS_NUMBER_TEXT]) {
     double back = 0;
     if (!rs_number_scan(g_ascii_formatd(text, RS_NUMBER_TEXT, "%.15g", value), '.', &back) || back != value)
         g_ascii_formatd(text, RS_NUMBER_TEXT, "%.17g", value);
+    if (!strpbrk(text, ".e"))
+        g_strlcat(text, ".0", RS_NUMBER_TEXT);
     return strlen(text);
 }

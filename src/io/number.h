@@ -10,6 +10,7 @@ enum { RS_NUMBER_TEXT = 32 };
  * Some byte that no number holds must follow, such as a zero. */
 const char *rs_number_scan(const char *text, char decimal, double *value);
 
-/* Writes a short spelling that reads back as the same number, and returns its length. */
+/* Writes a short spelling that reads back as the same number, and returns its length. A whole number gets
+ * a point, so that a column of them is not taken for a count of the rows. */
 size_t rs_number_spell(double value, char text[RS_NUMBER_TEXT]);
 #endif

@@ -34,6 +34,7 @@ function M.spell(shape) return #shape == 0 and "1" or table.concat(shape, " x ")
 
 ---@class rs.Storage
 ---@field open fun(): rs.Bytes
+---@field fresh? boolean # whether `open` gives new bytes, which are closed after use
 ---@field offset integer
 ---@field type string # such as "<f4"
 ---@field fortran? boolean # whether the first index runs fastest
@@ -48,7 +49,9 @@ function M.numbers(name, shape, storage)
     if rows == 0 or cols == 0 then
       rows, cols = 0, 0
     end
-    local m = binary.matrix(storage.open(), storage.offset, storage.type, rows, cols)
+    local bytes = storage.open()
+    local _ <close> = storage.fresh and bytes or nil
+    local m = binary.matrix(bytes, storage.offset, storage.type, rows, cols)
     local long_axes = #lists.filter(shape, function(size) return size > 1 end)
     return storage.fortran and rows > 0 and long_axes > 1 and binary.reverse_axes(m, shape) or m
   end

@@ -1,0 +1,158 @@
+-- NumPy's format for one array.
+local array = require "repspace.data.array"
+local binary = require "repspace.core.binary"
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local files = require "repspace.data.file"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local naming = require "repspace.data.naming"
+local text = require "repspace.base.text"
+
+local M = {}
+
+M.LONGEST_HEADER = 10000
+local MAGIC, MOST_AXES = "\x93NUMPY", 32
+local NATIVE = ("=I2"):pack(1) == "\1\0" and "<" or ">"
+local NUMBERS = lists.positions { "b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8" }
+local OTHERS = {
+  O = "pickled objects, which could run code if they were read; save it with astype(float) or astype(str)",
+  c = "complex; save its real part or its magnitude",
+}
+
+---@param file rs.File
+---@param head string
+---@return { order: string, type: string, shape: integer[], fortran: boolean, offset: integer }
+local function parse_header(file, head)
+  if #head < 12 or head:sub(1, 6) ~= MAGIC then file:damaged "an array's header is damaged or cut short" end
+  local length, start = (head:byte(7) == 1 and "<I2" or "<I4"):unpack(head, 9)
+  local fields = head:sub(start, start + length - 1):gsub('"', "'")
+  local sizes, fortran = fields:match "'shape':%s*%(([%dL, ]*)%)", fields:match "'fortran_order':%s*(%a+)"
+  if #fields < length or not sizes or fortran ~= "True" and fortran ~= "False" or not fields:find "'descr':" then
+    file:damaged "an array's header is damaged or cut short"
+  end
+  local shape = {}
+  for digits in sizes:gmatch "%d+" do
+    shape[#shape + 1] = #shape < MOST_AXES and #digits < 17 and tonumber(digits)
+      or file:damaged "an array's shape is absurd"
+  end
+  local order, type = fields:match "'descr':%s*'([<>|=])(%a%d?%d?%d?%d?%d?%d?%d?%d?%d?)'"
+  order = (order == "<" or order == ">") and order or NATIVE
+  return { order = order, type = type or "", shape = shape, fortran = fortran == "True", offset = start - 1 + length }
+end
+
+---@param file rs.File
+---@param bytes string
+---@param header table
+---@return string
+local function decode_string(file, bytes, header)
+  if header.type:find "^U" then
+    local decoded <close> = binary.decode(bytes, header.order == "<" and "UTF-32LE" or "UTF-32BE")
+    bytes = decoded and binary.read(decoded, 0, binary.size(decoded)) or file:damaged "its text is damaged"
+  end
+  return bytes:match "^.*[^\0]" or ""
+end
+
+---@param file rs.File
+---@param name string
+---@param header table
+---@param width integer # bytes in each string
+---@param storage rs.Storage
+---@return rs.Variable
+local function strings(file, name, header, width, storage)
+  local function load()
+    local bytes = storage.open()
+    local _ <close> = storage.fresh and bytes or nil
+    local list = lists.map(
+      lists.range(1, array.count(header.shape)),
+      function(i) return decode_string(file, binary.read(bytes, header.offset + (i - 1) * width, width), header) end
+    )
+    return #header.shape == 0 and list[1] or list
+  end
+  return { kind = "text", name = name, shape = header.shape, load = load }
+end
+
+---@param file rs.File
+---@param name string
+---@param head string # its first bytes
+---@param size number # of all its bytes
+---@param storage { open: (fun(): rs.Bytes), fresh: boolean? }
+---@return rs.Variable
+function M.variable(file, name, head, size, storage)
+  local header = parse_header(file, head)
+  local is_text, count = header.type:find "^[US]%d", array.count(header.shape)
+  if not (is_text or NUMBERS[header.type]) then
+    return {
+      kind = "other",
+      name = name,
+      why = OTHERS[header.type:sub(1, 1)] or "not plain numbers; save it with astype(float)",
+    }
+  end
+  local width = tonumber(header.type:sub(2)) * (header.type:find "^U" and 4 or 1)
+  if header.offset + (count + 0.0) * width > size or width == 0 and count > size then
+    file:damaged(
+      ("%s should hold %s values, but it ends before them"):format(text.show(name), array.spell(header.shape))
+    )
+  end
+  local own = {
+    open = storage.open,
+    fresh = storage.fresh,
+    offset = header.offset,
+    type = header.order .. header.type,
+    fortran = header.fortran,
+  }
+  return is_text and strings(file, name, header, width, own) or array.numbers(name, header.shape, own)
+end
+
+---@param file rs.File
+---@return rs.Variable
+function M.parse(file)
+  local head, storage = binary.read(file.bytes, 0, M.LONGEST_HEADER), { open = function() return file.bytes end }
+  return { kind = "record", name = "", items = { M.variable(file, files.stem(file.path), head, file.size, storage) } }
+end
+
+---@param type string
+---@param shape integer[]
+---@return string
+local function header_for(type, shape)
+  local sizes = table.concat(shape, ", ") .. (#shape == 1 and "," or "")
+  local fields = ("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }"):format(type, sizes)
+  -- The format pads the header so that the data starts on a multiple of 64 bytes.
+  return MAGIC .. "\1\0" .. ("<s2"):pack(fields .. (" "):rep(-(#fields + 11) % 64) .. "\n")
+end
+
+---@param name string
+---@param list string[]
+---@param shape integer[]
+---@return string, string
+local function encode_strings(name, list, shape)
+  local longest = 1
+  for _, item in ipairs(list) do
+    longest =
+      math.max(longest, utf8.len(item) or check.fail("%s holds text that is not UTF-8; convert it", text.show(name)))
+  end
+  local encoded = lists.map(list, function(item)
+    local wide = item:gsub(utf8.charpattern, function(character) return ("<I4"):pack(utf8.codepoint(character)) end)
+    return wide .. ("\0"):rep(4 * longest - #wide)
+  end)
+  return header_for("<U" .. longest, shape), table.concat(encoded)
+end
+
+---@param name string
+---@param value any # a matrix, a list of rows, text, a number, or a list of either
+---@param shape? integer[] # for a matrix whose numbers stand for another shape
+---@return string head
+---@return string|rs.Matrix body
+function M.encode(name, value, shape)
+  if type(value) == "string" then return encode_strings(name, { value }, {}) end
+  if type(value) == "number" then return header_for(NATIVE .. "f8", {}), ("=d"):pack(value) end
+  if class.kind(value) == "table" and type(value[1]) ~= "table" then
+    local numbers = lists.filter(check.list(text.show(name), value), function(item) return type(item) == "number" end)
+    if #numbers < #value then return encode_strings(name, naming.texts(text.show(name), value), { #value }) end
+    value, shape = { value }, { #value }
+  end
+  local m = matrix.from(text.show(name), value)
+  return header_for(NATIVE .. "f8", shape or { m.rows, m.cols }), m
+end
+
+return M

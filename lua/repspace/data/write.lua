@@ -1,0 +1,202 @@
+-- Results as files for other programs.
+local binary = require "repspace.core.binary"
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.matrix"
+local disk = require "repspace.core.files"
+local files = require "repspace.data.file"
+local json = require "repspace.data.json"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local naming = require "repspace.data.naming"
+local npy = require "repspace.data.npy"
+local npz = require "repspace.data.npz"
+local tables = require "repspace.core.tables"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---A matrix with its names: what the flat formats have in common.
+---@class rs.Sheet
+---@field numbers rs.Matrix
+---@field title string # the matrix's name in an archive
+---@field headings? string[]
+---@field headings_title? string
+---@field columns { [1]: string, [2]: string[], [3]: string? }[] # of text: a heading, cells, and a name in an archive
+
+---@param names rs.Naming
+---@return table[]
+local function name_columns(names)
+  local columns = { names.ids and { "id", names.ids, "ids" } }
+  for _, label in ipairs(names.label_names) do
+    columns[#columns + 1] = { label == naming.UNNAMED and "label" or label, names.labels[label] }
+  end
+  return columns
+end
+
+---@param m rs.Matrix
+---@return string[]
+local function numbered(m)
+  return lists.map(lists.range(1, m.cols), function(col) return "x" .. col end)
+end
+
+---@type table<string, fun(value: any): rs.Sheet>
+local sheets = {
+  matrix = function(m) return { numbers = m, title = "matrix", columns = {} } end,
+  dataset = function(data)
+    return {
+      numbers = data.inputs,
+      title = "inputs",
+      headings = data.features,
+      headings_title = "features",
+      columns = name_columns(data.naming),
+    }
+  end,
+  space = function(space) return { numbers = space.points, title = "points", columns = name_columns(space.naming) } end,
+  rdm = function(rdm)
+    return { numbers = rdm:square(), title = "rdm", headings = rdm.ids, columns = name_columns(rdm.naming) }
+  end,
+  comparison = function(c)
+    return {
+      numbers = c.matrix,
+      title = "matrix",
+      headings = c.col_names,
+      headings_title = "col_names",
+      columns = { { "name", c.row_names, "row_names" } },
+    }
+  end,
+}
+
+---@param value any
+---@return rs.Sheet
+local function sheet_of(value)
+  if check.is_plain_table(value) and #value > 0 then
+    value = type(value[1]) == "number" and matrix.column(value) or matrix.from("the value", value)
+  end
+  local wanted = "a matrix, data set, space, RDM, comparison or table of results, or write it as JSON"
+  return sheets[class.kind(check.that(sheets[class.kind(value)], "the value", value, wanted))](value)
+end
+
+---Text is always quoted. An apostrophe keeps a spreadsheet from running it as a formula, and rs.read takes it off.
+---@param cell rs.Cell
+---@return string
+local function csv_cell(cell)
+  if type(cell) == "boolean" then return cell and "TRUE" or "FALSE" end
+  if type(cell) == "number" then
+    return math.abs(cell) == math.huge and (cell > 0 and "Inf" or "-Inf") or text.exact(cell)
+  end
+  if cell:find "\0" then check.fail("%s holds a zero byte, which CSV cannot; remove it", text.show(cell)) end
+  local formula = cell:find "^'*[=+@\t\r-]" and not tables.value(cell)
+  return '"' .. (formula and "'" or "") .. cell:gsub('"', '""') .. '"'
+end
+
+---@param cells rs.Cell[]
+---@return string
+local function csv_line(cells) return table.concat(lists.map(cells, csv_cell), ",") end
+
+---@param path string
+---@param sheet rs.Sheet
+local function write_csv(path, sheet)
+  local m, columns = sheet.numbers, sheet.columns
+  if #columns == 0 then return tables.write(path, sheet.headings and csv_line(sheet.headings) .. "\n" or "", m) end
+  local function lead(pick) return csv_line(lists.map(columns, pick)) .. "," end
+  local leads = lists.map(lists.range(1, m.rows), function(row)
+    return lead(function(column) return column[2][row] end)
+  end)
+  tables.write(
+    path,
+    lead(function(column) return column[1] end) .. csv_line(sheet.headings or numbered(m)) .. "\n",
+    m,
+    leads
+  )
+end
+
+---@param arrays table<string, any>
+---@param name string
+---@param value any
+local function add(arrays, name, value)
+  if arrays[name] then check.fail("two arrays would be called %s; rename one, or write JSON", text.show(name)) end
+  arrays[name] = value
+end
+
+---@param value any
+---@return table<string, any>
+local function arrays_of(value)
+  local arrays, kind = {}, class.kind(value)
+  if kind == "table" and #value == 0 then return value end
+  if kind == "results" then
+    for j, heading in ipairs(value.columns) do
+      add(arrays, heading, value:column(j))
+    end
+    return arrays
+  end
+  local members = kind == "group" and value or { value }
+  for _, member in ipairs(members) do
+    local sheet = sheet_of(member)
+    add(arrays, kind == "group" and member.name or sheet.title, sheet.numbers)
+    if sheet.headings and sheet.headings_title then add(arrays, sheet.headings_title, sheet.headings) end
+    for _, column in ipairs(member == members[1] and sheet.columns or {}) do
+      add(arrays, column[3] or column[1], column[2])
+    end
+  end
+  return arrays
+end
+
+---Members that share a file share their rows' names.
+---@param group rs.Group
+local function check_same_points(group)
+  local function names(member) return #member .. json.encode { member.ids or false, member.naming.labels } end
+  local first = names(group[1])
+  for _, member in ipairs(group) do
+    if names(member) ~= first then
+      check.fail(
+        "%s and %s name their points differently; write each to its own file",
+        text.show(group[1].name),
+        text.show(member.name)
+      )
+    end
+  end
+end
+
+---@param value any
+---@return rs.Matrix
+---@return integer[]? shape
+local function numbers_of(value)
+  if class.kind(value) == "results" then return matrix.from("the table", value.rows) end
+  if class.kind(value) ~= "group" then return sheet_of(value).numbers end
+  local layers = lists.map(value, function(member) return sheet_of(member).numbers end)
+  if #lists.distinct(lists.map(layers, function(m) return m.cols end)) > 1 then
+    check.fail "the members differ in width, so they make no stack; write them as NPZ"
+  end
+  return core.join(layers, false), { #layers, layers[1].rows, layers[1].cols }
+end
+
+---@type table<string, fun(path: string, value: any)>
+local writers = {
+  csv = function(path, value)
+    if class.kind(value) ~= "results" then return write_csv(path, sheet_of(value)) end
+    disk.write(
+      path,
+      csv_line(value.columns)
+        .. "\n"
+        .. table.concat(lists.map(value.rows, function(row) return csv_line(row) .. "\n" end))
+    )
+  end,
+  npy = function(path, value) binary.write(path, npy.encode("the value", numbers_of(value))) end,
+  npz = function(path, value) npz.write(path, arrays_of(value)) end,
+  json = function(path, value) disk.write(path, json.encode(value) .. "\n") end,
+}
+
+---@param path string
+---@param value any
+function M.write(path, value)
+  local format = files.extension(check.string("the path", path))
+  if not writers[format] then
+    check.fail("cannot tell a format from the name %s; end it with .csv, .npy, .npz or .json", text.show(path))
+  end
+  check.that(value ~= nil, "the value", value, "something to write")
+  if class.kind(value) == "group" and format:find "^np" then check_same_points(value) end
+  writers[format](path, value)
+end
+
+return M

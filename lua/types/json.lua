@@ -1,0 +1,6 @@
+---@meta repspace.core.json
+---@class rs.core.Json
+---@field encode fun(value: any, indented?: boolean): string # an object is a list of values with a list of `keys`
+---@field decode fun(text: string): any, string? # or nil and why
+local M = {}
+return M

@@ -1,0 +1,86 @@
+#include "io/archive.h"
+#include "bind/binary.h"
+#include "files/output.h"
+
+#define ARCHIVE "rs.Archive"
+
+static int archive_close(lua_State *L) {
+    rs_archive_close(luaL_checkudata(L, 1, ARCHIVE));
+    return 0;
+}
+
+static void push_members(lua_State *L, zip_t *zip) {
+    lua_newtable(L);
+    zip_stat_t about;
+    for (zip_uint64_t index = 0; zip_stat_index(zip, index, 0, &about) == 0; index++) {
+        lua_createtable(L, 0, 2);
+        lua_pushstring(L, about.name);
+        lua_setfield(L, -2, "name");
+        lua_pushnumber(L, (double)about.size);
+        lua_setfield(L, -2, "size");
+        lua_rawseti(L, -2, (lua_Integer)index + 1);
+    }
+}
+
+static int archive_open(lua_State *L) {
+    const rs_bytes *bytes = rs_check_bytes(L, 1);
+    rs_archive *archive = lua_newuserdatauv(L, sizeof *archive, 1);
+    *archive = (rs_archive){0};
+    if (luaL_newmetatable(L, ARCHIVE))
+        luaL_setfuncs(L, (luaL_Reg[]){{"__gc", archive_close}, {"__close", archive_close}, {NULL, NULL}}, 0);
+    lua_setmetatable(L, -2);
+    lua_pushvalue(L, 1);
+    lua_setiuservalue(L, -2, 1);
+    if (!rs_archive_open(archive, bytes))
+        return 0;
+    push_members(L, archive->zip);
+    return 2;
+}
+
+static int archive_read(lua_State *L) {
+    rs_archive *archive = luaL_checkudata(L, 1, ARCHIVE);
+    size_t index = rs_check_size(L, 2) - 1, length = rs_check_size(L, 3);
+    rs_check_memory(L, (double)length, "the array");
+    char *out = rs_push_memory_bytes(L, length)->bytes;
+    luaL_argcheck(L, archive->zip, 1, "is closed");
+    rs_error error;
+    rs_status status = rs_archive_read(archive, index, length, out, &error);
+    return status == RS_OK ? 1 : rs_return_refusal(L, status, &error);
+}
+
+/* The list at index 2 keeps what is pointed to alive. */
+static rs_member check_member(lua_State *L, lua_Integer index) {
+    luaL_argcheck(L, lua_rawgeti(L, 2, index) == LUA_TTABLE, 2, "must hold lists");
+    luaL_argcheck(L, lua_rawgeti(L, -1, 1) == LUA_TSTRING, 2, "needs a name for each member");
+    rs_member member = {.name = lua_tostring(L, -1)};
+    for (int part = 0; part < 2; part++) {
+        size_t length = 0;
+        lua_rawgeti(L, -2 - part, 2 + part);
+        member.parts[part].data = (zip_uint8_t *)rs_check_piece(L, -1, &length);
+        member.parts[part].length = length;
+    }
+    lua_pop(L, 4);
+    return member;
+}
+
+static int archive_write(lua_State *L) {
+    const char *path = rs_check_path(L, 1);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    size_t count = lua_rawlen(L, 2);
+    luaL_argcheck(L, count > 0, 2, "is empty");
+    rs_member *members = rs_push_scratch(L, count, sizeof *members);
+    for (size_t i = 0; i < count; i++)
+        members[i] = check_member(L, (lua_Integer)i + 1);
+    rs_error error;
+    rs_output output;
+    rs_check_status(L, rs_output_open(path, &output, &error), &error);
+    rs_check_status(L, rs_output_close(&output, rs_archive_write(members, count, output.file, &error), &error), &error);
+    return 0;
+}
+
+int luaopen_repspace_core_archive(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"open", archive_open}, {"read", archive_read}, {"write", archive_write}, {NULL, NULL}};
+    luaL_newlib(L, functions);
+    return 1;
+}

@@ -1,0 +1,119 @@
+#include "io/archive.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+
+#include <errno.h>
+
+enum { PIECE = 4 << 20, FIRST_DOS_DATE = 1 << 5 | 1 };
+
+static zip_int64_t refuse(rs_archive *archive, int code) {
+    zip_error_set(&archive->error, code, errno);
+    return -1;
+}
+
+static zip_int64_t serve_writing(rs_archive *archive, void *data, zip_uint64_t length, zip_source_cmd_t command) {
+    const zip_source_args_seek_t *seek = data;
+    switch (command) {
+    case ZIP_SOURCE_WRITE:
+        if (rs_cancelled() || fwrite(data, 1, length, archive->out) != length)
+            return refuse(archive, ZIP_ER_WRITE);
+        return (zip_int64_t)length;
+    case ZIP_SOURCE_SEEK_WRITE:
+        return fseeko(archive->out, seek->offset, seek->whence) == 0 ? 0 : refuse(archive, ZIP_ER_SEEK);
+    case ZIP_SOURCE_TELL_WRITE:
+        return ftello(archive->out);
+    default:
+        return 0;
+    }
+}
+
+/* libzip's way to our bytes and our output, so that it opens no file itself. */
+static zip_int64_t serve(void *state, void *data, zip_uint64_t length, zip_source_cmd_t command) {
+    rs_archive *archive = state;
+    size_t size = archive->bytes->size;
+    switch (command) {
+    case ZIP_SOURCE_SUPPORTS:
+        return archive->out ? ZIP_SOURCE_SUPPORTS_WRITABLE : ZIP_SOURCE_SUPPORTS_SEEKABLE;
+    case ZIP_SOURCE_ERROR:
+        return zip_error_to_data(&archive->error, data, length);
+    case ZIP_SOURCE_STAT:
+        ((zip_stat_t *)data)->size = size;
+        ((zip_stat_t *)data)->valid |= ZIP_STAT_SIZE;
+        return sizeof(zip_stat_t);
+    case ZIP_SOURCE_TELL:
+        return (zip_int64_t)archive->offset;
+    case ZIP_SOURCE_SEEK: {
+        zip_int64_t offset = zip_source_seek_compute_offset(archive->offset, size, data, length, &archive->error);
+        archive->offset = offset < 0 ? archive->offset : (size_t)offset;
+        return offset < 0 ? -1 : 0;
+    }
+    case ZIP_SOURCE_READ:
+        length = rs_min(length, size - rs_min(size, archive->offset));
+        if (length > 0 && !rs_bytes_read(archive->bytes, archive->offset, length, data))
+            return refuse(archive, ZIP_ER_READ);
+        archive->offset += length;
+        return (zip_int64_t)length;
+    default:
+        return serve_writing(archive, data, length, command);
+    }
+}
+
+static bool start(rs_archive *archive, int flags) {
+    zip_source_t *source = zip_source_function_create(serve, archive, NULL);
+    archive->zip = source ? zip_open_from_source(source, flags, NULL) : NULL;
+    if (!archive->zip)
+        zip_source_free(source);
+    return archive->zip;
+}
+
+bool rs_archive_open(rs_archive *archive, const rs_bytes *bytes) {
+    *archive = (rs_archive){.bytes = bytes};
+    return start(archive, ZIP_RDONLY);
+}
+
+void rs_archive_close(rs_archive *archive) {
+    if (archive->zip)
+        zip_discard(archive->zip);
+    archive->zip = NULL;
+}
+
+rs_status rs_archive_read(rs_archive *archive, size_t index, size_t length, char *out, rs_error *error) {
+    zip_stat_t about;
+    zip_file_t *member =
+        zip_stat_index(archive->zip, index, 0, &about) ? NULL : zip_fopen_index(archive->zip, index, 0);
+    if (!member)
+        return rs_error_set(error, "a member cannot be opened (%s)", zip_strerror(archive->zip));
+    size_t done = 0;
+    for (zip_int64_t got = 1; got > 0 && done < length && !rs_cancelled(); done += got > 0 ? (size_t)got : 0)
+        got = zip_fread(member, out + done, rs_min(PIECE, length - done));
+    /* The checksum is compared on reading past the end. */
+    bool sound = done == length && (length < about.size || zip_fread(member, (char[1]){0}, 1) == 0);
+    zip_fclose(member);
+    return sound || rs_cancelled() ? rs_cancel_status() : rs_error_set(error, "it is damaged or cut short");
+}
+
+static bool add(zip_t *zip, const rs_member *member) {
+    zip_source_t *source = zip_source_buffer_fragment(zip, member->parts, member->parts[1].length ? 2 : 1, 0);
+    zip_int64_t index = source ? zip_file_add(zip, member->name, source, ZIP_FL_ENC_GUESS) : -1;
+    if (index < 0) {
+        zip_source_free(source);
+        return false;
+    }
+    return zip_set_file_compression(zip, (zip_uint64_t)index, ZIP_CM_STORE, 0) == 0 &&
+           zip_file_set_dostime(zip, (zip_uint64_t)index, 0, FIRST_DOS_DATE, 0) == 0;
+}
+
+rs_status rs_archive_write(const rs_member *members, size_t count, FILE *out, rs_error *error) {
+    rs_archive archive = {.bytes = &(rs_bytes){0}, .out = out};
+    if (!start(&archive, ZIP_CREATE | ZIP_TRUNCATE))
+        return RS_NO_MEMORY;
+    size_t added = 0;
+    while (added < count && add(archive.zip, &members[added]))
+        added++;
+    if (added == count && zip_close(archive.zip) == 0)
+        return RS_OK;
+    rs_error_set(error, "cannot write the archive: %s; check that there is room", zip_strerror(archive.zip));
+    rs_archive_close(&archive);
+    return rs_cancelled() ? RS_CANCELLED : RS_FAILED;
+}
