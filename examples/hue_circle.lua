@@ -18,3 +18,6 @@ end
 -- Each network's hue prototypes were compared with evenly spaced points on a circle.
 local circle = rs.structure.circle(chips.categories.hue)
 rs.report("Resemblance to the hue circle", rs.compare { nets, circle, level = "prototypes" })
+
+-- The same was done for the spectra themselves, the untrained networks, and networks trained on shuffled labels.
+rs.report("How much of it was learned", rs.controls { nets, circle, level = "prototypes" })

@@ -4,9 +4,11 @@ local portable = require "repspace.network.portable"
 local runtime = require "repspace.core.runtime"
 local workers = require "repspace.network.workers"
 
+local M = {}
+
 ---@param packed rs.Portable
 ---@return rs.Service
-return function(packed)
+function M.serve(packed)
   local list = portable.unpack(packed)
   local place, pool = lists.positions(list), workers.start()
   return {
@@ -19,3 +21,5 @@ return function(packed)
     close = function() pool:__close() end,
   }
 end
+
+return M

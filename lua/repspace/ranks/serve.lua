@@ -44,7 +44,7 @@ local function obey(message)
   if message.kind == "begin" then
     stop_service()
     round = message.round
-    local made = require(assert(message.service:match "^repspace%.%l+%.remote$"))(message.context)
+    local made = require(assert(message.service:match "^repspace%.%l+%.remote$")).serve(message.context)
     service = type(made) == "function" and one_at_a_time(made) or made
     for _ = 1, service.room do
       reply {}

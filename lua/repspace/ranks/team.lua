@@ -56,7 +56,7 @@ end
 
 function Team:__close() self:tell_all { kind = "end", round = self.round } end
 
----Starts the other ranks on something. Each calls the module `service` with the context, and gets an rs.Service.
+---Starts the other ranks on something. There, the module's `serve` turns the context into an rs.Service.
 ---@param service string # a module named repspace.TOPIC.remote
 ---@param describe fun(): any # gives the context, as plain values; it is called only if there are other ranks
 ---@return rs.Team? # nil in a plain run
@@ -71,7 +71,7 @@ end
 
 ---The results of items 1 to `count`, worked out here and on the other ranks. An item should take 10 to 100 ms.
 ---@generic T
----@param service string # as for `open`; the module's function gives a function like `compute`
+---@param service string # as for `open`; its `serve` gives a function like `compute`
 ---@param describe fun(): any
 ---@param count integer
 ---@param compute fun(item: integer): T
@@ -81,7 +81,9 @@ function M.map(service, describe, count, compute)
   local results, next_item, finished = {}, 1, 0
   while finished < count do
     local item, result
-    if team then item, result = team:collect(next_item > count and M.POLL_SECONDS or 0) end
+    if team then
+      item, result = team:collect(next_item > count and M.POLL_SECONDS or 0)
+    end
     while team and next_item < count and team:offer(next_item) do
       next_item = next_item + 1
     end

@@ -8,5 +8,12 @@ rs.cluster = cluster.cluster
 rs.adjusted_rand = cluster.adjusted_rand
 rs.pca = ordination.pca
 rs.mds = ordination.mds
+rs.decode = require("repspace.statistics.decode").decode
+rs.permutation_test = require("repspace.statistics.permutation").test
+rs.bootstrap = require("repspace.statistics.bootstrap").bootstrap
+rs.noise_ceiling = require("repspace.statistics.ceiling").noise_ceiling
+rs.rank_models = require("repspace.statistics.models").rank
+rs.controls = require("repspace.statistics.controls").controls
+rs.circularity = require("repspace.statistics.circularity").circularity
 
 return rs

@@ -1,0 +1,287 @@
+-- Intervals for a mean score, or for the difference between two. Whole networks and whole points are left out, never
+-- pairs, and nothing is ever drawn twice, so nothing meets its own copy.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local comparison = require "repspace.similarity.comparison"
+local interval = require "repspace.statistics.interval"
+local jackknife = require "repspace.statistics.jackknife"
+local lists = require "repspace.base.lists"
+local plan = require "repspace.similarity.plan"
+local progress = require "repspace.base.progress"
+local random = require "repspace.numbers.random"
+local scoresheet = require "repspace.core.scoresheet"
+local text = require "repspace.base.text"
+
+local M = {}
+
+---With more points than this, they are left out a random group at a time.
+local MOST_GROUPS = 30
+
+---A mean score with its confidence interval.
+---@class rs.Interval: rs.Estimate
+---@field confidence number
+---@field over string
+---@field measure string
+---@field p? number # for a difference: two-sided, against no difference
+local Interval = {}
+
+function Interval:__tostring()
+  return ("%s%s %s, %s%% interval %s to %s over %s%s"):format(
+    self.p and "difference in " or "",
+    self.measure,
+    text.number(self.mean),
+    text.number(100 * self.confidence),
+    text.number(self.low),
+    text.number(self.high),
+    self.over == "both" and "spaces and points" or self.over,
+    self.p and ", p = " .. text.number(self.p) or ""
+  )
+end
+
+function Interval:__plain()
+  local plain = {}
+  for _, name in ipairs { "mean", "low", "high", "se", "df", "confidence", "over", "measure", "p" } do
+    plain[name] = self[name]
+  end
+  return plain
+end
+
+local metatable = class.define { kind = "interval", noun = "an interval", methods = Interval }
+
+---What is left out together: some points, or each comparison's rows and columns for one network or subject.
+---@class rs.Unit
+---@field rows? integer[][]
+---@field cols? integer[][]
+---@field points? table<any, boolean>
+
+---What a space is a draw of. A network's layers, snapshots and untrained form are one draw.
+---@param side rs.Geometry
+---@return any
+local function origin(side) return side.network and side.network.lineage or side.points or side.values end
+
+---Networks and subjects, in strata of those that play the same part. A side of one space is fixed, not drawn.
+---@param jobs rs.Plan[]
+---@return rs.Unit[][]
+local function member_strata(jobs)
+  local units, order, parts = {}, {}, {}
+  local function add(key, j, axis, index)
+    if not units[key] then
+      units[key], order[#order + 1] = { rows = { {}, {} }, cols = { {}, {} } }, key
+    end
+    table.insert(units[key][axis][j], index)
+    parts[key] = #units[key][axis][j] == 1 and (parts[key] or "") .. axis .. j or parts[key]
+  end
+  for j, job in ipairs(jobs) do
+    for _, axis in ipairs { "rows", "cols" } do
+      local list = axis == "rows" and job.first or job.second
+      for i, side in ipairs(#lists.distinct(lists.map(list, origin)) > 1 and list or {}) do
+        add(origin(job.paired and job.first[i] or side), j, axis, i)
+      end
+    end
+  end
+  local strata, by_part = {}, {}
+  for _, key in ipairs(order) do
+    by_part[parts[key]] = by_part[parts[key]] or {}
+    if #by_part[parts[key]] == 0 then strata[#strata + 1] = by_part[parts[key]] end
+    table.insert(by_part[parts[key]], units[key])
+  end
+  if #lists.filter(strata, function(stratum) return #stratum < 2 end) > 0 then return { lists.pick(units, order) } end
+  return strata
+end
+
+---@param job rs.Plan
+---@return any[]
+local function point_names(job) return job.names or lists.range(1, job.size) end
+
+---@param jobs rs.Plan[]
+---@param seed integer
+---@return rs.Unit[]
+local function point_groups(jobs, seed)
+  if jobs[2] and not (jobs[1].names and jobs[2].names) and jobs[1].size ~= jobs[2].size then
+    check.fail "the two comparisons have different points; give both the same ones, or give the points ids"
+  end
+  local names = lists.copy(point_names(jobs[1]))
+  if jobs[2] and jobs[1].names and jobs[2].names then table.move(jobs[2].names, 1, jobs[2].size, #names + 1, names) end
+  names = lists.distinct(names)
+  table.sort(names) -- So that the order of the rows does not matter.
+  local groups = lists.map(lists.range(1, math.min(#names, MOST_GROUPS)), function() return { points = {} } end)
+  for i, name in ipairs(random.new(seed):fork("groups of points"):shuffle(names)) do
+    groups[(i - 1) % #groups + 1].points[name] = true
+  end
+  return groups
+end
+
+---Sums over a matrix's cells, less some rows and columns, without visiting the rest.
+---@param m rs.Matrix
+---@return fun(rows: integer[], cols: integer[]): number
+local function partial_sums(m)
+  local total, row_sums, col_sums = m:sum(), m:sum(2):tolist(), m:sum(1):tolist()
+  return function(rows, cols)
+    local crossed = #rows > 0 and #cols > 0 and m:slice(rows, cols):sum() or 0
+    return total - lists.sum(lists.pick(row_sums, rows)) - lists.sum(lists.pick(col_sums, cols)) + crossed
+  end
+end
+
+---One comparison's mean, without up to two units.
+---@param job rs.Plan
+---@param j integer # which comparison it is
+---@param names any[] # of its points
+---@param whole rs.Matrix # its scores on them all
+---@return rs.LeaveOut
+local function leaving_out(job, j, names, whole)
+  local function means_of(scores)
+    local values, defined = scoresheet.defined(scores)
+    local sum, count = partial_sums(values * job.counted), partial_sums(defined * job.counted)
+    return function(rows, cols) return count(rows, cols) > 0 and sum(rows, cols) / count(rows, cols) or (0 / 0) end
+  end
+  local NOTHING = {}
+  local known = { [NOTHING] = means_of(whole) }
+  return function(one, other)
+    local rows, cols, groups = {}, {}, {}
+    for _, unit in ipairs { one, other } do
+      if unit.points then
+        groups[#groups + 1] = unit.points
+      else
+        table.move(unit.rows[j], 1, #unit.rows[j], #rows + 1, rows)
+        table.move(unit.cols[j], 1, #unit.cols[j], #cols + 1, cols)
+      end
+    end
+    local first, second = groups[1] or NOTHING, groups[2] or NOTHING
+    local means = second == NOTHING and known[first]
+    if not means then
+      local keep = lists.filter(
+        lists.range(1, job.size),
+        function(u) return not (first[names[u]] or second[names[u]]) end
+      )
+      means = means_of(job:scores { keep = keep })
+      if second == NOTHING then known[first] = means end
+    end
+    return means(rows, cols)
+  end
+end
+
+---A correlation's sampling distribution is skewed near 1, and Fisher's z straightens it.
+---@param found rs.Estimate
+---@param confidence number
+local function use_fisher_scale(found, confidence)
+  local z = interval.around(
+    math.log((1 + found.mean) / (1 - found.mean)) / 2,
+    found.se / (1 - found.mean ^ 2),
+    found.df,
+    confidence
+  )
+  found.low, found.high = 1 - 2 / (math.exp(2 * z.low) + 1), 1 - 2 / (math.exp(2 * z.high) + 1)
+end
+
+---@class rs.Resampling
+---@field over? "networks"|"subjects"|"points"|"both" # what was sampled; default: the spaces if there are several
+---@field confidence? number # default 0.95
+---@field seed? integer # groups the points, if there are over 30; default 1
+
+M.DEFAULTS = { over = check.NONE, confidence = 0.95, seed = 1 }
+
+---A comparison, made once, for `M.interval`.
+---@class rs.Scored
+---@field job rs.Plan
+---@field comparison rs.Comparison
+
+---@param options table # as from plan.options
+---@return rs.Scored
+function M.score(options)
+  local job = plan.new(options)
+  return { job = job, comparison = comparison.of(job) }
+end
+
+---Options with other sides.
+---@param options table
+---@param first rs.Side
+---@param second? rs.Side
+---@return table
+function M.with_sides(options, first, second)
+  local changed = {}
+  for name, value in pairs(options) do
+    changed[name] = value
+  end
+  changed[1], changed[2] = first, second
+  return changed
+end
+
+---The interval for one comparison's mean, or for the first's less the second's.
+---@param scored rs.Scored[]
+---@param options rs.Resampling
+---@return rs.Interval
+function M.interval(scored, options)
+  local jobs = lists.map(scored, function(each) return each.job end)
+  local confidence, strata = check.number("confidence", options.confidence, 0.5, 0.999999), member_strata(jobs)
+  local over = options.over or #strata == 0 and "points" or jobs[1].first[1].network and "networks" or "subjects"
+  check.choice("over", over, { "networks", "subjects", "points", "both" })
+  if over ~= "points" and #strata == 0 then
+    check.fail(
+      'each side is a single space, so there are no %s to resample; use over = "points"',
+      over == "both" and "networks" or over
+    )
+  end
+  strata = over == "points" and {} or strata
+  local by_points = over == "points" or over == "both"
+  if by_points then strata[#strata + 1] = point_groups(jobs, check.integer("seed", options.seed)) end
+
+  local bar <close> = progress "resampling"
+  local calls, expected = 0, (3 + 2 * (#strata - 1)) * lists.sum(lists.map(strata, function(units) return #units end))
+  local means = lists.map(jobs, function(job, j)
+    local named_alike = #jobs == 1 or jobs[1].names and jobs[2].names
+    return leaving_out(job, j, named_alike and point_names(job) or point_names(jobs[1]), scored[j].comparison.matrix)
+  end)
+  local function estimate(one, other)
+    calls = calls + 1
+    bar:update(calls / expected)
+    return means[1](one, other) - (means[2] and means[2](one, other) or 0)
+  end
+  local se, df = jackknife.standard_error(strata, estimate)
+  if se ~= se then
+    check.fail(
+      "without one of the %s there is no score, so there is no interval; give more of them",
+      over == "both" and "spaces or points" or over
+    )
+  end
+
+  local found = interval.around(estimate(), se, df, confidence) --[[@as rs.Interval]]
+  local measure = jobs[1].measure
+  if jobs[2] then
+    found.p = math.min(1, 2 * interval.p_above_zero(interval.around(math.abs(found.mean), se, df)))
+  elseif measure.higher and type(jobs[1].options.measure) == "string" then
+    if by_points and math.abs(found.mean) < 1 then use_fisher_scale(found, confidence) end
+    found.low, found.high = math.max(found.low, -1), math.min(found.high, 1)
+  end
+  found.confidence, found.over, found.measure = confidence, over, measure.name
+  return setmetatable(found, metatable)
+end
+
+---@class rs.BootstrapSpec: rs.CompareSpec, rs.Resampling
+---@field minus? table # another comparison, such as {a, c}; the interval is then for this one's mean less that one's
+
+---A confidence interval for a comparison's mean score, or for the difference between two. It resamples by the
+---jackknife, with Student's t, since a percentile bootstrap is too narrow over few networks.
+---@param spec rs.BootstrapSpec
+---@return rs.Interval
+function M.bootstrap(spec)
+  local own = { minus = check.NONE, over = check.NONE, confidence = M.DEFAULTS.confidence, seed = M.DEFAULTS.seed }
+  local options = plan.options(spec, own, 2)
+  local scored = { M.score(options) }
+  if options.minus ~= nil then
+    check.that(
+      check.is_plain_table(options.minus),
+      "minus",
+      options.minus,
+      "the sides of another comparison, as in {a, c}"
+    )
+    plan.options(options.minus, {}, 2)
+    local other = M.with_sides(options, nil, nil)
+    for name, value in pairs(options.minus) do
+      other[name] = value
+    end
+    scored[2] = M.score(other)
+  end
+  return M.interval(scored, options)
+end
+
+return M

@@ -1,0 +1,109 @@
+-- The noise ceiling: the best mean score that any one model could have against a group (Nili et al. 2014).
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local compare = require "repspace.similarity.comparison"
+local distances = require "repspace.core.distances"
+local lists = require "repspace.base.lists"
+local naming = require "repspace.data.naming"
+local plan = require "repspace.similarity.plan"
+local rdms = require "repspace.geometry.rdm"
+local text = require "repspace.base.text"
+local vectors = require "repspace.statistics.vectors"
+
+local M = {}
+
+---Bounds on the score of the true model.
+---@class rs.NoiseCeiling
+---@field lower number # each member against the pool of the others
+---@field upper number # each member against the pool of all, itself included
+---@field count integer # of members
+---@field measure string
+local Ceiling = {}
+
+function Ceiling:__tostring()
+  local bounds = text.number(self.lower) .. " to " .. text.number(self.upper)
+  return ("noise ceiling of %s by %s: %s"):format(text.count(self.count, "member"), self.measure, bounds)
+end
+
+function Ceiling:__plain()
+  local bounds = { lower = self.lower, upper = self.upper }
+  bounds.count, bounds.measure = self.count, self.measure
+  return bounds
+end
+
+local metatable = class.define { kind = "ceiling", noun = "a noise ceiling", methods = Ceiling }
+
+---Where a score is the cosine of two vectors, scores against a sum of unit vectors follow from those between members.
+---@param job rs.Plan
+---@param block integer[]
+---@return number[] lower, number[] upper
+local function from_cosines(job, block)
+  local scores = job:scores { keep = block, first = job.first, second = job.first }
+  local each, total = scores:sum(2), scores:sum()
+  return ((each - 1) / (total - 2 * each + 1):sqrt()):tolist(), (each / math.sqrt(total)):tolist()
+end
+
+---@param job rs.Plan
+---@param block integer[]
+---@return number[] lower, number[] upper
+local function from_pooled_ranks(job, block)
+  local names = naming.new(#block, {})
+  local ranks = lists.map(job.first, function(side) return distances.ranks(job:distances(side, block)) end)
+  local pool = assert(vectors.sum(ranks, function(own) return own end))
+  local function score(own, others)
+    local pair = plan.new(
+      plan.options({ rdms.assemble(own, names), rdms.assemble(others, names), measure = job.measure.name }, {}, 2)
+    )
+    return pair:scores({}):get(1, 1)
+  end
+  return lists.map(ranks, function(own) return score(own, pool - own) end),
+    lists.map(ranks, function(own) return score(own, pool) end)
+end
+
+---@type table<string, fun(job: rs.Plan, block: integer[]): number[], number[]>
+M.poolings = {}
+for name in ("pearson cosine whitened_pearson whitened_cosine cka cka_debiased cka_linear cka_rbf"):gmatch "%S+" do
+  M.poolings[name] = from_cosines
+end
+for name in ("spearman rho_a tau_a tau_b"):gmatch "%S+" do
+  M.poolings[name] = from_pooled_ranks
+end
+
+---Each member's two bounds.
+---@param job rs.Plan # of one group
+---@return number[] lower, number[] upper
+function M.of_members(job)
+  local pooling = M.poolings[job.measure.name]
+  if not pooling then
+    check.fail(
+      "%s has no way to pool a group; use one of %s",
+      job.measure.name,
+      text.list(lists.sorted_keys(M.poolings))
+    )
+  end
+  local lower, upper = {}, {}
+  for _, block in ipairs(job.blocks) do
+    local own_lower, own_upper = pooling(job, block)
+    for i in ipairs(job.first) do
+      lower[i], upper[i] = (lower[i] or 0) + own_lower[i] / #job.blocks, (upper[i] or 0) + own_upper[i] / #job.blocks
+    end
+  end
+  local total = lists.sum(lower) + lists.sum(upper)
+  if total ~= total then
+    compare.of(job) -- Names the members that have no score.
+    check.fail "a member, or the pool of the others, has equal distances, so there is no ceiling; leave it out"
+  end
+  return lower, upper
+end
+
+---Bounds on the best mean score that any one model could have against a group, given how its members differ.
+---@param spec rs.CompareSpec # with one side, the group
+---@return rs.NoiseCeiling
+function M.noise_ceiling(spec)
+  local job = plan.new(plan.options(spec, {}, 1))
+  local lower, upper = M.of_members(job)
+  local ceiling = { lower = lists.mean(lower), upper = lists.mean(upper), count = #lower, measure = job.measure.name }
+  return setmetatable(ceiling, metatable)
+end
+
+return M

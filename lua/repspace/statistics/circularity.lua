@@ -1,0 +1,138 @@
+-- Is it really a circle? A good score against one circle does not rule out other orders, or other shapes.
+local bootstrap = require "repspace.statistics.bootstrap"
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.statistics"
+local lists = require "repspace.base.lists"
+local naming = require "repspace.data.naming"
+local plan = require "repspace.similarity.plan"
+local random = require "repspace.numbers.random"
+local results = require "repspace.results.table"
+local sides = require "repspace.similarity.sides"
+local structure = require "repspace.geometry.structure"
+local text = require "repspace.base.text"
+local vectors = require "repspace.statistics.vectors"
+
+local M = {}
+
+local MOST_FOR_ALL_ORDERS, SAMPLED_ORDERS, BEST_LISTED, TIE = 11, 200000, 5, 1e-12
+
+---How well categories lie on a circle in a given order.
+---@class rs.Circularity
+---@field score number # the mean correlation with that circle
+---@field rank integer # of that order among the orderings; 1 is the best, and equals share the worse rank
+---@field orderings integer # how many were ranked; turning or mirroring a circle gives no new one
+---@field exhaustive boolean # whether those are all there are; above 11 categories they are a random sample
+---@field best rs.Table # the best orderings
+---@field scores rs.Matrix # one column: the score of each order that was tried
+---@field shapes rs.Table # the circle, the best line in the same order, and a simplex, by the cosine of their distances
+local Circularity = {}
+
+function Circularity:__tostring()
+  local among = ("%s %d orderings"):format(self.exhaustive and "all" or "a sample of", self.orderings)
+  return ("r = %s, rank %d of %s\n\n%s\n\n%s"):format(text.number(self.score), self.rank, among, self.best, self.shapes)
+end
+
+function Circularity:__plain()
+  return { score = self.score, rank = self.rank, orderings = self.orderings, best = self.best, shapes = self.shapes }
+end
+
+local metatable = class.define { kind = "circularity", noun = "a test of circularity", methods = Circularity }
+
+---@param job rs.Plan
+---@param scores rs.Matrix
+---@param orders rs.Orders
+---@return rs.Table
+local function best_orderings(job, scores, orders)
+  local listing, seen, left = results.new { columns = { "order", "score" } }, {}, scores:copy()
+  for _ = 1, math.min(2 * BEST_LISTED, scores.rows) do
+    local row = left:argmax()
+    left:set(row, 1, -math.huge)
+    local order = core.order(orders, row - 1, job.size)
+    local start = lists.positions(order)[1]
+    local function at(step) return order[(start + step - 1) % job.size + 1] end
+    local way = at(1) < at(-1) and 1 or -1
+    local spelt = table.concat(lists.map(order, function(_, i) return job.names[at(way * (i - 1))] end), " ")
+    if not seen[spelt] and #listing < BEST_LISTED then listing:add { spelt, scores:get(row, 1) } end
+    seen[spelt] = true
+  end
+  return listing
+end
+
+---@param job rs.Plan # of the circle against the group
+---@param seed integer
+---@return table
+local function rank_orderings(job, seed)
+  local function vector(side) return vectors.forms.pearson(job:distances(side, job.blocks[1])) end
+  local circle, pool = assert(vector(job.first[1])), vectors.sum(job.second, vector)
+  if not pool then check.fail "a space's categories are all equally far apart, so no order is better; leave it out" end
+  pool = pool / #job.second
+  -- The first (n - 1)! orders leave the first category in place, and hold each ordering and its mirror image.
+  local exhaustive, count = job.size <= MOST_FOR_ALL_ORDERS, 1
+  for i = 2, exhaustive and job.size - 1 or 0 do
+    count = count * i
+  end
+  local orders = exhaustive and 1 or random.new(seed):fork "orderings"
+  local scores = core.mantel(circle, pool, job.size, orders, 0, exhaustive and count or SAMPLED_ORDERS)
+  local score = (circle * pool):sum()
+  local as_good = math.floor(((scores - (score - TIE)):sign():sum() + scores.rows) / 2)
+  return {
+    score = score,
+    rank = exhaustive and as_good // 2 or as_good + 1,
+    orderings = exhaustive and count // 2 or SAMPLED_ORDERS + 1,
+    exhaustive = exhaustive,
+    scores = scores,
+    best = best_orderings(job, scores, orders),
+  }
+end
+
+---A simplex's distances are all equal and so have no correlation; the cosine serves for every shape.
+---@param options table
+---@param group rs.Geometry[]
+---@param order string[]
+---@return rs.Table
+local function rival_shapes(options, group, order)
+  local function fit(shape)
+    local own = bootstrap.with_sides(options, group, shape)
+    own.measure = "cosine"
+    return bootstrap.score(own)
+  end
+  local circle, line = fit(structure.circle(order)), nil
+  for cut = 1, #order do
+    local tried = fit(structure.line(order, lists.map(order, function(_, i) return (i - cut) % #order end)))
+    line = line and line.comparison.mean >= tried.comparison.mean and line or tried
+  end
+  local listing = results.new { columns = { "shape", "mean", "low", "high", "behind the circle", "at least" } }
+  for i, scored in ipairs { circle, line, fit(structure.simplex(order)) } do
+    local found, gap = bootstrap.interval({ scored }, options), bootstrap.interval({ circle, scored }, options)
+    listing:add { ({ "circle", "line", "simplex" })[i], found.mean, found.low, found.high, gap.mean, gap.low }
+  end
+  return listing
+end
+
+---@class rs.CircularitySpec: rs.Resampling
+---@field [1] rs.Side
+---@field order? any[] # the categories around the circle; default: the first space's own order
+---@field label? string
+---@field metric? string|function
+
+---Ranks an order of the categories among all the ways to put them around a circle, and sets that circle against a
+---line and a simplex. Where spaces have no categories, each point is one.
+---@param spec rs.CircularitySpec
+---@return rs.Circularity
+function M.circularity(spec)
+  local own = { order = check.NONE, over = check.NONE, confidence = bootstrap.DEFAULTS.confidence, seed = 1 }
+  local options = plan.options(spec, own, 1)
+  check.that(options.measure == "pearson", "measure", options.measure, "pearson, by which orderings are always ranked")
+  local group = sides.list(options[1])
+  local label = group[1].naming:default_label(options.label or group[1].label)
+  options.level = spec.level or label and "prototypes" or "all"
+  local order = options.order or options.level == "prototypes" and group[1].naming.categories[label] or group[1].ids
+  order = naming.texts("order", check.that(order, "order", order, "points with ids or categories"))
+  if #order < 4 then check.fail("got %d categories, which have one ordering; give at least four", #order) end
+  local found = rank_orderings(plan.new(bootstrap.with_sides(options, structure.circle(order), group)), options.seed)
+  found.shapes = rival_shapes(options, group, order)
+  return setmetatable(found, metatable)
+end
+
+return M

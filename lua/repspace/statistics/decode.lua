@@ -1,0 +1,140 @@
+-- Decoding across subjects (Raizada and Connolly 2012): names one subject's points from their distances alone.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local core = require "repspace.core.statistics"
+local distances = require "repspace.core.distances"
+local lists = require "repspace.base.lists"
+local plan = require "repspace.similarity.plan"
+local progress = require "repspace.base.progress"
+local random = require "repspace.numbers.random"
+local results = require "repspace.results.table"
+local sides = require "repspace.similarity.sides"
+local text = require "repspace.base.text"
+local vectors = require "repspace.statistics.vectors"
+
+local M = {}
+
+local MOST_POINTS = 2000
+
+---How one member's points were named.
+---@class rs.Decoded
+---@field name string
+---@field correct integer
+---@field labels any[] # the name that each point was given, in the order of the decoding's `names`
+---@field r number # the correlation of that naming with the mean of the others
+---@field exhaustive boolean # whether every other naming was ruled out
+---@field ties? integer # if so, how many are as good; one of them was taken at random
+
+---The result of decoding each member of a group from the rest.
+---@class rs.Decoding
+---@field correct integer
+---@field total integer
+---@field accuracy number
+---@field exhaustive boolean # false if, for some member, a search found the naming and may have missed a better one
+---@field names any[] # of the points or categories
+---@field members rs.Decoded[]
+local Decoding = {}
+
+---A row for each member.
+---@return rs.Table
+function Decoding:table()
+  local rows = lists.map(self.members, function(member)
+    local how = member.exhaustive and "exhaustive" or "search"
+    return {
+      member.name,
+      member.correct,
+      #self.names,
+      member.r,
+      (member.ties or 1) > 1 and member.ties .. " tied" or how,
+    }
+  end)
+  return results.new { columns = { "member", "correct", "of", "r", "method" }, rows = rows }
+end
+
+function Decoding:__tostring()
+  return ("%d of %d right (%.1f%%; chance gives %d), by %s"):format(
+    self.correct,
+    self.total,
+    100 * self.accuracy,
+    #self.members,
+    self.exhaustive and "trying or ruling out every naming" or "a search, which may miss the best naming"
+  )
+end
+
+function Decoding:__plain()
+  return { correct = self.correct, total = self.total, exhaustive = self.exhaustive, members = self.members }
+end
+
+local metatable = class.define { kind = "decoding", noun = "a decoding", methods = Decoding }
+
+---@param job rs.Plan
+---@param i integer
+---@param pool rs.Matrix # the sum of every member's distances
+---@param stream rs.Random
+---@return rs.Decoded
+local function decode_member(job, i, pool, stream)
+  local own, noise = job:distances(job.first[i], job.blocks[1])
+  local name = job.first[i].name or tostring(i)
+  -- The search must not start from the answer, or break a tie in its favour.
+  local hidden = stream:permutation(job.size)
+  local function reordered(order) return distances.condensed { metric = "stored", numbers = own, rows = order } end
+  local blind, others =
+    vectors.forms.pearson(reordered(hidden), noise), vectors.forms.pearson(pool - own, #job.first * noise)
+  if not (blind and others) then
+    check.fail("%s, or the mean of the others, has equal distances; leave it out", text.show(name))
+  end
+  local order, exhaustive, ties = core.relabel(others, blind, job.size, stream)
+  local points, labels = lists.pick(hidden, order), {}
+  for place, point in ipairs(points) do
+    labels[point] = job.names and job.names[place] or place
+  end
+  return {
+    name = name,
+    correct = #lists.filter(points, function(point, place) return point == place end),
+    labels = labels,
+    r = (vectors.forms.pearson(reordered(points), noise) * others):sum(),
+    exhaustive = exhaustive,
+    ties = exhaustive and ties or nil,
+  }
+end
+
+---@class rs.DecodeSpec
+---@field [1] rs.Side # a group of subjects or networks
+---@field level? "all"|"prototypes" # name the points or the categories; default: categories, if spaces have them
+---@field metric? string|function # default "euclidean"
+---@field label? string
+---@field overlap? boolean
+---@field seed? integer # default 1
+
+---Hides each member's names in turn, and chooses the naming whose RDM correlates best with the mean of the others'.
+---Up to 10 points the best naming is always proved; beyond that the result says whether it was.
+---@param spec rs.DecodeSpec
+---@return rs.Decoding
+function M.decode(spec)
+  local options = plan.options(spec, { seed = 1 }, 1)
+  check.that(options.measure == "pearson", "measure", options.measure, "pearson, which decoding always uses")
+  options[1] = sides.list(options[1])
+  local has_categories = class.kind(options[1][1]) == "space" and (options.label or options[1][1].label)
+  options.level = check.choice("level", spec.level or has_categories and "prototypes" or "all", { "all", "prototypes" })
+  local job = plan.new(options)
+  if job.size > MOST_POINTS then
+    check.fail('got %d points to name, and the limit is %d; use level = "prototypes"', job.size, MOST_POINTS)
+  end
+  local pool = assert(vectors.sum(job.first, function(side) return (job:distances(side, job.blocks[1])) end))
+  local bar <close> = progress "decoding"
+  local members = lists.map(job.first, function(_, i)
+    bar:update((i - 1) / #job.first)
+    return decode_member(job, i, pool, random.new(options.seed):fork("decoding", i))
+  end)
+  local correct = lists.sum(lists.map(members, function(member) return member.correct end))
+  return setmetatable({
+    correct = correct,
+    total = #members * job.size,
+    accuracy = correct / (#members * job.size),
+    exhaustive = #lists.filter(members, function(member) return not member.exhaustive end) == 0,
+    names = job.names or lists.range(1, job.size),
+    members = members,
+  }, metatable)
+end
+
+return M

@@ -1,0 +1,105 @@
+-- Several models against a group of subjects.
+local bootstrap = require "repspace.statistics.bootstrap"
+local ceiling = require "repspace.statistics.ceiling"
+local check = require "repspace.base.check"
+local interval = require "repspace.statistics.interval"
+local lists = require "repspace.base.lists"
+local null = require "repspace.statistics.null"
+local plan = require "repspace.similarity.plan"
+local results = require "repspace.results.table"
+local sides = require "repspace.similarity.sides"
+local vectors = require "repspace.statistics.vectors"
+
+local M = {}
+
+local ORDERS_FOR_CHANCE = 200
+
+---@param given any
+---@return { name: string, side: rs.Geometry }[]
+local function named_models(given)
+  local names = check.is_plain_table(given) and lists.sorted_keys(given) or {}
+  if #names > 0 and #given == 0 then
+    return lists.map(names, function(name) return { name = name, side = sides.one(given[name]) } end)
+  end
+  return lists.map(sides.list(given), function(side, i) return { name = side.name or "model " .. i, side = side } end)
+end
+
+---What an unrelated model would score: 0, or else the mean over orders of this one's points.
+---@param job rs.Plan
+---@param seed integer
+---@return number
+local function chance(job, seed)
+  return vectors.CENTRED[job.measure.name] and 0
+    or null.sampler(job)(null.orders(job, seed), 0, ORDERS_FOR_CHANCE):mean()
+end
+
+---For each model, the test of its difference from the first. The first was chosen as the best of all, so the
+---correction counts every pair.
+---@param models table[]
+---@param options table
+---@return number[]
+local function against_best(models, options)
+  local p = {}
+  for i = 1, #models do
+    for j = i + 1, #models do
+      p[#p + 1] = bootstrap.interval({ models[i].scored, models[j].scored }, options).p
+    end
+  end
+  return table.move(interval.holm(p), 1, #models - 1, 2, { 1.0 })
+end
+
+---@param listing rs.TableSpec
+---@param models table[]
+---@param group rs.Plan
+local function add_ceiling(listing, models, group)
+  local lower, upper = ceiling.of_members(group)
+  local p = interval.holm(lists.map(models, function(model)
+    local scores = model.scored.comparison.matrix:col(1)
+    return interval.p_above_zero(interval.of_mean(lists.map(lower, function(bound, i) return bound - scores[i] end)))
+  end))
+  table.move({ "p_ceiling", "ceiling_lower", "ceiling_upper" }, 1, 3, #listing.columns + 1, listing.columns)
+  for i, row in ipairs(listing.rows) do
+    table.move({ p[i], lists.mean(lower), lists.mean(upper) }, 1, 3, #row + 1, row)
+  end
+end
+
+---@class rs.RankModelsSpec: rs.CompareSpec, rs.Resampling
+
+---Ranks models by their mean score against a group, as in `rs.rank_models{subjects, {shape = a, colour = b}}`.
+---Beside each score and interval are three tests, each corrected by Holm's method: `p`, that the model beats chance;
+---`p_best`, that it differs from the best; and `p_ceiling`, that it falls short of the noise ceiling's lower bound.
+---@param spec rs.RankModelsSpec # the group, then the models: a list, a group, or a table by name
+---@return rs.Table # the best model first
+function M.rank(spec)
+  local options = plan.options(spec, bootstrap.DEFAULTS, 2)
+  local group = sides.list(options[1])
+  local models =
+    named_models(check.that(options[2], "the second side", options[2], "the models, as in {group, models}"))
+  for i, model in ipairs(models) do
+    model.place, model.scored = i, bootstrap.score(bootstrap.with_sides(options, group, model.side))
+    model.found = bootstrap.interval({ model.scored }, options)
+  end
+  local measure = models[1].scored.job.measure
+  local sign = measure.higher and 1 or -1
+  table.sort(models, function(a, b)
+    if a.found.mean == b.found.mean then return a.place < b.place end
+    return sign * a.found.mean > sign * b.found.mean
+  end)
+  local p = interval.holm(lists.map(models, function(model)
+    local lead = sign * (model.found.mean - chance(model.scored.job, options.seed))
+    return interval.p_above_zero(interval.around(lead, model.found.se, model.found.df))
+  end))
+  local p_best = against_best(models, options)
+  local listing = { columns = { "model", "score", "low", "high", "p", "p_best" } }
+  listing.rows = lists.map(
+    models,
+    function(model, i) return { model.name, model.found.mean, model.found.low, model.found.high, p[i], p_best[i] } end
+  )
+  if #group > 1 and ceiling.poolings[measure.name] then
+    local all_models = lists.map(models, function(model) return model.side end)
+    add_ceiling(listing, models, plan.new(bootstrap.with_sides(options, group), { all_models }))
+  end
+  return results.new(listing)
+end
+
+return M

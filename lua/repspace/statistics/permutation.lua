@@ -1,0 +1,136 @@
+-- Permutation tests: could two spaces be this alike if their points did not correspond?
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local comparison = require "repspace.similarity.comparison"
+local core = require "repspace.core.statistics"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local matrix_core = require "repspace.core.matrix"
+local null = require "repspace.statistics.null"
+local plan = require "repspace.similarity.plan"
+local progress = require "repspace.base.progress"
+local remote = require "repspace.statistics.remote"
+local teams = require "repspace.ranks.team"
+local text = require "repspace.base.text"
+local vectors = require "repspace.statistics.vectors"
+
+local M = {}
+
+local MOST_PERMUTATIONS, TIE = 100000000, 1e-12
+
+---The result of a permutation test.
+---@class rs.PermutationTest
+---@field statistic number # the mean score; with a control, the partial one
+---@field p number
+---@field exact boolean # whether every order was tried
+---@field permutations integer # how many were
+---@field null rs.Matrix # one column: the score under each
+---@field tail "alike"|"unlike"|"both"
+---@field measure string
+---@field partial boolean
+local Test = {}
+
+function Test:__tostring()
+  return ("%s%s %s, p = %s (%s; %s %d orders)"):format(
+    self.partial and "partial " or "",
+    self.measure,
+    text.number(self.statistic),
+    text.number(self.p),
+    self.tail == "both" and "two-sided" or "one-sided, for more " .. self.tail,
+    self.exact and "exact, over all" or "from a sample of",
+    self.permutations
+  )
+end
+
+function Test:__plain()
+  local plain = {}
+  for _, name in ipairs { "statistic", "p", "exact", "permutations", "tail", "measure", "partial" } do
+    plain[name] = self[name]
+  end
+  return plain
+end
+
+local metatable = class.define { kind = "test", noun = "a permutation test", methods = Test }
+
+---The null distribution, in items that other ranks can take unless the measure or the metric is a function.
+---@param job rs.Plan
+---@param options table
+---@param sample rs.Sampler
+---@param ranges rs.NullRanges
+---@return rs.Matrix scores
+---@return number error
+local function draw_null(job, options, sample, ranges)
+  local bar <close> = progress "permuting"
+  local count, score = (ranges.count + ranges.each - 1) // ranges.each, remote.scorer(job, sample, ranges)
+  local function compute(item)
+    bar:update((item - 1) / count)
+    return score(item)
+  end
+  local portable = type(options.measure) == "string" and type(options.metric) ~= "function"
+  local function describe() return remote.describe(job, options, ranges) end
+  local parts = portable and teams.map("repspace.statistics.remote", describe, count, compute)
+    or lists.map(lists.range(1, count), compute)
+  local worst = matrix.column(lists.map(parts, function(part) return part.error end)):max()
+  return matrix_core.join(lists.map(parts, function(part) return part.scores end), false), worst
+end
+
+---@param scores rs.Matrix
+---@param least number
+---@return number # how many are above it
+local function count_above(scores, least) return ((scores - least):sign():sum() + scores.rows) // 2 end
+
+---@param test rs.PermutationTest
+---@param observed number
+---@param higher boolean
+---@return number
+local function p_value(test, observed, higher)
+  -- An angle near zero is the arccosine of a number near one, and has half the digits.
+  local tie = not higher and math.abs(observed) < 1e-6 and 1e-7 or TIE * math.max(1, math.abs(observed))
+  local given = test.exact and 0 or 1
+  local function share(scores, value) return (count_above(scores, value - tie) + given) / (scores.rows + given) end
+  if test.tail == "both" and vectors.CENTRED[test.measure] then return share(test.null:abs(), math.abs(observed)) end
+  local above, below = share(test.null, observed), share(-test.null, -observed)
+  if test.tail == "both" then return math.min(1, 2 * math.min(above, below)) end
+  return higher == (test.tail == "alike") and above or below
+end
+
+---@class rs.PermutationSpec: rs.CompareSpec
+---@field permutations? integer # every order is tried if there are no more than this; default 9999
+---@field tail? "alike"|"unlike"|"both" # the direction of the test; default "alike"
+---@field control? rs.Side # one space whose distances are partialled out of both sides
+---@field seed? integer # default 1
+
+---Tests whether two sides are more alike than they would be if their points did not correspond (Mantel's test).
+---One order serves all the spaces of a side. At level "within", points move within their categories.
+---@param spec rs.PermutationSpec
+---@return rs.PermutationTest
+function M.test(spec)
+  local options = plan.options(spec, { permutations = 9999, tail = "alike", control = check.NONE, seed = 1 }, 2)
+  local asked = check.integer("permutations", options.permutations, 1, MOST_PERMUTATIONS)
+  local tail, seed =
+    check.choice("tail", options.tail, { "alike", "unlike", "both" }), check.integer("seed", options.seed)
+  check.that(options[2], "the second side", options[2], "two sides, as in {a, b}")
+  local job = plan.new(options, { options.control })
+  local plain_mean = comparison.of(job).mean
+  local sample, quick = null.sampler(job)
+  local observed = quick and sample(null.orders(job), 0, 1):get(1, 1) or plain_mean
+
+  local exact = null.order_count(job) <= asked
+  local ranges = { seed = not exact and seed or nil, count = exact and math.floor(null.order_count(job)) or asked }
+  local work = (#job.blocks[1]) ^ 2 * #job.blocks * (quick and 1 or 30 * (#job.first + #job.second))
+  ranges.each = math.max(quick and 512 or 1, math.floor(1e9 / (work + (quick and 1e3 or 1e6))))
+  local scores, worst = draw_null(job, options, sample, ranges)
+  -- Scores in single precision that might tie with the observed one are settled in double.
+  local size, orders = math.abs(observed), null.orders(job, ranges.seed)
+  for _, row in ipairs(worst > 0 and core.rows_between(scores:abs(), size - worst - TIE, size + worst + TIE) or {}) do
+    scores:set(row, 1, sample(orders, row - 1, 1):get(1, 1))
+  end
+
+  local test = { statistic = options.control and observed or plain_mean, exact = exact, permutations = ranges.count }
+  test.null, test.tail, test.measure, test.partial =
+    matrix.freeze(scores), tail, job.measure.name, options.control ~= nil
+  test.p = p_value(test, observed, job.measure.higher)
+  return setmetatable(test, metatable)
+end
+
+return M

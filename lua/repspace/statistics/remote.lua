@@ -1,0 +1,72 @@
+-- Scores ranges of permutations for the first rank of an MPI job.
+local class = require "repspace.base.class"
+local lists = require "repspace.base.lists"
+local naming = require "repspace.data.naming"
+local null = require "repspace.statistics.null"
+local plan = require "repspace.similarity.plan"
+local rdms = require "repspace.geometry.rdm"
+local spaces = require "repspace.geometry.space"
+
+local M = {}
+
+---@class rs.NullRanges
+---@field seed? integer # nil for every order in turn
+---@field count integer
+---@field each integer # how many orders make an item
+
+---@param job rs.Plan
+---@param sample rs.Sampler
+---@param ranges rs.NullRanges
+---@return fun(item: integer): { scores: rs.Matrix, error: number }
+function M.scorer(job, sample, ranges)
+  local orders = null.orders(job, ranges.seed)
+  return function(item)
+    local first = (item - 1) * ranges.each
+    local scores, worst = sample(orders, first, math.min(ranges.each, ranges.count - first), true)
+    return { scores = scores, error = worst }
+  end
+end
+
+---The test as plain values.
+---@param job rs.Plan
+---@param options table
+---@param ranges rs.NullRanges
+---@return table
+function M.describe(job, options, ranges)
+  local names, plain = {}, {}
+  local function pack(side)
+    names[side.naming] = names[side.naming] or class.plain(side.naming)
+    local stored = class.kind(side) == "rdm"
+    local about = stored and { metric = side.metric, noise = rdms.source(side).noise } or {}
+    return {
+      stored = stored,
+      numbers = side.values or side.points,
+      names = names[side.naming],
+      label = side.label,
+      about = about,
+    }
+  end
+  for name, value in pairs(options) do
+    if type(name) == "string" and name ~= "control" then plain[name] = value end
+  end
+  local sides = lists.map({ job.first, job.second, job.others[1] }, function(list) return lists.map(list, pack) end)
+  return { options = plain, sides = sides, counted = job.counted, ranges = ranges }
+end
+
+---@param test table # from `describe`
+---@return function
+function M.serve(test)
+  local names = {}
+  local sides = lists.map(test.sides, function(list)
+    return lists.map(list, function(side)
+      names[side.names] = names[side.names] or naming.new(side.names.count, side.names)
+      return (side.stored and rdms or spaces).assemble(side.numbers, names[side.names], side.label, side.about)
+    end)
+  end)
+  test.options[1], test.options[2] = sides[1], sides[2]
+  local job = plan.new(test.options, { sides[3] })
+  job.counted = test.counted -- Which sides are the same network is known only on the first rank.
+  return M.scorer(job, null.sampler(job), test.ranges)
+end
+
+return M

@@ -1,0 +1,52 @@
+-- Some measures are the inner product of two vectors, each made from one RDM. Vectors can be averaged, and permuted.
+local distances = require "repspace.core.distances"
+local lists = require "repspace.base.lists"
+
+local M = {}
+
+---The measures that are 0 on average for unrelated spaces.
+M.CENTRED =
+  lists.positions { "pearson", "spearman", "tau_a", "tau_b", "rho_a", "whitened_pearson", "cka", "cka_debiased" }
+
+---@param values rs.Matrix
+---@param noise number # the round-off in each value
+---@return rs.Matrix? # nil if nothing but round-off is left
+function M.unit(values, noise)
+  local largest = math.max(values:max(), -values:min())
+  if largest ~= largest or largest <= noise then return nil end
+  values = values / largest
+  return values / values:norm()
+end
+
+---@param values rs.Matrix
+---@param noise number
+---@return rs.Matrix
+local function centred_ranks(values, noise) return distances.ranks(values, noise) - (values.cols + 1) / 2 end
+
+---@type table<string, fun(values: rs.Matrix, noise: number): rs.Matrix?>
+M.forms = {
+  pearson = function(values, noise) return M.unit(values - values:mean(), noise) end,
+  spearman = function(values, noise) return M.unit(centred_ranks(values, noise), 0) end,
+  cosine = M.unit,
+  rho_a = function(values, noise)
+    local ranks = centred_ranks(values, noise)
+    return ranks:max() > 0 and ranks * math.sqrt(12 / (values.cols ^ 3 - values.cols)) or nil
+  end,
+}
+
+---The sum of a matrix for each item, or nil if one has none.
+---@generic T
+---@param items T[]
+---@param vector fun(item: T): rs.Matrix?
+---@return rs.Matrix?
+function M.sum(items, vector)
+  local total
+  for _, item in ipairs(items) do
+    local part = vector(item)
+    if not part then return nil end
+    total = total and total + part or part
+  end
+  return total
+end
+
+return M

@@ -1,0 +1,110 @@
+local known = require "support.known_answers"
+local lists = require "repspace.base.lists"
+local rs = require "repspace"
+local support = require "support"
+
+local function noisy_copies(points, count, noise, random)
+  return lists.map(
+    rs.range(1, count),
+    function() return rs.space(points + random:normal(points.rows, points.cols) * noise) end
+  )
+end
+
+local truth = rs.random(9):normal(12, 3)
+local group = noisy_copies(truth, 5, 0.5, rs.random(1))
+
+-- The share of intervals that hold the mean of all the estimates, which is close to the true mean score.
+local function coverage(trials, estimate)
+  local found = lists.map(rs.range(1, trials), estimate)
+  local centre = lists.mean(lists.map(found, function(each) return each.mean end))
+  return #lists.filter(found, function(each) return each.low <= centre and centre <= each.high end) / trials
+end
+
+describe("rs.bootstrap", function()
+  it("is Student's interval for a group against one model", function()
+    local scores, found = rs.compare({ group, truth }).matrix, rs.bootstrap { group, truth }
+    local reach = 2.7764451051977987 * scores:sd() / math.sqrt(5) -- t(0.975, 4)
+    support.near({ scores:mean(), scores:mean() - reach, scores:mean() + reach }, { found.mean, found.low, found.high })
+  end)
+
+  it("leaves out whole members of a group, not pairs", function()
+    local without = rs.matrix(1, 5, function(_, left_out)
+      return rs.compare({ lists.filter(group, function(_, i) return i ~= left_out end) }).mean
+    end)
+    support.near(without:sd() * 4 / math.sqrt(5), rs.bootstrap({ group }).se)
+  end)
+
+  it("pairs the members for a difference", function()
+    local other = rs.random(2):normal(12, 3)
+    local gaps = rs.compare({ group, truth }).matrix - rs.compare({ group, other }).matrix
+    local found = rs.bootstrap { group, truth, minus = { group, other } }
+    support.near({ gaps:mean(), gaps:sd() / math.sqrt(5) }, { found.mean, found.se })
+    assert.is_true(found.p < 0.01)
+  end)
+
+  it("covers 90 to 98% over 20 members", function()
+    for _, noise in ipairs { 0.5, 100 } do
+      local covered = coverage(
+        400,
+        function(trial) return rs.bootstrap { noisy_copies(truth, 20, noise, rs.random(trial)) } end
+      )
+      assert.near(0.94, covered, 0.04)
+    end
+  end)
+
+  it("covers 90 to 98% over 30 points", function()
+    local covered = coverage(200, function(trial)
+      local random = rs.random(trial)
+      local pair = noisy_copies(random:normal(30, 3), 2, 0.6, random)
+      return rs.bootstrap { pair[1], pair[2], over = "points" }
+    end)
+    assert.near(0.94, covered, 0.04)
+  end)
+
+  it(
+    "is wider over both than over members alone",
+    function() assert.is_true(rs.bootstrap({ group, truth, over = "both" }).se > rs.bootstrap({ group, truth }).se) end
+  )
+
+  it("says when there is nothing to resample", function()
+    support.fails(function() rs.bootstrap { group[1], truth, over = "networks" } end, 'use over = "points"')
+    support.fails(function() rs.bootstrap { { group[1], group[2] } } end, "no interval")
+  end)
+end)
+
+describe("rs.noise_ceiling", function()
+  local rdms = lists.map(known.inputs.five_rdms, function(values) return rs.rdm(values) end)
+
+  for _, measure in ipairs { "pearson", "cosine", "spearman" } do
+    it("agrees with rsatoolbox by " .. measure, function()
+      local ceiling = rs.noise_ceiling { rdms, measure = measure }
+      support.near(known.answers["noise_ceiling." .. measure], { ceiling.lower, ceiling.upper }, 1e-9)
+    end)
+  end
+end)
+
+describe("rs.rank_models", function()
+  local subjects = noisy_copies(truth, 12, 0.3, rs.random(3))
+  local models = { right = truth, half = truth:slice(nil, 1), wrong = rs.random(4):normal(12, 3) }
+
+  it("puts the true model first, at the ceiling", function()
+    local ranking = rs.rank_models { subjects, models }
+    assert.same({ "right", "half", "wrong" }, ranking:column "model")
+    support.near(rs.bootstrap({ subjects, models.half }).low, ranking:column("low")[2])
+    support.near(rs.noise_ceiling({ subjects }).upper, ranking:column("ceiling_upper")[1])
+    assert.is_true(ranking:column("p_ceiling")[1] > 0.05 and ranking:column("p_ceiling")[2] < 0.001)
+    assert.is_true(ranking:column("p")[1] < 0.001 and ranking:column("p_best")[2] < 0.001)
+  end)
+
+  it(
+    "corrects by Holm's method",
+    function() support.near({ 0.06, 0.03, 0.06 }, require("repspace.statistics.interval").holm { 0.04, 0.01, 0.03 }) end
+  )
+
+  it("finds nothing in noise, even by a measure that is never near zero", function()
+    local noise = noisy_copies(truth * 0, 12, 1, rs.random(5))
+    for _, measure in ipairs { "pearson", "cosine" } do
+      assert.is_true(rs.matrix({ rs.rank_models({ noise, models, measure = measure }):column "p" }):min() > 0.05)
+    end
+  end)
+end)

@@ -1,0 +1,96 @@
+local known = require "support.known_answers"
+local lists = require "repspace.base.lists"
+local rs = require "repspace"
+local support = require "support"
+
+local inputs, answers = known.inputs, known.answers
+
+-- The same score as "pearson", by a route that compares afresh for each order.
+local function pearson(u, v)
+  u, v = rs.matrix { u }, rs.matrix { v }
+  u, v = u - u:mean(), v - v:mean()
+  return (u * v):sum() / (u:norm() * v:norm())
+end
+
+describe("rs.permutation_test", function()
+  it("is exact when every order fits, and agrees with SciPy", function()
+    for case, pair in pairs { six = { inputs.six_a, inputs.six_b }, hexagon = { inputs.hexagon, inputs.hexagon } } do
+      local test = rs.permutation_test { pair[1], pair[2], permutations = 720 }
+      assert.same({ true, 720 }, { test.exact, test.permutations })
+      support.near(answers["mantel.r." .. case], test.statistic, 1e-9)
+      support.near(answers["mantel.p_greater." .. case], test.p)
+      support.near(answers["mantel.p_two_sided." .. case], rs.permutation_test({ pair[1], pair[2], tail = "both" }).p)
+    end
+  end)
+
+  it("counts the twelve symmetries of a hexagon as ties, by any measure", function()
+    for measure in ("pearson spearman tau_a cosine cka_linear procrustes angular_shape"):gmatch "%S+" do
+      support.near(12 / 720, rs.permutation_test({ inputs.hexagon, inputs.hexagon, measure = measure }).p)
+    end
+  end)
+
+  it("settles near ties in double precision", function()
+    -- Only swapping two of the 38 equal points with each other leaves the score as it is: most orders do.
+    local points = rs.matrix(40, 1, function(row) return math.max(row - 38, 0) * 0.1 end)
+    local test = rs.permutation_test { points, points, permutations = 20000 }
+    local ties = #lists.filter(test.null:tolist(), function(score) return score > 1 - 1e-6 end)
+    assert.is_true(ties > 3)
+    support.near((ties + 1) / 20001, test.p)
+  end)
+
+  it("never gives a sampled p of zero", function()
+    local points = rs.random():normal(50, 3)
+    local test = rs.permutation_test { points, points * 2, permutations = 99 }
+    assert.same({ false, 0.01 }, { test.exact, test.p })
+    assert.equal(1, rs.permutation_test({ points, points, permutations = 99, tail = "unlike" }).p)
+  end)
+
+  it("gives one order to a whole group, at every level", function()
+    local random, labels =
+      rs.random(4), lists.map(rs.range(1, 60), function(row) return row <= 30 and 0 or row % 4 + 1 end)
+    local function spaces(count)
+      return lists.map(rs.range(1, count), function() return rs.space(random:normal(60, 3), { labels = labels }) end)
+    end
+    local a, b = spaces(3), spaces(2)
+    b[3] = a[1]
+    for _, level in ipairs { "all", "prototypes", "within" } do
+      for _, paired in ipairs { false, true } do
+        local spec = { a, b, level = level, paired = paired, permutations = 15 }
+        local quick = rs.permutation_test(spec)
+        spec.measure = pearson
+        support.near(rs.permutation_test(spec).null, quick.null, 1e-6)
+      end
+    end
+  end)
+
+  it("is partial with a control", function()
+    local test = rs.permutation_test { inputs.a, inputs.b, control = inputs.c, permutations = 99 }
+    support.near(answers["mantel.partial_r"], test.statistic, 1e-9)
+    local shared, random = rs.random(1):normal(40, 1), rs.random(2)
+    local a, b = shared + random:normal(40, 1) / 5, shared + random:normal(40, 1) / 5
+    assert.is_true(rs.permutation_test({ a, b }).statistic > 0.8)
+    assert.is_true(math.abs(rs.permutation_test({ a, b, control = shared }).statistic) < 0.4)
+    support.fails(function() rs.permutation_test { a, b, control = a } end, "explains a side fully")
+  end)
+
+  it("rejects about 5% of true nulls", function()
+    local random, rejected = rs.random(), 0
+    for trial = 1, 1000 do
+      local test = rs.permutation_test { random:normal(25, 3), random:normal(25, 2), permutations = 99, seed = trial }
+      rejected = rejected + (test.p <= 0.05 and 1 or 0)
+    end
+    assert.near(50, rejected, 21) -- three binomial standard errors
+  end)
+
+  it("gives the same result with any threads and kernel", function()
+    local code = "r = rs.random(); t = rs.permutation_test{r:normal(90, 2), r:normal(90, 2)}"
+      .. "print(t.p, ('%.9f'):format(t.null:sd()))"
+    local alone = support.run { "--threads", "1", "-e", code, env = { REPSPACE_ISA = "generic" } }
+    assert.same(alone, support.run { "--threads", "3", "-e", code })
+    assert.equal(0, alone.status)
+  end)
+
+  it("needs two sides", function()
+    support.fails(function() rs.permutation_test { { inputs.a, inputs.b } } end, "two sides")
+  end)
+end)
