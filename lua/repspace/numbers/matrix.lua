@@ -95,6 +95,7 @@ function M.new(rows, cols, fill)
   return m
 end
 
+---One number.
 ---@param row integer
 ---@param col integer
 ---@return number
@@ -115,10 +116,12 @@ function Matrix:totable() return core.to_rows(self) end
 ---@return number[] # all the numbers, row by row
 function Matrix:tolist() return core.to_rows(self, self.rows * self.cols)[1] or {} end
 
+---One row, as a list.
 ---@param row integer
 ---@return number[]
 function Matrix:row(row) return core.select(self, { check.integer("the row", row, 1, self.rows) }):tolist() end
 
+---One column, as a list.
 ---@param col integer
 ---@return number[]
 function Matrix:col(col) return core.select(self, nil, { check.integer("the column", col, 1, self.cols) }):tolist() end
@@ -183,6 +186,7 @@ end
 ---@return any # a number, or with `axis` a matrix
 function Matrix:sum(axis) return reduce(self, "sum", axis) end
 
+---The mean.
 ---@param axis? 1|2 # as for `sum`
 ---@return any
 function Matrix:mean(axis) return reduce(self, "mean", axis) end
@@ -192,10 +196,12 @@ function Matrix:mean(axis) return reduce(self, "mean", axis) end
 ---@return any
 function Matrix:sd(axis) return reduce(self, "sd", axis) end
 
+---The least number.
 ---@param axis? 1|2 # as for `sum`
 ---@return any
 function Matrix:min(axis) return reduce(self, "min", axis) end
 
+---The greatest number.
 ---@param axis? 1|2 # as for `sum`
 ---@return any
 function Matrix:max(axis) return reduce(self, "max", axis) end
@@ -226,21 +232,27 @@ function Matrix:argmin(axis) return locate(self, "argmin", axis) end
 ---@return any, integer?
 function Matrix:argmax(axis) return locate(self, "argmax", axis) end
 
+---The size of each number.
 ---@return rs.Matrix
 function Matrix:abs() return core.map(self, "abs") end
 
+---The square root of each number.
 ---@return rs.Matrix
 function Matrix:sqrt() return core.map(self, "sqrt") end
 
+---The exponential of each number.
 ---@return rs.Matrix
 function Matrix:exp() return core.map(self, "exp") end
 
+---The natural logarithm of each number.
 ---@return rs.Matrix
 function Matrix:log() return core.map(self, "log") end
 
+---The hyperbolic tangent of each number.
 ---@return rs.Matrix
 function Matrix:tanh() return core.map(self, "tanh") end
 
+---Each number rounded down.
 ---@return rs.Matrix
 function Matrix:floor() return core.map(self, "floor") end
 

@@ -38,6 +38,7 @@ function Random:fork(...)
   return child
 end
 
+---A matrix of numbers spread evenly from `low` up to `high`.
 ---@param rows integer
 ---@param cols integer
 ---@param low? number # default 0
@@ -48,6 +49,7 @@ function Random:uniform(rows, cols, low, high)
   return core.uniform(self, rows, cols, low, check.number("high", high or 1, low))
 end
 
+---A matrix of normally distributed numbers.
 ---@param rows integer
 ---@param cols integer
 ---@param mean? number # default 0

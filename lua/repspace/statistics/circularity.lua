@@ -113,6 +113,7 @@ end
 ---@class rs.CircularitySpec: rs.Resampling
 ---@field [1] rs.Side
 ---@field order? any[] # the categories around the circle; default: the first space's own order
+---@field level? "all"|"prototypes" # default: the categories' prototypes, if there are categories
 ---@field label? string
 ---@field metric? string|function
 

@@ -34,7 +34,8 @@ function Controls:__tostring()
   local listing = self:table()
   listing.columns[5], listing.digits = "", 3
   for _, row in ipairs(listing.rows) do
-    row[5] = (row[2] < 0 and "-" or "#"):rep(math.floor(30 * math.min(math.abs(row[2]), 1) + 0.5))
+    local mean = self.intervals[row[1]].mean
+    row[5] = (mean < 0 and "-" or "#"):rep(math.floor(30 * math.min(math.abs(mean), 1) + 0.5))
   end
   return tostring(listing)
 end

@@ -15,13 +15,13 @@ local M = {}
 local ORDERS_FOR_CHANCE = 200
 
 ---@param given any
----@return { name: string, side: rs.Geometry }[]
+---@return table[] # each with its `name` and `side`
 local function named_models(given)
   local names = check.is_plain_table(given) and lists.sorted_keys(given) or {}
   if #names > 0 and #given == 0 then
     return lists.map(names, function(name) return { name = name, side = sides.one(given[name]) } end)
   end
-  return lists.map(sides.list(given), function(side, i) return { name = side.name or "model " .. i, side = side } end)
+  return lists.map(sides.list(given), function(side, i) return { name = side.name or ("model " .. i), side = side } end)
 end
 
 ---What an unrelated model would score: 0, or else the mean over orders of this one's points.
