@@ -21,6 +21,14 @@ function M.svd(a, values_only) end
 ---@return rs.Matrix? lower # nil unless `a` is positive definite
 function M.cholesky(a) end
 
+---Cholesky with pivoting, which stops at the first pivot below `tolerance` times the largest.
+---@param a rs.Matrix # positive semidefinite
+---@param tolerance number
+---@return rs.Matrix lower # zero beyond column `rank`
+---@return integer[] order # the row of `a` that each of its rows belongs to
+---@return integer rank
+function M.pivoted(a, tolerance) end
+
 ---Solves a x = b.
 ---@param a rs.Matrix # symmetric
 ---@param b rs.Matrix

@@ -10,5 +10,8 @@
 ---@class rs.core.Scores
 ---@field cosines fun(pairing: rs.Pairing, rows: number, means: number, bandwidths?: rs.Matrix): rs.Matrix
 ---@field churchland fun(pairing: rs.Pairing, scaled: boolean): rs.Matrix
+---@field ranked fun(pairing: rs.Pairing, name: string): rs.Matrix # spearman, rho_a, tau_a or tau_b
+---@field neighbours fun(pairing: rs.Pairing, k: integer): rs.Matrix
+---@field frames fun(pairing: rs.Pairing, how: "squares"|"sum"|"weighted", loadings?: rs.Matrix[]): rs.Matrix
 local M = {}
 return M

@@ -5,5 +5,6 @@
 ---@field mask fun(rows: integer, cols: integer, which: "all"|"above"|"others"|"diagonal"): rs.Matrix # of 0 and 1
 ---@field summary fun(scores: rs.Matrix, mask: rs.Matrix): number, number, integer, integer # mean, sd, defined, not
 ---@field defined fun(scores: rs.Matrix): rs.Matrix, rs.Matrix # with 0 for NaN; and 1 where defined, else 0
+---@field clamp fun(scores: rs.Matrix, low: number, high: number): rs.Matrix # within round-off of `high` is `high`
 local M = {}
 return M

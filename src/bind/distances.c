@@ -51,12 +51,22 @@ static int distances_ranks(lua_State *L) {
     return 1;
 }
 
+static int distances_select(lua_State *L) {
+    const rs_matrix *values = rs_check_matrix(L, 1);
+    size_t count = rs_matrix_size(values), place = rs_check_size(L, 2);
+    luaL_argcheck(L, place >= 1 && place <= count, 2, "out of range");
+    double found[2] = {NAN, NAN};
+    if (rs_matrix_find_nonfinite(values) == count)
+        rs_check_status(L, rs_select(values->data, count, place - 1, found), NULL);
+    lua_pushnumber(L, found[0]);
+    lua_pushnumber(L, found[1]);
+    return 2;
+}
+
 int luaopen_repspace_core_distances(lua_State *L) {
-    static const luaL_Reg functions[] = {{"condensed", distances_condensed},
-                                         {"square", distances_square},
-                                         {"triangle", distances_triangle},
-                                         {"ranks", distances_ranks},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"condensed", distances_condensed}, {"square", distances_square},
+                                         {"triangle", distances_triangle},   {"ranks", distances_ranks},
+                                         {"select", distances_select},       {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

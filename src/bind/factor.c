@@ -59,12 +59,24 @@ static int factor_solve(lua_State *L) {
     return result_if_definite(L, rs_factor_solve(a, b, rs_push_matrix(L, b->rows, b->cols)));
 }
 
+static int factor_pivoted(lua_State *L) {
+    const rs_matrix *a = check_square(L, 1);
+    double tolerance = luaL_checknumber(L, 2);
+    size_t *order = rs_push_scratch(L, a->rows, sizeof *order), rank = 0;
+    rs_check_status(L, rs_factor_pivoted(a, tolerance, rs_push_matrix(L, a->rows, a->rows), order, &rank), NULL);
+    lua_createtable(L, (int)a->rows, 0);
+    for (size_t i = 0; i < a->rows; i++) {
+        lua_pushinteger(L, (lua_Integer)order[i] + 1);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    lua_pushinteger(L, (lua_Integer)rank);
+    return 3;
+}
+
 int luaopen_repspace_core_factor(lua_State *L) {
-    static const luaL_Reg functions[] = {{"eigen", factor_eigen},
-                                         {"svd", factor_svd},
-                                         {"cholesky", factor_cholesky},
-                                         {"solve", factor_solve},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"eigen", factor_eigen},       {"svd", factor_svd},
+                                         {"cholesky", factor_cholesky}, {"solve", factor_solve},
+                                         {"pivoted", factor_pivoted},   {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

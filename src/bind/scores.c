@@ -1,5 +1,9 @@
 /* Each measure's function takes a pairing (lua/types/scores.lua), and gives a matrix of scores. */
 #include "bind/sources.h"
+#include "similarity/neighbours.h"
+#include "similarity/ranked.h"
+#include "similarity/ranks.h"
+#include "similarity/spectral.h"
 #include "similarity/streamed.h"
 
 static double *push_scores(lua_State *L, const rs_pairing *p) { return rs_push_matrix(L, p->first, p->second)->data; }
@@ -25,8 +29,56 @@ static int scores_churchland(lua_State *L) {
     return finish(L, &pairing, rs_score_churchland(&pairing, scaled, push_scores(L, &pairing)));
 }
 
+static int scores_ranked(lua_State *L) {
+    static const char *const names[] = {"spearman", "rho_a", "tau_a", "tau_b", NULL};
+    rs_rank_measure measure = luaL_checkoption(L, 2, NULL, names);
+    rs_pairing pairing = rs_check_pairing(L, 1);
+    size_t points = rs_point_count(&pairing);
+    const char *what = lua_pushfstring(L, "ranking %I RDMs of %I points (\"pearson\" stores none)",
+                                       (lua_Integer)rs_member_count(&pairing), (lua_Integer)points);
+    rs_check_memory(L, rs_ranked_bytes(&pairing, measure), what);
+    if (rs_pair_count(points) > RS_MOST_RANKED)
+        rs_fail(L, "%s takes up to 65536 points, and got %zu; use fewer, or \"pearson\"", names[measure], points);
+    return finish(L, &pairing, rs_score_ranked(&pairing, measure, push_scores(L, &pairing)));
+}
+
+static int scores_neighbours(lua_State *L) {
+    size_t k = rs_check_size(L, 2);
+    rs_pairing pairing = rs_check_pairing(L, 1);
+    size_t points = rs_point_count(&pairing);
+    luaL_argcheck(L, k >= 1 && k < points && points <= UINT32_MAX, 2, "out of range");
+    double bytes = (double)rs_member_count(&pairing) * (double)points * (double)k * sizeof(uint32_t);
+    rs_check_memory(L, bytes, "listing the neighbours");
+    return finish(L, &pairing, rs_score_neighbours(&pairing, k, push_scores(L, &pairing)));
+}
+
+static const rs_matrix *check_loadings(lua_State *L, int index, const rs_pairing *pairing) {
+    luaL_checktype(L, index, LUA_TTABLE);
+    luaL_argcheck(L, !pairing->single, 1, "an asymmetric score needs both groups listed");
+    rs_matrix *loadings = rs_push_scratch(L, pairing->first, sizeof *loadings);
+    for (size_t i = 0; i < pairing->first; i++) {
+        lua_rawgeti(L, index, (lua_Integer)i + 1);
+        loadings[i] = *rs_check_matrix(L, -1);
+        luaL_argcheck(L, loadings[i].rows == pairing->sources[i].numbers.cols, index, "a row for each column");
+        lua_pop(L, 1);
+    }
+    return loadings;
+}
+
+static int scores_frames(lua_State *L) {
+    rs_spectral how = luaL_checkoption(L, 2, NULL, (const char *const[]){"squares", "sum", "weighted", NULL});
+    lua_settop(L, 3);
+    rs_pairing pairing = rs_check_pairing(L, 1);
+    for (size_t k = 0; k < rs_member_count(&pairing); k++)
+        luaL_argcheck(L, pairing.sources[k].numbers.rows == rs_point_count(&pairing), 1, "whole frames are expected");
+    const rs_matrix *loadings = how == RS_WEIGHTED ? check_loadings(L, 3, &pairing) : NULL;
+    return finish(L, &pairing, rs_score_frames(&pairing, how, loadings, push_scores(L, &pairing)));
+}
+
 int luaopen_repspace_core_scores(lua_State *L) {
-    static const luaL_Reg functions[] = {{"cosines", scores_cosines}, {"churchland", scores_churchland}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"cosines", scores_cosines}, {"churchland", scores_churchland},
+                                         {"ranked", scores_ranked},   {"neighbours", scores_neighbours},
+                                         {"frames", scores_frames},   {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

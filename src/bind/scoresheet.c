@@ -1,6 +1,7 @@
 /* Loops over matrices of scores, in which NaN is undefined. */
 #include "bind/bind.h"
 
+#include <float.h>
 #include <math.h>
 
 static const rs_matrix *check_like(lua_State *L, int index, const rs_matrix *model) {
@@ -52,9 +53,23 @@ static int sheet_defined(lua_State *L) {
     return 2;
 }
 
+static int sheet_clamp(lua_State *L) {
+    const rs_matrix *scores = rs_check_matrix(L, 1);
+    double low = luaL_checknumber(L, 2), high = luaL_checknumber(L, 3);
+    double *out = rs_push_matrix(L, scores->rows, scores->cols)->data;
+    for (size_t k = 0; k < rs_matrix_size(scores); k++) {
+        double x = scores->data[k];
+        out[k] = x < low ? low : x > high - 32 * DBL_EPSILON ? high : x;
+    }
+    return 1;
+}
+
 int luaopen_repspace_core_scoresheet(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"mask", sheet_mask}, {"summary", sheet_summary}, {"defined", sheet_defined}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"mask", sheet_mask},
+                                         {"summary", sheet_summary},
+                                         {"defined", sheet_defined},
+                                         {"clamp", sheet_clamp},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

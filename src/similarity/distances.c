@@ -4,16 +4,11 @@
 #include "similarity/distances_kernel.h"
 #include "similarity/each.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* How many units in the last place a number is taken to be out by. */
-static const double ROUND_OFF = 4 * DBL_EPSILON;
-
-/* The power of two that brings `largest` near 1, and whose inverse is a normal number. */
-static int exponent_of(double largest) { return largest > 0 ? (int)fmax(-1000, fmin(1000, logb(largest))) : 0; }
+int rs_exponent_of(double largest) { return largest > 0 ? (int)fmax(-1000, fmin(1000, logb(largest))) : 0; }
 
 typedef struct {
     rs_distances *out;
@@ -47,12 +42,12 @@ static void choose_scale(packing *p) {
     for (size_t k = 0; k < width; k++)
         if (p->low[k] < p->high[k])
             largest = fmax(largest, fmax(-p->low[k], p->high[k]));
-    d->exponent = exponent_of(largest);
+    d->exponent = rs_exponent_of(largest);
     double scale = ldexp(1, -d->exponent);
     bool absolute = d->source.metric == RS_CITYBLOCK;
     for (size_t k = 0; k < width; k++) {
         double factor = p->factors[k] = p->low[k] < p->high[k] ? scale : 0;
-        double own = ROUND_OFF * (factor * fmax(-p->low[k], p->high[k])) + factor * d->source.noise;
+        double own = RS_ROUND_OFF * (factor * fmax(-p->low[k], p->high[k])) + factor * d->source.noise;
         double range = factor * p->high[k] - factor * p->low[k];
         error += absolute ? own : own * own;
         span += absolute ? range : range * range;
@@ -117,10 +112,10 @@ static extent extent_of_rows(const rs_source *source) {
 static void open_stored(rs_distances *out) {
     const rs_source *source = &out->source;
     extent e = source->rows && source->count < source->size ? extent_of_rows(source) : extent_of_all(&source->numbers);
-    double largest = fmax(-e.low, e.high), noise = fmax(4 * ROUND_OFF * largest, source->noise);
+    double largest = fmax(-e.low, e.high), noise = fmax(4 * RS_ROUND_OFF * largest, source->noise);
     out->finite = e.finite;
     out->negative = e.low < -noise;
-    out->exponent = exponent_of(largest);
+    out->exponent = rs_exponent_of(largest);
     out->noise = ldexp(noise, -out->exponent);
 }
 

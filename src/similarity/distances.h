@@ -4,6 +4,14 @@
 #define RS_DISTANCES_H
 #include "matrix/matrix.h"
 
+#include <float.h>
+
+/* How far out, relative to its size, a number is taken to be: four units in the last place. */
+#define RS_ROUND_OFF (4 * DBL_EPSILON)
+
+/* The power of two that brings `largest` near 1, and whose inverse is a normal number. */
+int rs_exponent_of(double largest);
+
 typedef enum { RS_EUCLIDEAN, RS_SQEUCLIDEAN, RS_CITYBLOCK, RS_STORED } rs_metric;
 
 /* Where distances come from: some of the points of a space, or of a stored RDM. */

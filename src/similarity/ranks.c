@@ -131,6 +131,41 @@ rs_status rs_sort(const double *values, size_t count, rs_ranked *sorted) {
     return rs_each(b.count, count > RS_TEAM_WORK / 16, sort_bucket, &d);
 }
 
+static rs_status select_by_sorting(const double *values, size_t count, size_t place, double found[2]) {
+    rs_ranked *sorted = rs_alloc(count, sizeof *sorted);
+    rs_status status = sorted ? rs_sort(values, count, sorted) : RS_NO_MEMORY;
+    for (size_t k = 0; status == RS_OK && k < 2; k++)
+        found[k] = sorted[rs_min(place + k, count - 1)].value;
+    free(sorted);
+    return status;
+}
+
+/* One deal shows which buckets hold the two, and only those are sorted. */
+rs_status rs_select(const double *values, size_t count, size_t place, double found[2]) {
+    buckets b = first_buckets(values, count);
+    if (!usable(b))
+        return select_by_sorting(values, count, place, found);
+    size_t sizes[FIRST_BUCKETS] = {0}, first = 0;
+    for (size_t i = 0; i < count && (i % POLL != 0 || !rs_cancelled()); i++)
+        sizes[bucket_of(b, values[i])]++;
+    if (rs_cancelled())
+        return RS_CANCELLED;
+    while (place >= sizes[first])
+        place -= sizes[first++];
+    size_t last = first, held = sizes[first];
+    while (held < place + 2 && last + 1 < b.count)
+        held += sizes[++last];
+    double *kept = rs_alloc(held, sizeof *kept);
+    if (!kept)
+        return RS_NO_MEMORY;
+    for (size_t i = 0, k = 0; k < held && (i % POLL != 0 || !rs_cancelled()); i++)
+        if (bucket_of(b, values[i]) - first <= last - first)
+            kept[k++] = values[i];
+    rs_status status = rs_cancelled() ? RS_CANCELLED : select_by_sorting(kept, held, place, found);
+    free(kept);
+    return status;
+}
+
 rs_status rs_rank(const double *values, size_t count, double tolerance, double *ranks) {
     rs_ranked *sorted = rs_alloc(count, sizeof *sorted);
     rs_status status = sorted ? rs_sort(values, count, sorted) : RS_NO_MEMORY;

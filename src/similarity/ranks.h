@@ -25,6 +25,9 @@ static inline size_t rs_tie_end(const rs_ranked *sorted, size_t count, size_t st
     return end;
 }
 
+/* Finds the values that would stand at `place` and, if there is one, after it, in ascending order. */
+rs_status rs_select(const double *values, size_t count, size_t place, double found[2]);
+
 /* Ranks from 1; values within `tolerance` share the mean of theirs. `ranks` may be `values`. Fails as rs_sort does. */
 rs_status rs_rank(const double *values, size_t count, double tolerance, double *ranks);
 #endif

@@ -29,7 +29,7 @@ RS_INLINE void product_block(const rs_meeting *m, size_t row, size_t col, int ro
             for (int p = 0; p < PARTS; p++)
                 sums[r][c][p] = vd_all(0);
         }
-    for (size_t k = 0; k < m->length; k += RS_LANES)
+    for (size_t k = 0; k < m->length; k += RS_LANES) {
 #pragma GCC unroll 8
         for (int p = 0; p < PARTS; p++)
 #pragma GCC unroll 8
@@ -37,6 +37,7 @@ RS_INLINE void product_block(const rs_meeting *m, size_t row, size_t col, int ro
 #pragma GCC unroll 8
                 for (int c = 0; c < cols; c++)
                     sums[r][c][p] = vd_fma(vd_load(a[r] + k + p * VD), vd_load(b[c] + k + p * VD), sums[r][c][p]);
+    }
 #pragma GCC unroll 8
     for (int r = 0; r < rows; r++)
 #pragma GCC unroll 8

@@ -86,7 +86,7 @@ rs_status rs_sweep_run(const rs_sweep *sweep, double *pairs, double *own) {
     size_t sums = s.pair_sums + s.own_sums;
     double work = sweep->work + (p->paired ? 0 : (double)s.pair_sums * (double)(sweep->pieces * sweep->longest) / 4);
     s.runs = rs_min(rs_blocks(ENOUGH_TASKS, s.blocks), 2 + MOST_RUN_BYTES / sizeof(double) / (sums + 1));
-    s.runs = rs_min(rs_min(s.runs, sweep->pieces), 1 + (size_t)fmin(work / RS_TEAM_WORK, ENOUGH_TASKS));
+    s.runs = rs_max(1, rs_min(rs_min(s.runs, sweep->pieces), (size_t)fmin(work / RS_TEAM_WORK, ENOUGH_TASKS)));
     rs_arena arena = {0};
     if (s.runs > 1 && !(s.later = rs_arena_zeros(&arena, (s.runs - 1) * sums, sizeof(double))))
         return RS_NO_MEMORY;

@@ -1,38 +1,175 @@
--- Metrics: the ways in which a space gives distances.
+-- Metrics: the ways in which a space gives distances. Most move the points so that a metric of the core's will do.
 local check = require "repspace.base.check"
+local core = require "repspace.core.matrix"
+local crossnobis = require "repspace.geometry.crossnobis"
 local distances = require "repspace.core.distances"
+local frame = require "repspace.geometry.frame"
+local frames = require "repspace.core.frames"
+local precision = require "repspace.geometry.precision"
 local rdm = require "repspace.geometry.rdm"
 
 local M = {}
 
+---@alias rs.MetricName "euclidean"|"sqeuclidean"|"cityblock"|"cosine"|"correlation"|"mahalanobis"|"crossnobis"
+
 ---@class rs.MetricOptions
----@field metric? string # default "euclidean"
+---@field metric? rs.MetricName|fun(p: number[], q: number[]): number # how far apart two points are; default "euclidean"
+---@field precision? rs.MatrixLike|"identity"|"own"|"shrinkage" # inverse covariance, for "mahalanobis" (default "own") and "crossnobis" (default "shrinkage")
+---@field folds? string|any[] # for "crossnobis": each point's run or session, or the name of a label that gives it
+
+M.DEFAULTS = { metric = "euclidean", precision = check.NONE, folds = check.NONE }
+
+---Gives the distances among some rows of a space, by default all.
+---@alias rs.Reader fun(rows: integer[]?): rs.Source
 
 ---@class rs.Metric
 ---@field name string
----@field undefined? string
+---@field read fun(space: rs.Space, noise: number, origin: rs.Space?): rs.Reader # see `M.reader`
+---@field undefined? string # when it has no value
+---@field of_categories? boolean # whether it gives distances between categories only
 
-M.DEFAULTS = { metric = "euclidean" }
+---@param source rs.Source
+---@return rs.Reader
+local function reader_of(source)
+  return function(rows) return { metric = source.metric, numbers = source.numbers, noise = source.noise, rows = rows } end
+end
 
+---@param name "euclidean"|"sqeuclidean"|"cityblock"
+---@return fun(): table
+local function plain(name)
+  local function read(space, noise) return reader_of { metric = name, numbers = space.points, noise = noise } end
+  return function() return { read = read } end
+end
+
+---@param centre boolean
+---@param undefined string
+---@return fun(): table
+local function angular(centre, undefined)
+  local function read(space)
+    local directions, noise = frames.directions(space.points, centre)
+    return reader_of { metric = "sqeuclidean", numbers = directions, noise = noise }
+  end
+  return function() return { read = read, undefined = undefined } end
+end
+
+---Whitens by the covariance of the chosen points, leaving out directions in which they do not vary.
+---@param space rs.Space
+---@param noise number
+---@return rs.Reader
+local function by_own_covariance(space, noise)
+  return function(rows)
+    local own, count =
+      frame.of { metric = "euclidean", numbers = space.points, rows = rows, noise = noise }, #(rows or space)
+    local whitened = own and frame.basis(own) * math.sqrt(count - 1) or core.filled(count, 1, 0)
+    return { metric = "euclidean", numbers = whitened, noise = 1e-11 }
+  end
+end
+
+---@param given any
+---@param default string # the word for what is done without a matrix
+---@return (fun(points: rs.Matrix): rs.Matrix)?
+local function whitener(given, default)
+  if type(given) == "string" and check.choice("precision", given, { "identity", default }) == "identity" then
+    return function(points) return points end
+  end
+  return given ~= nil and given ~= default and precision.given(given) or nil
+end
+
+---Each makes a metric from the options.
+---@type table<string, fun(options: table): table>
+local metrics = {
+  euclidean = plain "euclidean",
+  sqeuclidean = plain "sqeuclidean",
+  cityblock = plain "cityblock",
+  cosine = angular(false, "a point's coordinates are all 0"),
+  correlation = angular(true, "a point's coordinates are all the same"),
+}
+
+function metrics.mahalanobis(options)
+  local whiten = whitener(options.precision, "own")
+  if not whiten then return { read = by_own_covariance } end
+  return { read = function(space) return reader_of { metric = "euclidean", numbers = whiten(space.points) } end }
+end
+
+function metrics.crossnobis(options)
+  local whiten = whitener(options.precision, "shrinkage")
+  local function read(space, noise, origin)
+    -- A model has one point for each category, and no noise to cross-validate.
+    if not origin then return metrics.sqeuclidean(options).read(space, noise) end
+    return reader_of(crossnobis.distances(origin, space.label, options.folds, whiten))
+  end
+  return { read = read, of_categories = true }
+end
+
+---@param distance function
+---@return rs.Metric
+local function from_function(distance)
+  local function read(space)
+    local n = #space
+    local values, points, pair = core.filled(1, n * (n - 1) // 2, 0), space.points:totable(), 0
+    for i = 1, n do
+      for j = i + 1, n do
+        local d = distance(points[i], points[j])
+        if not (type(d) == "number" and math.abs(d) < math.huge) then
+          check.number(("the metric's result for points %d and %d"):format(i, j), d)
+        end
+        pair = pair + 1
+        core.set(values, 1, pair, d)
+      end
+    end
+    return reader_of { metric = "stored", numbers = values }
+  end
+  return { name = "custom", read = read }
+end
+
+---The metric that some options name.
+---@param options table
 ---@return rs.Metric
 function M.choose(options)
-  return { name = check.choice("metric", options.metric, { "euclidean", "sqeuclidean", "cityblock" }) }
+  local name = options.metric
+  local make = type(name) ~= "function" and check.entry("metric", name, metrics)
+  if options.folds ~= nil and name ~= "crossnobis" then
+    check.fail 'only crossnobis takes folds; add metric = "crossnobis", or leave them out'
+  elseif options.precision ~= nil and name ~= "crossnobis" and name ~= "mahalanobis" then
+    check.fail "only mahalanobis and crossnobis take a precision; name one as the metric, or leave it out"
+  end
+  if not make then return from_function(name) end
+  local metric = make(options)
+  metric.name = name
+  return metric
 end
 
----@return fun(rows: integer[]?): rs.Source
-function M.reader(metric, space, origin, _)
-  local noise = origin and 2 ^ -50 * (origin.points:max(1) - origin.points:min(1)):max()
-  return function(rows) return { metric = metric.name, numbers = space.points, rows = rows, noise = noise } end
-end
-
+---@param metric rs.Metric
 ---@param space rs.Space
----@param options? rs.MetricOptions
+---@param origin? rs.Space # the space whose prototypes these are, if they are
+---@return rs.Reader
+function M.reader(metric, space, origin)
+  -- A mean carries the round-off of the points behind it, which may be far larger than it is.
+  local noise = origin and 2 ^ -50 * (origin.points:max(1) - origin.points:min(1)):max() or 0
+  return metric.read(space, noise, origin)
+end
+
+---@param metric rs.Metric
+---@param space rs.Space
+---@param origin? rs.Space # the space whose prototypes these are, if they are
 ---@return rs.RDM
-function M.rdm(space, options)
-  local metric = check.options(options, { metric = "euclidean" }).metric
-  check.choice("metric", metric, { "euclidean", "sqeuclidean", "cityblock" })
-  local values, noise = distances.condensed { metric = metric, numbers = space.points }
-  return rdm.assemble(values, space.naming, space.label, { name = space.name, metric = metric, noise = noise })
+function M.rdm(metric, space, origin)
+  local source = M.reader(metric, space, origin)()
+  local row = metric.undefined and core.find_nonfinite(source.numbers)
+  if row then
+    check.fail(
+      "row %d has no %s distance, as %s; leave it out, or use another metric",
+      row,
+      metric.name,
+      metric.undefined
+    )
+  end
+  local values, noise = distances.condensed(source)
+  if core.find_nonfinite(values) then
+    check.fail "a distance is too large for a number to hold; scale the points down"
+  end
+  local about = { name = space.name, metric = metric.name, network = space.network, layer = space.layer, noise = noise }
+  return rdm.assemble(values, space.naming, space.label, about)
 end
 
 return M

@@ -101,10 +101,25 @@ function Space:subset(which)
   return M.assemble(self.points:slice(rows), self.naming:subset(rows), self.label, self)
 end
 
----The distance between each pair of points.
----@param options? rs.MetricOptions
+---@class rs.SpaceRDMOptions: rs.MetricOptions
+---@field label? string # which label gives the categories; default: the space's own
+
+local RDM_DEFAULTS = { label = check.NONE }
+for name, value in pairs(metrics.DEFAULTS) do
+  RDM_DEFAULTS[name] = value
+end
+
+---The distance between each pair of points; for "crossnobis", between each pair of categories.
+---@param options? rs.SpaceRDMOptions
 ---@return rs.RDM
-function Space:rdm(options) return metrics.rdm(self, options) end
+function Space:rdm(options)
+  options = check.options(options, RDM_DEFAULTS)
+  local metric = metrics.choose(options)
+  if not metric.of_categories and options.label == nil then return metrics.rdm(metric, self) end
+  local label = M.category_label(self, options.label)
+  if metric.of_categories then return metrics.rdm(metric, self:prototypes(label), self) end
+  return metrics.rdm(metric, M.assemble(self.points, self.naming, label, self))
+end
 
 function Space:__len() return self.points.rows end
 

@@ -175,6 +175,31 @@ local function property_of(side, property, name)
   return check.that(usable, what, value, 'a property that is text or a number, such as "hidden", "name" or "layer"')
 end
 
+---Sorts sides by the value of a property.
+---@param list rs.Geometry[]
+---@param names string[]
+---@param property any
+---@return (string|number)[] values # in numeric order if all are numbers, or else as they first appear
+---@return table<string|number, integer[]> # the places in the list that have each value
+function M.group(list, names, property)
+  check.that(
+    type(property) == "string" or type(property) == "function",
+    "the property",
+    property,
+    "a name or a function"
+  )
+  local values, rows = {}, {}
+  for i, side in ipairs(list) do
+    local value = property == "name" and names[i] or property_of(side, property, names[i])
+    if not rows[value] then
+      values[#values + 1], rows[value] = value, {}
+    end
+    table.insert(rows[value], i)
+  end
+  if #lists.filter(values, function(value) return type(value) == "number" end) == #values then table.sort(values) end
+  return values, rows
+end
+
 ---The pairs that some of the first side take part in, each once.
 ---@param c rs.Comparison
 ---@param rows integer[]
@@ -194,21 +219,7 @@ end
 ---@param property string|fun(member: any): string|number # a name, such as "accuracy.test", or a function of a network or space
 ---@return rs.Table
 function Comparison:by(property)
-  check.that(
-    type(property) == "string" or type(property) == "function",
-    "the property",
-    property,
-    "a name or a function"
-  )
-  local values, rows = {}, {}
-  for i, side in ipairs(self.first) do
-    local value = property == "name" and self.row_names[i] or property_of(side, property, self.row_names[i])
-    if not rows[value] then
-      values[#values + 1], rows[value] = value, {}
-    end
-    table.insert(rows[value], i)
-  end
-  if #lists.filter(values, function(value) return type(value) == "number" end) == #values then table.sort(values) end
+  local values, rows = M.group(self.first, self.row_names, property)
   local means = results.new { columns = { type(property) == "string" and property or "group", "mean", "sd", "count" } }
   for _, value in ipairs(values) do
     local mean, sd, count = scoresheet.summary(self.matrix:slice(rows[value]), pairs_of(self, rows[value]))

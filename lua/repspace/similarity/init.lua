@@ -2,5 +2,6 @@
 local rs = {}
 
 rs.compare = require("repspace.similarity.comparison").compare
+rs.cca_correlations = require("repspace.similarity.correlations").cca_correlations
 
 return rs

@@ -75,7 +75,10 @@ end
 ---@param all rs.Geometry[]
 local function check_needs(job, all)
   local measure = job.measure
-  if not (measure.needs == "points" or measure.metric) then return end
+  if job.metric.of_categories and job.level ~= "prototypes" then
+    check.fail('%s gives distances between categories; add level = "prototypes"', job.metric.name)
+  end
+  if measure.needs ~= "points" then return end
   if job.metric.name ~= "euclidean" then
     check.fail("%s works on the points themselves, and takes no metric; leave `metric` out", measure.name)
   end
@@ -137,7 +140,7 @@ local function reader_of(job, side)
       return rdm.source(geometry --[[@as rs.RDM]], rows)
     end
   end
-  return metrics.reader(job.metric, geometry --[[@as rs.Space]], view.origin, view.label)
+  return metrics.reader(job.metric, geometry --[[@as rs.Space]], view.origin)
 end
 
 ---Some sides as the core takes them. A side that the plan has not met is taken to be in matched order.
@@ -193,7 +196,7 @@ local function score_block(job, units, changes)
     table.move(job:sources(second, moved), 1, #second, #first + 1, sources)
   end
   local paired = job.paired and not (changes.first or changes.second)
-  return job.measure.score({ sources = sources, first = #first, paired = paired }, #units, job.options)
+  return job.measure.score({ sources = sources, first = #first, paired = paired }, #units, job.measure.settings)
 end
 
 ---The score of each pair, averaged over the blocks in which it is defined, or else NaN. It never warns.

@@ -1,5 +1,6 @@
 -- Measures that are the cosine of two RDMs under some inner product, and so stream in one pass.
 local scores = require "repspace.core.scores"
+local scoresheet = require "repspace.core.scoresheet"
 
 local CONSTANT, ZERO = "a space's distances are all the same", "a space's distances are all 0"
 
@@ -19,4 +20,11 @@ return {
   cosine = cosine(function(n) return 0, n * (n - 1) / 2 end, { undefined = ZERO }),
   whitened_pearson = cosine(function(n) return 1 / n, 0 end, { undefined = CONSTANT }),
   whitened_cosine = cosine(double_centred, { undefined = ZERO }),
+  distance_correlation = {
+    needs = "distances",
+    undefined = ZERO,
+    weights = double_centred,
+    root = true,
+    score = function(pairing, n) return scoresheet.clamp(scores.cosines(pairing, double_centred(n)), 0, 1):sqrt() end,
+  },
 }

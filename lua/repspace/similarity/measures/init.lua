@@ -1,40 +1,70 @@
 -- The measures, by name. Each file in this folder returns some; docs/comparison.md says how to add one.
 local check = require "repspace.base.check"
+local lists = require "repspace.base.lists"
+local own = require "repspace.similarity.measures.own"
 
 local M = {}
 
----@alias rs.MeasureName "pearson"|"churchland"|"churchland_unscaled"
----@alias rs.MeasureFunction fun(u: number[], v: number[]): number
----@class rs.OwnMeasure
+---@alias rs.MeasureName
+---| "pearson" | "spearman" | "tau_a" | "tau_b" | "rho_a" | "cosine" | "whitened_pearson" | "whitened_cosine"
+---| "churchland" | "churchland_unscaled" | "distance_correlation" | "mutual_knn"
+---| "cka" | "cka_debiased" | "cka_linear" | "cka_rbf" | "cka_rbf_full_median"
+---| "procrustes" | "bures" | "angular_shape" | "cca" | "cca_mean" | "svcca" | "pwcca"
+
 ---@class rs.MeasureOptions
+---@field k? integer # for "mutual_knn": how many neighbours; default 3
+---@field bandwidth? "full_median"|"median"|number # for "cka_rbf"; a number is a multiple of the default, "full_median"
+---@field variance? number # for "svcca": the share of each space's variance to keep; default 0.99
 
 ---@class rs.Measure
 ---@field name? string
----@field score fun(pairing: rs.Pairing, points: integer, options: table): rs.Matrix
+---@field score fun(pairing: rs.Pairing, points: integer, settings: table): rs.Matrix
 ---@field needs "distances"|"ranks"|"points"
 ---@field undefined string # when a pair has no score
 ---@field passes? integer # over the distances; default 1
 ---@field symmetric? boolean # default true
 ---@field higher? boolean # whether more means more alike; default true
 ---@field least? integer # the fewest points; default 3
----@field metric? string # if it works on the points, through this metric alone
----@field weights? fun(points: integer): number, number # if it is a cosine: see rs_inner_product in streamed.h
+---@field options? table<string, any> # those that it takes, with their defaults
+---@field check? fun(settings: table): integer? # checks them, and may give `least`
+---@field settings? table # their values
+---@field weights? fun(points: integer): number, number # if it is a cosine of RDMs: see rs_inner_product in streamed.h
+---@field metric? string # the metric of those RDMs, if it is fixed
+---@field root? boolean # whether the score is the root of that cosine
 
+---The options of all the measures.
 M.DEFAULTS = {}
 
 ---@type table<string, rs.Measure>
-local measures = {}
-for _, file in ipairs { "cosines", "churchland" } do
+local measures, takers = {}, {}
+for _, file in ipairs { "canonical", "churchland", "cka", "cosines", "neighbours", "ranks", "shape" } do
   for name, measure in pairs(require("repspace.similarity.measures." .. file)) do
-    measure.name, measure.passes, measure.least = name, measure.passes or 1, measure.least or 3
-    measure.symmetric, measure.higher = measure.symmetric ~= false, measure.higher ~= false
-    measures[name] = measure
+    measure.name, measures[name] = name, measure
+    for option in pairs(measure.options or {}) do
+      M.DEFAULTS[option], takers[option] = check.NONE, name
+    end
   end
 end
+measures.cka, measures.cca, measures.cka_rbf_full_median = measures.cka_debiased, measures.cca_mean, measures.cka_rbf
 
----The measure that some options name.
+---The measure that some options name, with its settings.
 ---@param options table
 ---@return rs.Measure
-function M.choose(options) return check.entry("measure", options.measure, measures) end
+function M.choose(options)
+  local given = options.measure
+  local is_own = type(given) == "function" or check.is_plain_table(given)
+  local measure = { passes = 1, symmetric = true, higher = true, least = 3, options = {}, settings = {} }
+  for field, value in pairs(is_own and own.measure(given) or check.entry("measure", given, measures)) do
+    measure[field] = value
+  end
+  for _, option in ipairs(lists.sorted_keys(takers)) do
+    if options[option] ~= nil and measure.options[option] == nil then
+      check.fail('%s takes no %s; add measure = "%s", or leave it out', measure.name, option, takers[option])
+    end
+    measure.settings[option] = options[option] == nil and measure.options[option] or options[option]
+  end
+  measure.least = measure.check and measure.check(measure.settings) or measure.least
+  return measure
+end
 
 return M

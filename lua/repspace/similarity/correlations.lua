@@ -1,0 +1,37 @@
+-- The canonical correlations themselves, which are a list and so not a measure.
+local check = require "repspace.base.check"
+local core = require "repspace.core.matrix"
+local factor = require "repspace.core.factor"
+local frame = require "repspace.geometry.frame"
+local plan = require "repspace.similarity.plan"
+local scoresheet = require "repspace.core.scoresheet"
+local sides = require "repspace.similarity.sides"
+
+local M = {}
+
+---@class rs.CorrelationsSpec
+---@field [1] rs.Side # one space
+---@field [2] rs.Side # another
+---@field level? "all"|"prototypes" # default "all"
+---@field label? string # which label gives the categories; default: the sides' own
+---@field overlap? boolean # where the sides' ids or categories differ, use those in common; default false
+
+---The canonical correlations of two spaces, largest first: as many as the lesser of their ranks.
+---@param spec rs.CorrelationsSpec
+---@return number[]
+function M.cca_correlations(spec)
+  local options = check.options(spec, { level = "all", label = check.NONE, overlap = false }, 2)
+  check.choice("level", options.level, { "all", "prototypes" })
+  options[1], options[2], options.measure = sides.one(options[1]), sides.one(options[2]), "cca_mean"
+  local job = plan.new(plan.options(options))
+  local sources = job:sources { job.first[1], job.second[1] }
+  local x, y = frame.canonical(frame.of(sources[1])), frame.canonical(frame.of(sources[2]))
+  if not (x and y) then
+    check.fail("the correlations are undefined when %s; use more points, or another measure", job.measure.undefined)
+  end
+  ---@cast x rs.Matrix
+  ---@cast y rs.Matrix
+  return scoresheet.clamp(factor.svd(core.product(x, y, true), true), 0, 1):tolist()
+end
+
+return M

@@ -1,0 +1,134 @@
+-- Centred kernel alignment: the cosine of two centred matrices of the points' inner products.
+local check = require "repspace.base.check"
+local core = require "repspace.core.matrix"
+local distances = require "repspace.core.distances"
+local frames = require "repspace.core.frames"
+local lists = require "repspace.base.lists"
+local pairings = require "repspace.similarity.pairing"
+local scores = require "repspace.core.scores"
+local scoresheet = require "repspace.core.scoresheet"
+
+local double_centred = require("repspace.similarity.measures.cosines").whitened_cosine.weights --[[@as function]]
+
+local function u_centred(n) return 1 / (n - 2), 0 end
+
+---Whether products of coordinates by coordinates are less work than distances between points. The counts are rough.
+---@param pairing rs.Pairing
+---@param n integer
+---@return boolean
+local function is_narrow(pairing, n)
+  local widths = lists.map(pairing.sources, function(source) return source.numbers.cols end)
+  local first, second = pairings.split(pairing, widths)
+  local count = pairing.paired and #first or #first * #second / (first == second and 2 or 1)
+  local width = lists.mean(widths)
+  local by_coordinates = (count + #widths / 2) * (2 * n * width ^ 2 + 1e4) + #widths * (40 * n * width + 1e5)
+  return by_coordinates < n * n / 2 * (count + #widths * (width + 32))
+end
+
+---Takes out of sum((x' y)^2) all that each point's product with itself puts in.
+---@param squares rs.Matrix|number
+---@param lengths rs.Matrix|number # the sum over points of the product of the two squared lengths
+---@param totals rs.Matrix|number # the product of the sums of those
+---@param n integer
+---@return any
+local function debias(squares, lengths, totals, n)
+  return squares - lengths * (n / (n - 2)) + totals / ((n - 1.0) * (n - 2))
+end
+
+---@param own rs.Frame|false
+---@param n integer
+---@param debiased boolean
+---@return number
+local function length_of(own, n, debiased)
+  if not own then return 0 / 0 end
+  local squares = frames.gram(own.points, false):norm() ^ 2
+  if not debiased then return math.sqrt(squares) end
+  local left = debias(squares, core.product(own.lengths, own.lengths, false, true):sum(), own.total ^ 2, n)
+  return left > 1e-13 * squares + 4 * n * own.noise ^ 2 * own.total and math.sqrt(left) or 0 / 0
+end
+
+---@param pairing rs.Pairing
+---@param n integer
+---@param debiased boolean
+---@return rs.Matrix
+local function by_coordinates(pairing, n, debiased)
+  local all = pairings.frames(pairing)
+  local products = pairings.spectral(pairing, n, lists.map(all, function(own) return own and own.points end), "squares")
+  if debiased then
+    local first, second =
+      pairings.split(pairing, lists.map(all, function(own) return own and own.lengths or core.filled(1, n, 0) end))
+    first, second = core.join(first, false), core.join(second, false)
+    products = debias(products, core.product(first, second, false, true), first:sum(2) * second:sum(2):t(), n)
+  end
+  local first, second = pairings.margins(pairing, lists.map(all, function(own) return length_of(own, n, debiased) end))
+  return scoresheet.clamp(products / (first * second), -1, 1)
+end
+
+---Centred inner products are centred squared distances, so either route gives the same score.
+---@param weights fun(n: integer): number, number
+---@param undefined string
+---@return rs.Measure
+local function linear(weights, undefined)
+  local debiased = weights == u_centred
+  return {
+    needs = "points",
+    metric = "sqeuclidean",
+    weights = weights,
+    least = debiased and 4 or 3,
+    undefined = undefined,
+    score = function(pairing, n)
+      return is_narrow(pairing, n) and by_coordinates(pairing, n, debiased) or scores.cosines(pairing, weights(n))
+    end,
+  }
+end
+
+---@param values rs.Matrix # the distances
+---@param n integer
+---@param rule string|number
+---@return number
+local function bandwidth_of(values, n, rule)
+  if rule == "median" then
+    local low, high = distances.select(values, (values.cols + 1) // 2)
+    return values.cols % 2 == 1 and low or low / 2 + high / 2
+  end
+  -- The full matrix holds n zeros, and then each distance twice.
+  local below, above = ((n * n - 1) // 2 - n) // 2, (n * n // 2 - n) // 2
+  local low, high = distances.select(values, below + 1)
+  local middle = (above == below or high == 0) and low or high * math.sqrt((1 + (low / high) ^ 2) / 2)
+  return middle * (tonumber(rule) or 1)
+end
+
+---@type rs.Measure
+local rbf = {
+  needs = "distances",
+  passes = 2,
+  undefined = "a space's median distance is 0",
+  options = { bandwidth = "full_median" },
+  check = function(settings)
+    local rule = settings.bandwidth
+    if type(rule) == "number" then
+      check.number("bandwidth", rule, 1e-3, 1e3)
+    else
+      check.choice("bandwidth", rule, { "full_median", "median" })
+    end
+  end,
+  score = function(pairing, n, settings)
+    local widths = core.filled(1, #pairing.sources, 0)
+    local kept = pairings.map(pairing, function(source, i)
+      local stored = pairings.stored(source)
+      widths:set(1, i, bandwidth_of(stored.numbers, n, settings.bandwidth))
+      return pairings.is_worth_storing(source, n) and stored or source
+    end)
+    local rows, means = double_centred(n)
+    return scores.cosines(kept, rows, means, widths)
+  end,
+}
+
+return {
+  cka_linear = linear(double_centred, "a space's points are all the same"),
+  cka_debiased = linear(
+    u_centred,
+    "a space has no structure left once the bias is out, as when its distances are all the same"
+  ),
+  cka_rbf = rbf,
+}

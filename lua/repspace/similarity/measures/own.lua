@@ -1,0 +1,68 @@
+-- Measures that a script supplies.
+local check = require "repspace.base.check"
+local core = require "repspace.core.matrix"
+local distances = require "repspace.core.distances"
+local lists = require "repspace.base.lists"
+local pairings = require "repspace.similarity.pairing"
+
+local M = {}
+
+---Scores two lists of distances, in the order of `rdm:condensed()`. NaN means undefined.
+---@alias rs.MeasureFunction fun(u: number[], v: number[]): number
+
+---@class rs.OwnMeasure
+---@field score fun(u: any, v: any): number # NaN means undefined
+---@field needs? "distances"|"points" # whether `score` takes lists of distances or matrices of points; default "distances"
+---@field symmetric? boolean # if so, each pair in a group is scored in one order only; default false
+---@field higher? boolean # whether more means more alike; default true
+---@field name? string # default "custom"
+
+local DEFAULTS = { score = check.NONE, needs = "distances", symmetric = false, higher = true, name = "custom" }
+
+---Each gives a function that makes a fresh copy of what `score` takes, or false if the source is undefined.
+local suppliers = {}
+
+function suppliers.distances(source)
+  local values = distances.condensed(source)
+  return not core.find_nonfinite(values) and function() return values:tolist() end
+end
+
+function suppliers.points(source)
+  return function() return core.select(source.numbers, source.rows) end
+end
+
+---@param spec table
+---@param pairing rs.Pairing
+---@return rs.Matrix
+local function score_pairs(spec, pairing)
+  local first, second = pairings.split(pairing, lists.map(pairing.sources, suppliers[spec.needs]))
+  local scores, mirrored = core.filled(#first, #second, 0 / 0), first == second and spec.symmetric
+  for i, u in ipairs(first) do
+    for j = (pairing.paired or mirrored) and i or 1, pairing.paired and i or #second do
+      if u and second[j] then
+        local score = spec.score(u(), second[j]())
+        if score == score then scores:set(i, j, check.number("the measure's result", score)) end
+      end
+      if mirrored then scores:set(j, i, scores:get(i, j)) end
+    end
+  end
+  return scores
+end
+
+---@param given rs.MeasureFunction|rs.OwnMeasure
+---@return rs.Measure
+function M.measure(given)
+  local spec = check.options(type(given) == "function" and { score = given } or given, DEFAULTS)
+  check.callable("the measure's score", spec.score)
+  return {
+    name = check.string("the measure's name", spec.name),
+    needs = check.choice("needs", spec.needs, { "distances", "points" }),
+    symmetric = check.boolean("symmetric", spec.symmetric),
+    higher = check.boolean("higher", spec.higher),
+    least = 2,
+    undefined = "its function gives NaN",
+    score = function(pairing) return score_pairs(spec, pairing) end,
+  }
+end
+
+return M

@@ -1,0 +1,75 @@
+-- What measures share in working through a pairing.
+local distances = require "repspace.core.distances"
+local frame = require "repspace.geometry.frame"
+local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local scores = require "repspace.core.scores"
+
+local M = {}
+
+---The part of a list, with an entry for each source, that is the first group's, and the part that is the second's.
+---@generic T
+---@param pairing rs.Pairing
+---@param list T[]
+---@return T[], T[]
+function M.split(pairing, list)
+  local first = table.move(list, 1, pairing.first, 1, {})
+  return first, #list == pairing.first and first or table.move(list, pairing.first + 1, #list, 1, {})
+end
+
+---For each pair, one number of the first's and one of the second's: as a column and a row, which arithmetic repeats.
+---@param pairing rs.Pairing
+---@param numbers number[] # one for each source
+---@return rs.Matrix, rs.Matrix
+function M.margins(pairing, numbers)
+  local first, second = M.split(pairing, numbers)
+  return matrix.column(first), matrix.new { second }
+end
+
+---The same pairing, of other sources.
+---@param pairing rs.Pairing
+---@param change fun(source: rs.Source, index: integer): rs.Source
+---@return rs.Pairing
+function M.map(pairing, change)
+  return { sources = lists.map(pairing.sources, change), first = pairing.first, paired = pairing.paired }
+end
+
+---A source's distances, worked out now.
+---@param source rs.Source
+---@return rs.Source
+function M.stored(source)
+  local values, noise = distances.condensed(source)
+  return { metric = "stored", numbers = values, noise = noise }
+end
+
+---Whether a source's distances are dear enough to keep for a second reading, and take little more room than it does.
+---@param source rs.Source
+---@param points integer
+---@return boolean
+function M.is_worth_storing(source, points)
+  return source.metric ~= "stored" and source.numbers.cols >= math.max(64, points / 8)
+end
+
+---Each source's frame, or false if its points are all the same.
+---@param pairing rs.Pairing
+---@return (rs.Frame|false)[]
+function M.frames(pairing)
+  return lists.map(pairing.sources, function(source) return frame.of(source) or false end)
+end
+
+---Scores from the singular values of x' y, for each pair.
+---@param pairing rs.Pairing
+---@param points integer
+---@param matrices (rs.Matrix|false)[] # one for each source; false makes its pairs undefined
+---@param how "squares"|"sum"|"weighted" # see src/similarity/spectral.h
+---@param loadings? rs.Matrix[]
+---@return rs.Matrix
+function M.spectral(pairing, points, matrices, how, loadings)
+  local sources = lists.map(
+    matrices,
+    function(x) return { metric = "euclidean", numbers = x or matrix.new(points, 1, 0 / 0) } end
+  )
+  return scores.frames({ sources = sources, first = pairing.first, paired = pairing.paired }, how, loadings)
+end
+
+return M

@@ -1,0 +1,138 @@
+#include "similarity/ranked.h"
+
+#include "base/memory.h"
+#include "similarity/each.h"
+#include "similarity/ranked_kernel.h"
+#include "similarity/ranks.h"
+#include "similarity/sweep.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { POLL = 1 << 20 };
+
+typedef struct {
+    uint32_t *ranks; /* Twice the mean rank, which is whole. */
+    uint32_t *order; /* For Kendall's first group: the pairs by rank, marked with RS_TIED where the next one ties. */
+    int64_t untied;  /* Pairs of distances that do not tie; 0 if the member is undefined. */
+} member;
+
+typedef struct {
+    const rs_pairing *pairing;
+    rs_rank_measure measure;
+    member *members;
+    size_t count, piece;
+    double *scores;
+} ranking;
+
+static bool is_kendall(rs_rank_measure measure) { return measure == RS_TAU_A || measure == RS_TAU_B; }
+
+double rs_ranked_bytes(const rs_pairing *p, rs_rank_measure measure) {
+    double points = (double)rs_point_count(p), members = (double)rs_member_count(p);
+    double kept = (members + (is_kendall(measure) ? (double)p->first : 0)) * sizeof(uint32_t);
+    double at_once = members >= rs_threads() ? rs_threads() : 1;
+    return points * (points - 1) / 2 * (kept + at_once * (sizeof(double) + sizeof(rs_ranked)));
+}
+
+static void write_ranks(const rs_ranked *sorted, size_t count, double tolerance, member *m) {
+    enum { AHEAD = 32 };
+    for (size_t start = 0, end = 0; start < count && (start % POLL != 0 || !rs_cancelled()); start = end) {
+        end = rs_tie_end(sorted, count, start, tolerance);
+        __builtin_prefetch(m->ranks + sorted[rs_min(end + AHEAD, count - 1)].index, 1);
+        for (size_t k = start; k < end; k++) {
+            m->ranks[sorted[k].index] = (uint32_t)(start + end + 1);
+            if (m->order)
+                m->order[k] = sorted[k].index | (k + 1 < end ? RS_TIED : 0);
+        }
+        m->untied += (int64_t)((end - start) * start);
+    }
+}
+
+static rs_status rank_member(void *context, size_t index) {
+    const ranking *r = context;
+    member *m = &r->members[index];
+    rs_arena arena = {0};
+    rs_distances distances;
+    rs_status status = rs_distances_open(&r->pairing->sources[index], &distances);
+    double *values = rs_arena_take(&arena, r->count, sizeof *values);
+    rs_ranked *sorted = rs_arena_take(&arena, r->count, sizeof *sorted);
+    if (status == RS_OK && distances.finite) {
+        status = arena.failed ? RS_NO_MEMORY : rs_distances_all(&distances, values);
+        if (status == RS_OK)
+            status = rs_sort(values, r->count, sorted);
+        if (status == RS_OK)
+            write_ranks(sorted, r->count, distances.noise, m);
+    }
+    rs_distances_close(&distances);
+    rs_arena_release(&arena);
+    return status;
+}
+
+static size_t fill_ranks(const void *context, size_t index, size_t piece, double *values, double *own) {
+    const ranking *r = context;
+    const member *m = &r->members[index];
+    size_t start = piece * r->piece, count = rs_min(r->piece, r->count - start), length = rs_round_up(count, RS_LANES);
+    size_t written = m->untied > 0 ? count : 0;
+    rs_ranked_kernels()->centre(m->ranks + start, written, (uint32_t)r->count + 1, values);
+    memset(values + written, 0, (length - written) * sizeof *values);
+    if (own)
+        *own += rs_sums_kernels()->dot(values, values, length);
+    return length;
+}
+
+static rs_status correlate(ranking *r, rs_arena *arena) {
+    const rs_pairing *p = r->pairing;
+    double *squares = rs_arena_take(arena, rs_member_count(p), sizeof *squares), m = (double)r->count;
+    r->piece = rs_min(rs_sweep_piece(p), rs_round_up(r->count, RS_LANES));
+    rs_sweep sweep = {p, rs_blocks(r->count, r->piece), r->piece, .own = 1, .fill = fill_ranks, .context = r};
+    sweep.work = 4 * m * (double)rs_member_count(p);
+    sweep.meet = rs_sums_kernels()->products;
+    rs_status status = squares ? rs_sweep_run(&sweep, r->scores, squares) : RS_NO_MEMORY;
+    for (size_t i = 0; status == RS_OK && i < p->first; i++)
+        for (size_t j = 0; j < p->second; j++) {
+            double both = squares[i] * squares[rs_second_start(p) + j], *score = &r->scores[i * p->second + j];
+            *score = both > 0 ? *score / (r->measure == RS_RHO_A ? (m * m - 1) * m / 3 : sqrt(both)) : NAN;
+        }
+    return status;
+}
+
+static rs_status score_kendall(void *context, size_t pair) {
+    const ranking *r = context;
+    size_t i = pair / r->pairing->second, j = pair % r->pairing->second;
+    const member *a = &r->members[i], *b = &r->members[rs_second_start(r->pairing) + j];
+    r->scores[pair] = NAN;
+    if (!rs_pair_wanted(r->pairing, i, j) || a->untied == 0 || b->untied == 0)
+        return RS_OK;
+    int64_t all = (int64_t)rs_pair_count(r->count), excess = a->untied;
+    if (a != b) {
+        rs_arena arena = {0};
+        void *counts = rs_arena_zeros(&arena, rs_ranked_count_bytes(r->count), 1);
+        if (!counts)
+            return RS_NO_MEMORY;
+        excess = rs_ranked_kernels()->agreements(a->order, b->ranks, r->count, b->untied < all, counts) - a->untied;
+        rs_arena_release(&arena);
+    }
+    r->scores[pair] =
+        (double)excess / (r->measure == RS_TAU_A ? (double)all : sqrt((double)a->untied * (double)b->untied));
+    return RS_OK;
+}
+
+rs_status rs_score_ranked(const rs_pairing *p, rs_rank_measure measure, double *scores) {
+    size_t members = rs_member_count(p), pairs = p->first * p->second;
+    ranking r = {p, measure, .count = rs_pair_count(rs_point_count(p)), .scores = scores};
+    rs_arena arena = {0};
+    r.members = rs_arena_zeros(&arena, members, sizeof *r.members);
+    uint32_t *store = rs_arena_take(&arena, (members + (is_kendall(measure) ? p->first : 0)) * r.count, sizeof *store);
+    for (size_t k = 0; !arena.failed && k < members; k++) {
+        r.members[k].ranks = store + k * r.count;
+        r.members[k].order = is_kendall(measure) && k < p->first ? store + (members + k) * r.count : NULL;
+    }
+    rs_status status = arena.failed ? RS_NO_MEMORY : rs_each_member(p, 8 * rs_pairing_work(p), rank_member, &r);
+    if (status == RS_OK && is_kendall(measure))
+        status = rs_each(pairs, 64 * (double)pairs * (double)r.count > RS_TEAM_WORK, score_kendall, &r);
+    else if (status == RS_OK)
+        status = correlate(&r, &arena);
+    rs_arena_release(&arena);
+    return status;
+}

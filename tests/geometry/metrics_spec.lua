@@ -1,0 +1,95 @@
+local known = require "support.known_answers"
+local rs = require "repspace"
+local support = require "support"
+
+local fails, near, inputs, answers = support.fails, support.near, known.inputs, known.answers
+
+describe("a space's RDM", function()
+  for _, metric in ipairs { "euclidean", "sqeuclidean", "cityblock", "cosine", "correlation", "mahalanobis" } do
+    it("has the known " .. metric .. " distances, which rs.compare uses", function()
+      local a, b = rs.space(inputs.a), rs.space(inputs.b)
+      near(answers["rdm." .. metric .. ".a"], a:rdm({ metric = metric }):condensed(), 1e-10)
+      near(answers["rdm." .. metric .. ".b"], b:rdm({ metric = metric }):condensed(), 1e-10)
+      local expected = rs.compare({ a:rdm { metric = metric }, b:rdm { metric = metric } }).mean
+      near(expected, rs.compare({ a.points * 1e100, b.points * 1e-100, metric = metric }).mean, 1e-10)
+      if metric ~= "cosine" then near(expected, rs.compare({ a.points + 1e8, b, metric = metric }).mean, 1e-6) end
+    end)
+  end
+
+  it("stays right far from the origin, and for prototypes", function()
+    near(answers["rdm.euclidean.far"], rs.space(inputs.far):rdm():condensed())
+    near(answers["rdm.prototypes"], rs.space(inputs.a, { labels = inputs.labels }):prototypes():rdm():condensed())
+  end)
+
+  it("takes a precision, or does without directions that have no variance", function()
+    near(
+      { 5 },
+      rs.space({ { 0, 0 }, { 1, 2 } }):rdm({ metric = "mahalanobis", precision = { { 9, 0 }, { 0, 4 } } }):condensed()
+    )
+    local a = rs.matrix(inputs.a)
+    near(answers["rdm.mahalanobis.a"], rs.space(a:hcat(a * 2)):rdm({ metric = "mahalanobis" }):condensed(), 1e-10)
+    fails(
+      function() rs.space(a):rdm { metric = "mahalanobis", precision = { { 1, 2 }, { 2, 1 } } } end,
+      "positive definite"
+    )
+    fails(function() rs.space(a):rdm { precision = inputs.precision } end, "only mahalanobis and crossnobis")
+  end)
+
+  it("takes a function", function()
+    local line = rs.space { { 0 }, { 1 }, { 3 } }
+    local function cubed(p, q) return math.abs(p[1] - q[1]) ^ 3 end
+    near({ 1, 27, 8 }, line:rdm({ metric = cubed }):condensed())
+    near(1, rs.compare({ line, line:rdm { metric = cubed }, metric = cubed }).mean)
+    fails(function()
+      line:rdm { metric = function() return 0 / 0 end }
+    end, "points 1 and 2")
+  end)
+
+  it("names a point that has no direction", function()
+    local space = rs.space { { 1, 2 }, { 0, 0 }, { 3, 1 } }
+    fails(function() space:rdm { metric = "cosine" } end, "row 2 has no cosine distance")
+    fails(function() rs.compare { space, space, metric = "correlation" } end, "coordinates are all the same")
+  end)
+end)
+
+describe("crossnobis", function()
+  local names = { labels = { condition = inputs.conditions, run = inputs.folds }, label = "condition" }
+  local trials = rs.space(inputs.trials, names)
+  local function distances(space, precision)
+    return space:rdm({ metric = "crossnobis", folds = "run", precision = precision }):condensed()
+  end
+
+  it("has the known answers", function()
+    near(answers["rdm.crossnobis.identity"], distances(trials, "identity"), 1e-10)
+    near(answers["rdm.crossnobis.precision"], distances(trials, inputs.precision), 1e-10)
+  end)
+
+  it("estimates the noise by shrinkage, whatever each unit's scale", function()
+    -- From NumPy, with the full covariance of the residuals, shrunk by Schäfer and Strimmer's rule and inverted.
+    local expected = {
+      5.031894997362,
+      10.93553117597,
+      2.33806102216,
+      0.4949174242955,
+      2.619138926423,
+      2.334538436996,
+      5.668240051542,
+      3.089043611623,
+      11.36890117901,
+      2.530275313307,
+    }
+    local mixed = trials.points:dot { { 1, 1, 0, 1 }, { 0, 1, 1, 1 }, { 0, 0, 1, 1 }, { 0, 0, 0, 1 } }
+    near(expected, distances(rs.space(mixed, names)), 1e-10)
+    near(expected, distances(rs.space(mixed * { { 1e100, 1, 1e-100, 5 } }, names), "shrinkage"), 1e-10)
+  end)
+
+  it("serves rs.compare at the level of prototypes", function()
+    local options = { metric = "crossnobis", folds = inputs.folds }
+    local model = rs.structure.line { 4, 3, 2, 1, 0 }
+    local c = rs.compare { trials, model, level = "prototypes", metric = "crossnobis", folds = "run" }
+    near(rs.compare({ trials:rdm(options), model:rdm { metric = "sqeuclidean" } }).mean, c.mean)
+    fails(function() rs.compare { trials, trials, metric = "crossnobis", folds = "run" } end, 'level = "prototypes"')
+    fails(function() trials:rdm { metric = "crossnobis" } end, "folds is missing")
+    fails(function() trials:subset(rs.range(2, 15)):rdm { metric = "crossnobis", folds = "run" } end, "has no point of")
+  end)
+end)
