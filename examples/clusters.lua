@@ -33,3 +33,16 @@ rs.report(
 
 -- The claim: networks of different widths can have the same clusters, as those hold the same samples.
 rs.report("Clusters of the 3-unit network that the 12-unit one shares", narrow:shared(wide))
+
+-- The same was asked of thirty more networks, with one cluster for each hue and with four.
+local many = nets:with { hidden = { 4, 8, 16 }, repeats = 10 }
+for _, count in ipairs { 5, 20 } do
+  local in_pure_clusters = rs.measure(many, function(net)
+    local pure, all = 0, 0
+    for _, cluster in ipairs(rs.content_clusters(net, { count = count })) do
+      pure, all = pure + (cluster.inside and cluster.count or 0), all + cluster.count
+    end
+    return { fraction = pure / all }
+  end)
+  rs.report(("Chips in a cluster that lies inside their polytope, of %d clusters"):format(count), in_pure_clusters)
+end

@@ -2,6 +2,7 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
+local groups = require "repspace.data.group"
 local lists = require "repspace.base.lists"
 local naming = require "repspace.data.naming"
 local networks = require "repspace.content.networks"
@@ -23,19 +24,21 @@ local SLOPES = {
 ---@class rs.FanInOptions
 ---@field layer? integer|"output" # default 1, whose weights are in unscaled input coordinates
 
----One result for one network, and a list for several.
+---One result for one network, and for several a group, or a list if their names repeat.
 ---@param source rs.Networks
 ---@param make fun(net: rs.Network): rs.Space
 ---@return any
 local function for_each(source, make)
   local made = lists.map(networks.list(source), make)
-  return class.kind(source) == "network" and made[1] or made
+  if class.kind(source) == "network" then return made[1] end
+  local names = lists.map(made, function(space) return space.name end)
+  return lists.find_repeat(names) and made or groups.new(made)
 end
 
 ---The weights into each unit of a layer, as a space with one point for each unit.
----@param source rs.Networks # a network, or several for a list of spaces
+---@param source rs.Networks # a network, or several for a group of spaces
 ---@param options? rs.FanInOptions
----@return rs.Space|rs.Space[]
+---@return rs.Space|rs.Group
 function M.fan_ins(source, options)
   local layer = check.options(options, { layer = 1 }).layer
   return for_each(source, function(net)
@@ -99,7 +102,7 @@ end
 ---@param source rs.Networks
 ---@param options? rs.FilterOptions
 ---@param kind "filters"|"patterns"
----@return rs.Space|rs.Space[]
+---@return rs.Space|rs.Group
 local function in_input_space(source, options, kind)
   local target = check.options(options, { target = check.NONE }).target
   return for_each(source, function(net)
@@ -112,15 +115,15 @@ local function in_input_space(source, options, kind)
 end
 
 ---What a network listens for: the gradient of each class's logit, less the mean logit, averaged over the data.
----@param source rs.Networks # a network of any depth, or several for a list of spaces
+---@param source rs.Networks # a network of any depth, or several for a group of spaces
 ---@param options? rs.FilterOptions
----@return rs.Space|rs.Space[] # one point for each class, in input coordinates
+---@return rs.Space|rs.Group # one point for each class, in input coordinates
 function M.filters(source, options) return in_input_space(source, options, "filters") end
 
 ---What a network takes each class to look like: the inputs' covariance times its filter.
----@param source rs.Networks # a network of any depth, or several for a list of spaces
+---@param source rs.Networks # a network of any depth, or several for a group of spaces
 ---@param options? rs.FilterOptions
----@return rs.Space|rs.Space[] # one point for each class, in input coordinates
+---@return rs.Space|rs.Group # one point for each class, in input coordinates
 function M.patterns(source, options) return in_input_space(source, options, "patterns") end
 
 return M

@@ -1,0 +1,14 @@
+-- What does a face network take each person to look like?
+local rs = require "repspace"
+local seed = tonumber(arg[1]) or 1
+
+local faces = rs.dataset "cafe"
+local nets = rs.series { data = faces, target = "person", hidden = { 5, 20, 80 }, repeats = 5, seed = seed }
+
+-- Each person's mean face, less the grand mean, was correlated with that person's filter and pattern.
+rs.report("Filters", rs.match_means(nets, { of = "filters" }):by "hidden")
+rs.report("Patterns", rs.match_means(nets, { of = "patterns" }):by "hidden")
+rs.report("Patterns, untrained", rs.match_means(nets:untrained(), { of = "patterns" }):by "hidden")
+
+-- Each point of this space is an image.
+rs.report("One network's patterns", rs.patterns(nets[#nets]))
