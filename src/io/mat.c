@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <glib.h>
+#include <hdf5.h>
 #include <matio.h>
 #include <poll.h>
 #include <signal.h>
@@ -56,6 +57,8 @@ static const char *type_name(enum matio_types type) {
 static char kind_of(const matvar_t *variable) {
     if (variable->isComplex || (variable->class_type >= MAT_C_FUNCTION) || variable->class_type == MAT_C_SPARSE)
         return 'x';
+    if (variable->class_type == MAT_C_EMPTY && count_elements(variable) > 0)
+        return 'x'; /* Of a class that matio does not know, such as string or table. */
     return "ncsxt"[variable->class_type <= MAT_C_CHAR ? variable->class_type : 0];
 }
 
@@ -112,6 +115,17 @@ static void confine(size_t file_size) {
     dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
 }
 
+/* matio 1.5.23 reads a class name into a string that must end with a zero, so HDF5 drops the last letter of one that
+ * h5py wrote. Its buffer has a spare zero, so such strings can be passed as they are. */
+static herr_t keep_string(hid_t from, hid_t to, H5T_cdata_t *conversion, size_t count, size_t stride,
+                          size_t background_stride, void *strings, void *background, hid_t properties) {
+    (void)count, (void)stride, (void)background_stride, (void)strings, (void)background, (void)properties;
+    if (conversion->command != H5T_CONV_INIT)
+        return 0;
+    bool fixed = H5Tis_variable_str(from) == 0 && H5Tis_variable_str(to) == 0;
+    return fixed && H5Tget_size(from) == H5Tget_size(to) ? 0 : -1;
+}
+
 static _Noreturn void unpack(const rs_bytes *file, const char *only) {
     confine(file->size);
     Mat_LogInitFunc("repspace", on_message);
@@ -120,6 +134,9 @@ static _Noreturn void unpack(const rs_bytes *file, const char *only) {
     mat_t *mat = Mat_Open(path, MAT_ACC_RDONLY);
     if (!mat)
         give_up(DAMAGED);
+    if (Mat_GetVersion(mat) == MAT_FT_MAT73)
+        H5Tregister(H5T_PERS_SOFT, "keep", H5T_C_S1, H5T_C_S1, keep_string);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}); /* HDF5 can point at other files, which would pass no gate. */
     for (matvar_t *variable; (variable = Mat_VarReadNextInfo(mat)); Mat_VarFree(variable)) {
         if (!variable->name || !*variable->name || (only && g_ascii_strcasecmp(only, variable->name) != 0))
             continue;

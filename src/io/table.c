@@ -73,14 +73,12 @@ static bool read_row(const rs_table *table, const size_t *runs, rs_records *reco
         if (!kind)
             break;
         rs_cell cell = {.text = ""};
-        if (!rs_records_cell(records, &cell) && table->gaps == RS_GAPS_FAIL && kind != RS_COLUMN_EMPTY)
+        if (!rs_records_cell(records, &cell) && table->gaps == RS_GAPS_FAIL)
             return rs_records_fail(records, RS_FAULT_WIDTH, column, NULL);
         if (kind == RS_COLUMN_NUMBER)
             complete &= store_number(records, table->gaps, &cell, column, numbers++);
         else if (kind == RS_COLUMN_TEXT)
             complete &= store_text(table->gaps, &cell, texts);
-        else if (kind == RS_COLUMN_EMPTY && cell.length > 0)
-            return rs_records_fail(records, RS_FAULT_WORD, column + 1, &cell);
     }
     return finish_row(records, column) && complete;
 }

@@ -4,7 +4,7 @@
 #include "io/records.h"
 #include "matrix/matrix.h"
 
-enum { RS_COLUMN_NUMBER = 'n', RS_COLUMN_TEXT = 't', RS_COLUMN_IGNORED = '-', RS_COLUMN_EMPTY = '0' };
+enum { RS_COLUMN_NUMBER = 'n', RS_COLUMN_TEXT = 't', RS_COLUMN_IGNORED = '-' };
 
 /* What a gap among the numbers does. With RS_GAPS_KEEP it is NaN, as is all that a short row lacks. */
 typedef enum { RS_GAPS_FAIL, RS_GAPS_DROP, RS_GAPS_KEEP } rs_gaps;

@@ -12,7 +12,7 @@ local LEAST_COUNTED = 3
 
 ---Each role's letter for the core. A "text" column is a label or the id, as its values decide.
 local LETTERS =
-  { input = "n", text = "t", label = "t", id = "t", index = "t", counter = "t", ignore = "-", empty = "0" }
+  { input = "n", text = "t", label = "t", id = "t", index = "t", counter = "t", blank = "t", ignore = "-" }
 
 ---@param layout rs.Layout
 ---@param column integer
@@ -63,14 +63,14 @@ local function guess_role(layout, column, bare_numbers)
   end
   if first ~= "" and first ~= "0" and first ~= "1" then return "input" end
   local cells = lists.map(rows, function(row) return row[column] or "" end)
-  if name == "" and table.concat(cells) == "" then return "empty" end
+  if table.concat(cells) == "" then return "blank" end
   local mirrored = table.concat(cells, " ", 1, math.min(#cells, 3))
     == table.concat(rows[1], " ", column, math.min(column + 2, #rows[1]))
   return #rows >= LEAST_COUNTED and not (mirrored and first == "0") and M.counts_rows(cells) and "counter" or "input"
 end
 
 ---@param layout rs.Layout
----@param options rs.ReadOptions
+---@param options table
 ---@return string[] roles
 local function assign_roles(layout, options)
   local roles, first = {}, layout.rows[1]
@@ -84,7 +84,9 @@ local function assign_roles(layout, options)
       roles[column] = roles[column] == "label" and "label" or given[2]
     end
   end
+  local label = options.label and options.label:lower()
   for column = 1, layout.width do
+    if heading(layout, column):lower() == label or tostring(column) == label then roles[column] = "label" end
     local role = roles[column] or guess_role(layout, column, bare_numbers)
     roles[column] = not roles[column] and options.inputs and (role == "input" or role == "counter") and "ignore" or role
   end
@@ -119,6 +121,11 @@ end
 local function revise_roles(layout, roles, cells)
   local changed = false
   for column, role in ipairs(roles) do
+    local filled = role == "blank" and lists.filter(cells[column], function(cell) return cell ~= "" end)
+    if filled then
+      role, changed = #filled == 0 and "ignore" or layouts.is_word(filled[1]) and "text" or "input", true
+      if #filled == 0 then layout.file:note("%s is empty", layouts.column_name(layout, column)) end
+    end
     local wrong = role == "counter" and not M.counts_rows(cells[column])
     if
       role == "text"
@@ -159,6 +166,14 @@ local function add_label(layout, spec, column, values)
   name = (name == "" or spec.labels[name]) and "column" .. column or name
   spec.labels[name] = values
   table.insert(spec.label_names, name)
+  local categories = lists.distinct(values)
+  local one, other = lists.find_repeat(
+    lists.map(categories, function(category) return (category:lower():gsub("\u{a0}", ""):gsub("%s", "")) end)
+  )
+  if one and #categories[one] > 1 then
+    local pair = text.show(categories[one]) .. " and " .. text.show(categories[other])
+    layout.file:warn("%s has both %s, which are kept as two categories", layouts.column_name(layout, column), pair)
+  end
   local blank = lists.positions(values)[""]
   if blank then
     local where = layouts.column_name(layout, column)
@@ -188,6 +203,26 @@ local function read_settled(layout, roles, missing)
   return body, cells
 end
 
+local SUMMARIES =
+  { total = "sum", totals = "sum", sum = "sum", ["grand total"] = "sum", mean = "mean", average = "mean" }
+
+---Leaves out a last row that is called a total or a mean, and is one.
+---@param file rs.File
+---@param body rs.TableBody
+local function drop_summary(file, body)
+  local m = body.numbers
+  local called = lists.filter(body.texts, function(cells) return SUMMARIES[cells[m.rows]:lower()] end)[1]
+  if not called or m.rows < 3 then return end
+  local word, others = called[m.rows], m:slice(lists.range(1, m.rows - 1))
+  local expected = others[SUMMARIES[word:lower()]](others, 1)
+  if (expected - m:slice(m.rows)):abs():max() > 0.01 * expected:abs():max() then return end
+  file:warn("the last row, %s, only sums up the others, so it is not a sample", text.show(word))
+  body.numbers = others
+  for _, cells in ipairs(body.texts) do
+    cells[m.rows] = nil
+  end
+end
+
 ---@param file rs.File
 ---@param options rs.ReadOptions
 ---@return table # a data set's spec, with `label_names`
@@ -202,6 +237,7 @@ function M.read(file, options)
   if body.dropped > 0 then
     file:warn("dropped %s of %d", text.count(body.dropped, "incomplete row"), body.dropped + body.numbers.rows)
   end
+  drop_summary(file, body)
   local id = options.id and find_column(layout, options.id) or options.id == nil and choose_id(layout, roles, cells)
   local spec =
     { inputs = body.numbers, labels = {}, label_names = {}, ids = cells[id], features = layout.header and {} }

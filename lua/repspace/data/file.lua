@@ -8,9 +8,11 @@ local M = {}
 ---Hold it in a `<close>` variable.
 ---@class rs.File
 ---@field path string
+---@field name string # the path's last part, with no extension
 ---@field bytes rs.Bytes
 ---@field size integer
 ---@field notes string[] # the choices that were made in reading it
+---@field quiet? boolean # whether the notes will be shown, so that none needs a warning
 ---@field package held any[]
 local File = {}
 File.__index = File
@@ -31,7 +33,7 @@ function File:note(format, ...) table.insert(self.notes, format:format(...)) end
 ---@param ... any
 function File:warn(format, ...)
   self:note(format, ...)
-  check.warn("%s: %s", text.printable(self.path), self.notes[#self.notes])
+  if not self.quiet then check.warn("%s: %s", text.printable(self.path), self.notes[#self.notes]) end
 end
 
 ---Closes `resource` along with the file.
@@ -54,7 +56,10 @@ end
 ---@return rs.File
 function M.open(path, bytes)
   bytes = bytes or binary.open(check.string("the path", path))
-  return setmetatable({ path = path, bytes = bytes, size = binary.size(bytes), notes = {}, held = { bytes } }, File)
+  return setmetatable(
+    { path = path, name = M.stem(path), bytes = bytes, size = binary.size(bytes), notes = {}, held = { bytes } },
+    File
+  )
 end
 
 ---@param path string

@@ -166,8 +166,8 @@ local function has_header(layout)
   end
   if words > #numbers or named or #numbers > 0 and quoted then return true end
   local scale = is_scale(numbers, layout.dialect.decimal) and not is_scale(below, layout.dialect.decimal)
-  local unlike = are_whole(numbers) and not are_whole(below)
-  local indexed = first[1] == "" and are_whole { rows[2][1] } and (numbers[1] == "0" or scale)
+  local unlike = are_whole(numbers) and table.concat(below, " "):find "%d[.,eE]"
+  local indexed = first[1] == "" and rows[2][1]:find "^%d+$" and (numbers[1] == "0" or scale)
   if indexed or scale and (unlike and (numbers[1] == "0" or #numbers > 2) or #numbers > 2 and words > 0) then
     return true
   end

@@ -84,7 +84,8 @@ local function read_node(file, nodes, offset)
   end
   offset = offset + name_length + 8 * axes
   if kind == "x" then
-    return { kind = "other", name = name, why = "sparse, complex or an object; save it as a full, real array" }, offset
+    return { kind = "other", name = name, why = "sparse, complex or an object; save it with full, real or cellstr" },
+      offset
   elseif kind == "t" then
     local node = { shape = shape, type = type, offset = offset, count = count }
     local function load() return load_text(nodes, node) end

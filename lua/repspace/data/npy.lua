@@ -3,7 +3,6 @@ local array = require "repspace.data.array"
 local binary = require "repspace.core.binary"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
-local files = require "repspace.data.file"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local naming = require "repspace.data.naming"
@@ -108,7 +107,7 @@ end
 ---@return rs.Variable
 function M.parse(file)
   local head, storage = binary.read(file.bytes, 0, M.LONGEST_HEADER), { open = function() return file.bytes end }
-  return { kind = "record", name = "", items = { M.variable(file, files.stem(file.path), head, file.size, storage) } }
+  return { kind = "record", name = "", items = { M.variable(file, file.name, head, file.size, storage) } }
 end
 
 ---@param type string

@@ -51,7 +51,9 @@ function M.options(given, more)
   local options = check.options(given, defaults)
   if options.missing ~= nil then check.choice("missing", options.missing, { "error", "drop" }) end
   if options.transpose ~= nil then check.boolean("transpose", options.transpose) end
-  if options.name ~= nil then check.string("name", options.name) end
+  for _, name in ipairs { "name", "label" } do
+    if options[name] ~= nil then check.string(name, options[name]) end
+  end
   return options
 end
 
@@ -88,7 +90,7 @@ local function assemble(file, spec, options)
     local remedy = "give each its own, or name that column in `labels`"
     file:fail("rows %d and %d have the same id, %s; %s", first, second, text.show(spec.ids[first]), remedy)
   end
-  local about = { name = options.name or files.stem(file.path), features = spec.features }
+  local about = { name = options.name or file.name, features = spec.features }
   local data = dataset.assemble(spec.inputs, naming.new(spec.inputs.rows, spec), about)
   if not options.activations and (spec.stacked or dissimilarities.resembles(spec.inputs)) then
     data._mistaken = ("%s looks like %s"):format(
@@ -138,10 +140,7 @@ end
 ---@param options rs.ReadOptions
 ---@return rs.Dataset
 function M.from_file(file, options)
-  if file:format() == "table" then
-    options.name = options.name or files.stem(file.path)
-    return assemble(file, columns.read(file, options), options)
-  end
+  if file:format() == "table" then return assemble(file, columns.read(file, options), options) end
   local leaves = array.leaves(variables.parse(file))
   return M.from_array(file, leaves, variables.only(file, variables.candidates(file, leaves, options.variable)), options)
 end

@@ -69,12 +69,12 @@ end
 ---@param as_rdms boolean
 ---@param alone boolean
 ---@return rs.Member[]
-function M.in_file(path, options, as_rdms, alone)
+local function in_file(path, options, as_rdms, alone)
   if not as_rdms and disk.kind(path) == "folder" then
     return { { side = require("repspace.data.images").read(path, options):space(options.label) } }
   end
   local file <close> = files.open(path)
-  return as_rdms and stacks.rdms(file, options) or stacks.spaces(file, stacks.with(options, {}), alone)
+  return as_rdms and stacks.rdms(file, options) or stacks.spaces(file, options, alone)
 end
 
 ---@param source any
@@ -87,7 +87,7 @@ function M.rdm(source, options)
     return rdm_of_value(source, options)
   end
   local found =
-    M.in_file(source, stacks.with(options, { single = true, name = options.name or files.stem(source) }), true, true)
+    in_file(source, stacks.with(options, { single = true, name = options.name or files.stem(source) }), true, true)
   if #found > 1 then check.fail("%s holds %d RDMs; read them with rs.rdms", text.printable(source), #found) end
   return found[1].side --[[@as rs.RDM]]
 end
@@ -152,7 +152,7 @@ local function gather(source, options, as_rdms)
   local items, names = itemise(source)
   local members = {}
   for i, item in ipairs(items) do
-    local found = type(item) == "string" and M.in_file(item, options, as_rdms, #items == 1)
+    local found = type(item) == "string" and in_file(item, options, as_rdms, #items == 1 and not options.among_others)
       or { { side = (as_rdms and rdm_of_value or space_of_value)(item, options) } }
     for _, member in ipairs(found) do
       local side, own = as_rdms and member.side or with_names(member.side --[[@as rs.Space]], options), member.name
@@ -164,6 +164,16 @@ local function gather(source, options, as_rdms)
     members[i].name = name
   end
   return group.new(members)
+end
+
+---What one of several files holds, whose arrays are split only along an axis that `stack` names.
+---@param name string
+---@param path string
+---@param options table
+---@param as_rdms boolean
+---@return rs.Group
+function M.one_of_several(name, path, options, as_rdms)
+  return gather({ [name] = path }, stacks.with(options, { among_others = true }), as_rdms)
 end
 
 ---@param source rs.GroupSource

@@ -50,6 +50,16 @@ local function own_name(variable, several)
   return variable.step and (name and name .. "/" or "") .. variable.step or name
 end
 
+---A bare array has no labels to choose from, but may be compared with a table that has.
+---@param data rs.Dataset
+---@param label? string
+---@return rs.Space
+function M.as_space(data, label)
+  local names = data.naming.label_names
+  local by_number = label and lists.positions(names)["column" .. label] and "column" .. label
+  return data:space(by_number or #names > 0 and label or nil)
+end
+
 ---@class rs.Member
 ---@field side rs.Space|rs.RDM
 ---@field name? string # within its file
@@ -94,7 +104,7 @@ end
 ---@param alone boolean # whether this file is to give a whole group
 ---@return rs.Member[]
 function M.spaces(file, options, alone)
-  if file:format() == "table" then return { { side = read.from_file(file, options):space(options.label) } } end
+  if file:format() == "table" then return { { side = M.as_space(read.from_file(file, options), options.label) } } end
   local leaves = array.leaves(variables.parse(file))
   local found = variables.candidates(file, leaves, options.variable)
   local function axis_of(variable)
@@ -114,7 +124,7 @@ function M.spaces(file, options, alone)
     file,
     found,
     axis_of,
-    function(variable) return read.from_array(file, leaves, variable, options):space(options.label) end
+    function(variable) return M.as_space(read.from_array(file, leaves, variable, options), options.label) end
   )
 end
 

@@ -35,7 +35,9 @@ end
 local function align_right(m)
   local size = m.rows
   local function blank(row, col) return m:get(row, col) ~= m:get(row, col) end
-  if size < 2 or blank(1, size) or blank(size, 1) or not (blank(2, size) and blank(size, 2)) then return m end
+  for row = 1, size do
+    if blank(row, size + 1 - row) or row > 1 and not (blank(row, size + 2 - row) and blank(row, size)) then return m end
+  end
   local rows = lists.map(lists.range(1, size), function(row)
     local own = m:slice(row)
     local order = lists.map(lists.range(1, size), function(col) return (col - row) % size + 1 end)
@@ -44,11 +46,28 @@ local function align_right(m)
   return core.join(rows, false)
 end
 
+---A triangle without its diagonal lacks the first name on one side and the last on the other, as R prints it.
+---@param across string[]
+---@param down string[]
+---@return string[]? # all the names
+local function join_staggered(across, down)
+  if #across ~= #down or #down < 2 or lists.find_repeat(down) then return nil end
+  for _, sides in ipairs { { across, down }, { down, across } } do
+    local early, late = sides[1], sides[2]
+    local shifted = table.concat(early, "\0", 2) == table.concat(late, "\0", 1, #late - 1)
+    if shifted and early[1] ~= late[#late] then return table.move(late, 1, #late, 2, { early[1] }) end
+  end
+end
+
 ---@param layout rs.Layout
 ---@return integer # how many columns of names come before the numbers
 local function count_name_columns(layout)
   local count = layout.header and layout.header[1] == "" and 1 or 0
-  while count < layout.width and not layouts.holds_numbers(layout.rows, count + 1) do
+  local first = layout.rows[1]
+  local function quoted(column)
+    return first.quoted[column] and not first.quoted[#first] and layout.dialect.decimal == "."
+  end
+  while count < layout.width and (quoted(count + 1) or not layouts.holds_numbers(layout.rows, count + 1)) do
     count = count + 1
   end
   local headed = layout.header and layouts.ID_HEADINGS[layout.header[1]:lower()]
@@ -86,7 +105,9 @@ end
 ---@return rs.Matrix
 ---@return string[]?
 function M.match_names(m, down, across)
-  down, across = down and #down == m.rows and down or nil, across and #across == m.cols and across or nil
+  down, across =
+    down and #down == m.rows and table.concat(down) ~= "" and down or nil,
+    across and #across == m.cols and across or nil
   if down and across and not lists.find_repeat(down) then
     local at = lists.positions(across)
     local order = lists.map(lists.filter(down, function(name) return at[name] end), function(name) return at[name] end)
@@ -111,6 +132,7 @@ function M.read(file, options)
   local m, texts = body.numbers, lists.map(body.texts, function(cells) return layouts.as_text(file, cells) end)
   if m.rows ~= m.cols then return m, { ids = texts[1] } end
   local across = layout.header and table.move(layout.header, named + 1, dialects.width(layout.header), 1, {})
+  across = across and texts[1] and join_staggered(across, texts[1]) or across
   local whole = restore_diagonal(align_right(m), across or texts[1])
   local names
   m, names = M.match_names(whole, texts[1], across)

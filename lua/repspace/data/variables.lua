@@ -118,7 +118,7 @@ end
 ---@param leaves rs.Variable[]
 ---@param data rs.Variable
 ---@param count integer
----@param options rs.ReadOptions
+---@param options table
 ---@return rs.NamingSpec
 function M.names_beside(file, leaves, data, count, options)
   local spec, roles = { labels = {}, label_names = {} }, {}
@@ -130,6 +130,7 @@ function M.names_beside(file, leaves, data, count, options)
     local name, near = leaf.name:lower(), leaf.parent == data.parent or not leaf.parent.path
     local fits = leaf ~= data and near and leaf.shape and M.rank(leaf) == 1 and array.count(leaf.shape) == count
     local usual = leaf.kind == "text" and name ~= "features" or M.is_usual_name(name)
+    if fits and options.label and name == options.label:lower() then roles[leaf] = "label" end
     if leaf == id or roles[leaf] or fits and usual then
       local values = load_names(leaf)
       local distinct = (leaf.kind == "text" or USUAL_IDS[name]) and not lists.find_repeat(values)

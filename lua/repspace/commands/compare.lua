@@ -1,0 +1,103 @@
+local flags = require "repspace.data.flags"
+local lists = require "repspace.base.lists"
+local text = require "repspace.base.text"
+local usage = require "repspace.host.usage"
+
+---Two files are the two sides. From one file, or from three or more, every pair is compared.
+---@param paths string[]
+---@param given table<string, any>
+---@return table # the start of a spec for rs.compare
+local function read_sides(paths, given)
+  local sources = require "repspace.data.sources"
+  local options, as_rdms = flags.reading(given)
+  if #paths ~= 2 then
+    local all = (as_rdms and sources.rdms or sources.spaces)(paths, options)
+    if #all == 1 then
+      usage.fail("%s holds nothing to compare with itself; name another file", text.printable(paths[1]))
+    end
+    return { all }
+  end
+  local names = sources.names_of_files(paths)
+  return lists.map(paths, function(path, i) return sources.one_of_several(names[i], path, options, as_rdms) end)
+end
+
+---@param c rs.Comparison
+---@return string
+local function score_table(c)
+  local rows = lists.map(c.row_names, function(name, i) return { name, table.unpack(c.matrix:row(i)) } end)
+  return tostring(require("repspace.results.table").new { columns = { "", table.unpack(c.col_names) }, rows = rows })
+end
+
+---@param c rs.Comparison
+---@param test? table
+local function print_text(c, test)
+  if #c.row_names * #c.col_names == 1 then
+    print(("%s with %s: %s"):format(text.printable(c.row_names[1]), text.printable(c.col_names[1]), c))
+  else
+    print(("%s\n\nmean %s"):format(score_table(c), c))
+  end
+  if test then print(test) end
+end
+
+---@param c rs.Comparison
+---@param test? table
+local function print_json(c, test)
+  local plain = require("repspace.base.class").plain(c)
+  if test then
+    plain.p, plain.exact, plain.permutations = test.p, test.exact, test.permutations
+  end
+  print(require("repspace.data.json").encode(plain, { indent = true }))
+end
+
+---For one pair, the two RDMs; otherwise the table of scores.
+---@param c rs.Comparison
+---@param given table<string, any>
+local function save_plot(c, given)
+  local plot = require("repspace").plot
+  if #c.first * #c.second > 1 then return plot.comparison(c):save(given.plot) end
+  local panels = lists.map({ c.first[1], c.second[1] }, function(side)
+    if side.points and c.level == "prototypes" and side.label then side = side:prototypes() end
+    return plot.rdm(side.points and side:rdm { metric = given.metric } or side)
+  end)
+  plot.grid(panels):save(given.plot)
+end
+
+---@param paths string[]
+---@param given table<string, any>
+local function compare(paths, given)
+  local rs = require "repspace"
+  local permutations = given.permutations and flags.count(given.permutations, "permutations")
+  local seed = given.seed and flags.count(given.seed, "seed")
+  local level = given.level and flags.one_of { "all", "prototypes", "within" }(given.level, "level")
+  local spec = read_sides(paths, given)
+  spec.measure, spec.metric, spec.level = given.measure, given.metric, level
+  spec.overlap, spec.paired = given.overlap, given.paired
+  local c, test = rs.compare(spec), nil
+  if permutations then
+    spec.permutations, spec.seed = permutations, seed
+    test = rs.permutation_test(spec)
+  end
+  (given.json and print_json or print_text)(c, test)
+  if given.plot then save_plot(c, given) end
+end
+
+---@type rs.Command
+return {
+  summary = "Compares files of activations, or of dissimilarities with --rdm.",
+  usage = { "FILE FILE [OPTIONS]", "FILE... [OPTIONS]" },
+  options = flags.after {
+    { name = "measure", value = "NAME", help = "such as pearson (the default), spearman, cka or procrustes" },
+    { name = "metric", value = "NAME", help = "the distance: euclidean (the default), correlation, cosine and others" },
+    { name = "level", value = "LEVEL", help = "all (the default), prototypes or within" },
+    { name = "overlap", help = "use the ids that the files have in common" },
+    { name = "paired", help = "compare only the first layer with the first, the second with the second..." },
+    { name = "permutations", value = "N", help = "test the score against N shuffles of the points" },
+    { name = "seed", value = "N", help = "for the shuffles (default 1)" },
+    { name = "plot", value = "FILE", help = "draw the two RDMs, or the table of scores, as SVG, PNG or PDF" },
+    { name = "json", help = "print the result as JSON" },
+  },
+  run = function(paths, given)
+    if #paths == 0 then usage.fail "name the files to compare, as in `repspace compare a.npy b.npy`" end
+    flags.in_their_words(function() compare(paths, given) end)
+  end,
+}

@@ -1,0 +1,110 @@
+-- The options for reading files, as the command line gives them.
+local lists = require "repspace.base.lists"
+local spelling = require "repspace.base.spelling"
+local text = require "repspace.base.text"
+local usage = require "repspace.host.usage"
+
+local M = {}
+
+---@param word string
+---@return string[]
+local function split(word)
+  local parts = {}
+  for part in word:gmatch "[^,]+" do
+    parts[#parts + 1] = part:match "^ *(.-) *$"
+  end
+  return parts
+end
+
+---@param word any
+---@param flag string
+---@return integer
+function M.count(word, flag)
+  local count = word:find "^%d+$" and math.tointeger(tonumber(word))
+  return count or usage.fail("--%s is %s; give a whole number", flag, text.show(word)) or 0
+end
+
+---@param choices string[]
+---@return fun(word: any, flag: string): string
+function M.one_of(choices)
+  return function(word, flag)
+    if not lists.positions(choices)[word] then
+      usage.fail("unknown --%s %s; %s", flag, text.show(word), spelling.remedy(word, choices))
+    end
+    return word
+  end
+end
+
+local function yes_or_no(word, flag) return M.one_of { "yes", "no" }(word, flag) == "yes" end
+
+local function column_or_none(word) return word ~= "none" and word end
+
+local READING = {
+  { name = "rdm", help = "the files hold dissimilarities, not activations" },
+  { name = "similarity", help = "the files hold similarities; implies --rdm" },
+  { name = "activations", help = "the rows are points, even if they look like an RDM" },
+  {
+    name = "id",
+    value = "COLUMN",
+    help = 'the column or variable that names each row, or "none"',
+    parse = column_or_none,
+  },
+  { name = "label", value = "COLUMN", help = "the column or variable that gives the categories" },
+  { name = "labels", value = "A,B", help = "other columns that are labels though they hold numbers", parse = split },
+  { name = "inputs", value = "A,B", help = "the only columns that are inputs", parse = split },
+  { name = "ignore", value = "A,B", help = "columns to leave out", parse = split },
+  { name = "missing", value = "drop", help = "leave out rows with gaps", parse = M.one_of { "drop", "error" } },
+  { name = "transpose", help = "each column is a sample" },
+  { name = "variable", value = "NAME", help = "which arrays of a MAT, NPZ or safetensors file; * matches any text" },
+  {
+    name = "stack",
+    value = "AXIS",
+    help = "the axis, from 1, that runs through an array's layers or subjects",
+    parse = M.count,
+  },
+  { name = "header", value = "yes|no", help = "whether the first row names the columns", parse = yes_or_no },
+  { name = "separator", value = "MARK", help = 'between cells: "," ";" "|" ":" tab or space' },
+  { name = "decimal", value = "MARK", help = 'the decimal mark: "." or ","', parse = M.one_of { ".", "," } },
+  { name = "encoding", value = "NAME", help = "such as windows-1252 (default UTF-8)" },
+  { name = "skip", value = "LINES", help = "lines to pass before the table", parse = M.count },
+  { name = "comments", value = "yes|no", help = "whether # starts a comment (default yes)", parse = yes_or_no },
+  { name = "pattern", value = "PATTERN", help = "labels from the names of images, such as {person}_{expression}.pgm" },
+}
+
+---@param own rs.CommandOption[]
+---@return rs.CommandOption[] # a command's own options, then those for reading
+function M.after(own) return table.move(READING, 1, #READING, #own + 1, own) end
+
+---@param given table<string, any>
+---@return table options # for rs.spaces or rs.rdms
+---@return boolean as_rdms
+function M.reading(given)
+  local options = {}
+  for _, flag in ipairs(READING) do
+    local word = given[flag.name]
+    if word and flag.parse then word = flag.parse(word, flag.name) end
+    options[flag.name] = word
+  end
+  local as_rdms = options.rdm or options.similarity or false
+  if as_rdms and (options.activations or options.labels) then
+    usage.fail "--activations and --labels are not for dissimilarities; leave them out, or leave out --rdm"
+  end
+  options.rdm = nil
+  return options, as_rdms
+end
+
+---Runs `work`, and rewrites any option that its error names as the flag that sets it.
+---@param work fun()
+function M.in_their_words(work)
+  local ok, result = pcall(work)
+  if ok then return end
+  if type(result) ~= "string" then error(result, 0) end
+  local known = lists.positions(lists.map(READING, function(flag) return flag.name end))
+  local reworded = result:gsub("`(%a+)`", function(name) return known[name] and "--" .. name end)
+  reworded = reworded
+    :gsub("overlap = true", "--overlap")
+    :gsub("read it with rs%.[%a. ]+%(%-%-rdm on the command line%)", "add --rdm")
+  error(reworded, 0)
+end
+
+return M

@@ -1,0 +1,19 @@
+/* Small files over HTTP, through libcurl. */
+#ifndef RS_DOWNLOAD_H
+#define RS_DOWNLOAD_H
+#include "io/bytes.h"
+
+#include <curl/curl.h>
+
+typedef struct {
+    const char *url;
+    size_t most_bytes;
+    long patience;                               /* Seconds to wait for a connection, or for a stalled transfer. */
+    bool (*report)(void *context, double share); /* Returns whether to go on. */
+    void *context;
+} rs_request;
+
+/* Reuse `session`, so that one connection serves many files. Close `body` even if this fails.
+ * After RS_FAILED, `lasting` says whether trying again would be in vain. */
+rs_status rs_download(CURL *session, const rs_request *request, rs_bytes *body, bool *lasting, rs_error *error);
+#endif

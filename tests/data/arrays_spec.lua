@@ -1,0 +1,110 @@
+local npz = require "repspace.data.npz"
+local rs = require "repspace"
+local support = require "tests.support"
+
+local SAMPLES = "tests/data/samples/"
+local X = { { 0.5, -1.25, 3 }, { 2, 0.125, -8 }, { 96, 7, 0 }, { 1, 1.5, 2.5 } }
+local IDS = { "p", "q", "r", "é" }
+
+local function npy(fields, body) return "\x93NUMPY\1\0" .. ("<s2"):pack(fields) .. (body or "") end
+
+local function refuses(name, bytes, ...)
+  support.fails(function() rs.read(support.file(name, bytes)) end, name, ...)
+end
+
+describe("NumPy's files", function()
+  it("read equal in every precision, byte order and layout", function()
+    local count = 0
+    for _, m in pairs(rs.variables(SAMPLES .. "floats.npz")) do
+      assert.same(X, m:totable())
+      count = count + 1
+    end
+    assert.equal(12, count)
+    local whole = rs.variables(SAMPLES .. "whole.npz")
+    for name in ("i1 i2 i4 i8 u1 u2 u4 u8"):gmatch "%S+" do
+      assert.same({ 1, 2, 100, 0 }, whole[name]:tolist())
+    end
+    assert.same({ { 0, 0, 1 }, { -3 }, { "ab", "c" } }, { whole.flags:row(1), whole.negative:tolist(), whole.names })
+  end)
+
+  it("give ids and labels", function()
+    local data = rs.read(SAMPLES .. "named.npz")
+    assert.same({ X, IDS }, { data.inputs:totable(), data.ids })
+    assert.same({ kind = { "a", "b", "a", "b" }, y = { "1", "2", "1", "1" } }, data.labels)
+  end)
+
+  it("flatten to a row for each sample, and say so", function()
+    local said, data = support.warnings(function() return rs.read(SAMPLES .. "cube.npy") end)
+    assert.matches("flattened to 2 samples of 12", said[1])
+    assert.same(rs.range(0, 23), data.inputs:tolist())
+  end)
+
+  it("are listed if several could be meant", function()
+    support.fails(function() rs.read(SAMPLES .. "floats.npz") end, '"little2C" (4 x 3)', "`variable`")
+    assert.same(X, rs.read(SAMPLES .. "floats.npz", { variable = "BIG8f" }).inputs:totable())
+  end)
+
+  it("are refused if pickled, mislabelled or absurd", function()
+    support.fails(function() rs.read(SAMPLES .. "pickled.npy") end, "pickled")
+    refuses("a.npy", "1,2\n3,4\n", "does not start as")
+    refuses("a.csv", "\x80\x04\x95", "pickle")
+    refuses("a.npy", npy "{'descr': '<f8', 'fortran_order': False, 'shape': (9999999, 9999999)}", "ends before")
+    refuses("a.npy", npy("{'descr': '<f8', 'fortran_order': False, 'shape': (1, 1)}", ("<d"):pack(0 / 0)), "NaN")
+  end)
+
+  it("fail their checksum if a bit changes", function()
+    local path = support.folder() .. "/a.npz"
+    npz.write(path, { weights = rs.random(1):normal(100, 100), recipe = "text" })
+    local bytes = support.read(path)
+    assert.equal("text", npz.read(path).recipe)
+    support.write(path, bytes:sub(1, 50000) .. string.char(bytes:byte(50001) ~ 1) .. bytes:sub(50002))
+    support.fails(function() npz.read(path) end, "damaged")
+  end)
+end)
+
+describe("a MAT file", function()
+  it("reads in version 4", function()
+    local data = rs.read(SAMPLES .. "v4.mat")
+    assert.same({ X, { "cat", "ox", "cat", "ox" } }, { data.inputs:totable(), data.labels.kind })
+  end)
+
+  it("reads in version 5, with structs, cells and text", function()
+    local all = rs.variables(SAMPLES .. "v5.mat")
+    assert.same({ X, IDS, rs.range(0, 23) }, { all.x:totable(), all.ids, all.cube:tolist() })
+    assert.same({ "héllo", "two", "bo" }, { all.about.title, all.about.mixed[2], all.subjects[2].name })
+    assert.matches("complex", all.complex)
+  end)
+
+  it("reads in version 7.3", function()
+    local all = rs.variables(SAMPLES .. "v73.mat")
+    assert.same({ X, IDS, "héllo", 7 }, { all.x:totable(), all.ids, all.about.title, all.about.count:get(1, 1) })
+  end)
+end)
+
+describe("safetensors", function()
+  it("give layers in natural order, bfloat16 too", function()
+    local layers = rs.spaces(SAMPLES .. "layers.safetensors")
+    assert.same({ "layer2", "layer10" }, layers.names)
+    assert.same({ X, X }, { layers[1].points:totable(), layers.layer10.points:totable() })
+  end)
+
+  it("are refused if the header is absurd", function()
+    refuses("a.safetensors", ("<s8"):pack('{"a":' .. ("["):rep(100000)), "header")
+    refuses(
+      "a.safetensors",
+      ("<s8"):pack '{"a":{"dtype":"F32","shape":[9999999999,99],"data_offsets":[0,0]}}',
+      "not all"
+    )
+  end)
+end)
+
+describe("a file that is cut short", function()
+  for name in ("x.npy named.npz floats.npz layers.safetensors v4.mat v5.mat v73.mat"):gmatch "%S+" do
+    it("is refused: " .. name, function()
+      local bytes = support.read(SAMPLES .. name)
+      for _, length in ipairs { 0, 9, #bytes // 3 + 1, #bytes // 2 + 1, #bytes - 1 } do
+        support.fails(function() rs.variables(support.file(name, bytes:sub(1, length))) end, name)
+      end
+    end)
+  end
+end)

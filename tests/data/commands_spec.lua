@@ -1,0 +1,43 @@
+local json = require "repspace.data.json"
+local support = require "tests.support"
+
+describe("the command line", function()
+  local folder = support.folder()
+  -- Distances 1, 3, 2 and 2, 3, 1, which correlate at 1/2.
+  support.write(folder .. "/a.csv", "name,x\np,0.0\nq,1\nr,3\n")
+  support.write(folder .. "/b.csv", "Name;x\nr;3,0\np;0\nq;2\n")
+  support.write(folder .. "/d.csv", ",p,q,r\np,0,1,3\nq,1,0,2\nr,3,2,0\n")
+  support.write(folder .. "/gap.csv", "name,x\np,0.5\nq,\nr,3\n")
+
+  local function run(words)
+    words.folder = folder
+    return support.run(words)
+  end
+
+  it("shows how a file is read", function()
+    assert.matches("3 rows of 1 input.*semicolon%-separated, decimal commas", run({ "show", "b.csv" }).out)
+    local shown = json.decode(run({ "show", "b.csv", "--json" }).out)
+    assert.same({ 3, 1, { "r", "p", "q" }, 3 }, { shown.rows, shown.inputs, shown.ids, shown.max })
+  end)
+
+  it("compares files, matching rows by id", function()
+    assert.equal("a with b: 0.5 (pearson; 3 points)\n", run({ "compare", "a.csv", "b.csv" }).out)
+    assert.equal(3, json.decode(run({ "compare", "a.csv", "b.csv", "a.csv", "--json" }).out).count)
+    assert.near(1, json.decode(run({ "compare", "--rdm", "d.csv", "d.csv", "--json" }).out).mean, 1e-12)
+  end)
+
+  it("draws the comparison", function()
+    assert.equal(0, run({ "compare", "a.csv", "b.csv", "--plot", "pair.svg" }).status)
+    assert.matches("<svg", support.read(folder .. "/pair.svg"))
+  end)
+
+  it("names flags in its errors, and tells a wrong command from a bad file", function()
+    local gap = run { "compare", "a.csv", "gap.csv" }
+    assert.matches("gap.csv: line 3, column 2.*%-%-missing", gap.err)
+    assert.equal(1, gap.status)
+    assert.matches("add %-%-rdm", run({ "compare", "a.csv", "d.csv" }).err)
+    assert.equal(2, run({ "compare", "a.csv" }).status)
+    assert.equal(2, run({ "show", "a.csv", "--skip", "two" }).status)
+    assert.equal(2, run({ "data", "get", "nothing" }).status)
+  end)
+end)

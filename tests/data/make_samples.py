@@ -1,0 +1,95 @@
+"""Writes samples/ with NumPy, pandas, SciPy, h5py and Pillow, so that the specs need none of them."""
+
+import json
+import struct
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pandas as pd
+import scipy.io
+from PIL import Image
+from scipy.spatial.distance import pdist, squareform
+
+HERE = Path(__file__).parent / "samples"
+X = np.array([[0.5, -1.25, 3], [2, 0.125, -8], [96, 7, 0], [1, 1.5, 2.5]])
+IDS, KINDS = ["p", "q", "r", "é"], ["a", "b", "a", "b"]
+CUBE = np.arange(24.0).reshape(2, 3, 4)
+PAIRS = [pdist(X, "cityblock") * scale for scale in (1, 2, 3)]
+
+
+def numpy_files():
+    np.save(HERE / "x.npy", X)
+    np.save(HERE / "cube.npy", np.asfortranarray(CUBE))
+    np.save(HERE / "pickled.npy", np.array([{}], dtype=object))
+    np.save(HERE / "rdms.npy", np.stack([squareform(pairs) for pairs in PAIRS]))
+    floats = {f"{order}{size}{layout}": np.array(X, f"{mark}f{size}", order=layout)
+              for order, mark in (("little", "<"), ("big", ">")) for size in (2, 4, 8) for layout in "CF"}
+    np.savez_compressed(HERE / "floats.npz", **floats)
+    whole = {f"{kind}{size}": np.array([[1, 2], [100, 0]], f">{kind}{size}") for kind in "iu" for size in (1, 2, 4, 8)}
+    np.savez_compressed(HERE / "whole.npz", flags=X > 1, negative=np.int16([-3]), names=np.array([b"ab", b"c"]), **whole)
+    np.savez(HERE / "named.npz", x=X, ids=IDS, kind=KINDS, y=[1, 2, 1, 1])
+    np.savetxt(HERE / "savetxt.txt", X, header="made by NumPy")
+
+
+def pandas_files():
+    frame = pd.DataFrame(X, columns=["u", "v", "w"]).assign(name=IDS, kind=KINDS)
+    frame.to_csv(HERE / "pandas.csv")
+    frame.to_csv(HERE / "pandas_european.csv", sep=";", decimal=",", encoding="utf-16", index=False)
+    pd.DataFrame(X).to_csv(HERE / "pandas_bare.csv")
+    pd.DataFrame(X).to_csv(HERE / "pandas_bare_no_index.csv", index=False)
+    pd.DataFrame(squareform(PAIRS[0]), IDS, IDS).to_csv(HERE / "pandas_rdm.csv")
+
+
+def mat_files():
+    scipy.io.savemat(HERE / "v4.mat", {"x": X, "kind": ["cat", "ox", "cat", "ox"]}, format="4")
+    subjects = np.array([(name, pairs) for name, pairs in zip(["ann", "bo", "cy"], PAIRS)], [("name", "O"), ("RDM", "O")])
+    content = {"x": X, "ids": np.array(IDS, dtype=object), "cube": CUBE, "subjects": subjects,
+               "about": {"title": "héllo", "mixed": np.array([1.0, "two"], dtype=object)}, "complex": 1j}
+    scipy.io.savemat(HERE / "v5.mat", content, do_compression=True)
+    with h5py.File(HERE / "v73.mat", "w", userblock_size=512) as file:
+        def put(group, name, data, kind):
+            stored = group.create_dataset(name, data=np.transpose(data))
+            stored.attrs["MATLAB_class"] = np.bytes_(kind)
+            if kind == "char":
+                stored.attrs["MATLAB_int_decode"] = np.int32(2)
+            return stored
+
+        def letters(text):
+            return np.uint16([[ord(letter) for letter in text]])
+
+        put(file, "x", X, "double")
+        cells = [put(file.require_group("#refs#"), str(i), letters(name), "char").ref for i, name in enumerate(IDS)]
+        put(file, "ids", np.array([cells], dtype=h5py.ref_dtype), "cell")
+        about = file.create_group("about")
+        about.attrs["MATLAB_class"] = np.bytes_("struct")
+        fields = np.array([np.array(list(name), "S1") for name in ("title", "count")] + [None], dtype=object)[:2]
+        about.attrs.create("MATLAB_fields", fields, dtype=h5py.vlen_dtype("S1"))
+        put(about, "title", letters("héllo"), "char")
+        put(about, "count", np.int32([[7]]), "int32")
+    with open(HERE / "v73.mat", "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(116) + bytes(8) + b"\x00\x02IM")
+
+
+def safetensors_file():
+    brain = (X.astype("<f4").view("<u4") >> 16).astype("<u2")
+    header, body = {"__metadata__": {"format": "pt"}}, b""
+    for name, kind, data in (("layer10", "BF16", brain), ("layer2", "F32", X.astype("<f4"))):
+        header[name] = {"dtype": kind, "shape": X.shape, "data_offsets": [len(body), len(body) + data.nbytes]}
+        body += data.tobytes()
+    text = json.dumps(header).encode()
+    (HERE / "layers.safetensors").write_bytes(struct.pack("<Q", len(text)) + text + body)
+
+
+def image_files():
+    grey = np.uint8([[0, 50, 100], [150, 200, 250]])
+    for extension in ("png", "gif", "pgm"):
+        Image.fromarray(grey).save(HERE / f"grey.{extension}")
+    Image.new("L", (3, 2), 128).save(HERE / "flat.jpg")
+    Image.new("RGB", (3, 2), (255, 0, 10)).save(HERE / "red.png")
+    for extension in ("png", "pgm"):
+        Image.fromarray(np.uint16(grey) * 200).save(HERE / f"deep.{extension}")
+
+
+for write in (numpy_files, pandas_files, mat_files, safetensors_file, image_files):
+    write()

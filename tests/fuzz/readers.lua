@@ -1,0 +1,31 @@
+-- What the harness does with each input, chosen by FUZZ_READER. An error that names the file is a fine answer.
+-- Any other, such as one of Lua's own, is a fault in the reader.
+local array = require "repspace.data.array"
+local binary = require "repspace.core.binary"
+local check = require "repspace.base.check"
+local files = require "repspace.data.file"
+local images = require "repspace.data.images"
+local read = require "repspace.data.read"
+local stacks = require "repspace.data.stacks"
+local variables = require "repspace.data.variables"
+
+check.warn = function() end
+
+local readers = {
+  table = function(file)
+    read.from_file(file, { missing = file.size % 3 == 0 and "drop" or nil, transpose = file.size % 5 == 0 })
+  end,
+  rdm = function(file) stacks.rdms(file, { similarity = file.size % 2 == 0 }) end,
+  array = function(file)
+    array.value(variables.parse(file))
+    stacks.spaces(file, {}, true)
+  end,
+  image = images.decode,
+}
+local reader = check.entry("FUZZ_READER", os.getenv "FUZZ_READER", readers)
+
+return function(bytes)
+  local file <close> = files.open("input", binary.of(bytes))
+  local ok, problem = pcall(reader, file)
+  if not ok and not problem:find "^tests/fuzz/readers.lua:%d+: input" then error(problem, 0) end
+end
