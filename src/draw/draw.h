@@ -54,7 +54,7 @@ typedef struct {
     const double *values;
     size_t rows, cols;
     size_t channels;     /* 1 goes through the palette; 3 is red, green and blue. */
-    bool triangle;       /* `values` is the upper triangle of a symmetric grid, whose diagonal is 0. */
+    bool triangle;       /* `values` is the upper triangle of a symmetric grid, whose diagonal is missing. */
     const size_t *order; /* For a triangle: which of its points each row and column shows. */
     double low, high;
     const rs_colour *palette;

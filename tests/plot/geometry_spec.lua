@@ -18,7 +18,7 @@ describe("rs.plot.rdm", function()
     local figure = rs.plot.rdm(line)
     assert.same({ "p", "r", "q", "s" }, pages.tick_words(figure, "left"))
     assert.same({ "p", "r", "q", "s" }, pages.tick_words(figure, "bottom"))
-    assert.equal("0 1 10 13 1 0 9 12 10 9 0 3 13 12 3 0", pages.cell_words(figure))
+    assert.equal("1 10 13 1 9 12 10 9 3 13 12 3", pages.cell_words(figure))
     assert.is_true(pages.find(figure, "dissimilarity (euclidean)").upward)
   end)
 

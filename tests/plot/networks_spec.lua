@@ -116,6 +116,7 @@ describe("figures of a network", function()
     local first = pages.marks(figure, "cells")[1]
     assert.same({ 2, -first.high }, { first.values.rows, first.low })
     assert.same({ "unit 1", "unit 2", "unit 3" }, pages.words(figure))
+    assert.equal(0, rs.plot.holons(net, { since = net }).data.images:norm())
   end)
 
   it("show samples with their captions", function()

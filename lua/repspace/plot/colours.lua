@@ -8,7 +8,7 @@ local M = {}
 
 M.INK, M.DARK, M.FAINT, M.PALE, M.WHITE = 0x1a1a1aff, 0x555555ff, 0x8c8c8cff, 0xe3e3e3ff, 0xffffffff
 
--- Okabe and Ito's palette for colour-blind readers, with its yellow last, after three of Paul Tol's muted colours.
+-- Okabe and Ito's palette for colour-blind readers, with its yellow last, after two of Paul Tol's muted colours.
 local DISTINCT = { 0x0072b2, 0xe69f00, 0x009e73, 0xd55e00, 0xcc79a7, 0x56b4e9, 0x000000, 0x882255, 0x999933, 0xf0e442 }
 
 -- Neighbours on the circle differ in lightness too.
@@ -135,7 +135,7 @@ local function for_all(names, colour_of)
   return not lists.find_repeat(found) and found or nil
 end
 
----Whether categories are amounts, such as widths, and not codes such as the digits 0 to 9.
+---Whether categories are amounts, such as widths, and not codes such as the digits 0 to 9 or "01", "02".
 ---@param names string[]
 ---@return boolean
 local function are_amounts(names)
@@ -143,7 +143,7 @@ local function are_amounts(names)
   if not numbers then return false end
   local codes = #names <= #DISTINCT and (numbers[1] == 0 or numbers[1] == 1)
   for i = 2, #numbers do
-    if numbers[i] < numbers[i - 1] then return false end
+    if numbers[i] < numbers[i - 1] or names[i - 1]:find "^0%d" then return false end
     codes = codes and numbers[i] == numbers[i - 1] + 1
   end
   return not codes

@@ -31,24 +31,45 @@ local function shared_legend(panels)
   return shared
 end
 
----A chart without what its neighbours already say.
+---The label that every panel has on an axis, if they all have the same.
 ---@param panels rs.Figure[]
----@param i integer
----@param columns integer
----@param shared boolean
----@return rs.plot.Chart?
-local function trimmed(panels, i, columns, shared)
-  local chart = panels[i]._chart
-  if not chart then return nil end
-  local function axis(name, neighbour)
-    local said = neighbour and neighbour._chart and neighbour._chart[name].label == chart[name].label
-    return said and setmetatable({ label = "" }, { __index = chart[name] }) or chart[name]
-  end
-  return setmetatable({
-    x = axis("x", panels[i + columns]),
-    y = axis("y", (i - 1) % columns > 0 and panels[i - 1]),
-    legend = not shared and chart.legend or false,
-  }, { __index = chart })
+---@param name "x"|"y"
+---@return string?
+local function shared_label(panels, name)
+  local labels = lists.distinct(lists.map(panels, function(panel)
+    local axis = panel._chart and panel._chart[name]
+    return axis and not axis.hidden and axis.label or ""
+  end))
+  return #panels > 1 and #labels == 1 and labels[1] ~= "" and labels[1] or nil
+end
+
+---What the grid says once for all its panels.
+---@alias rs.plot.Shared { x: string?, y: string?, legend: boolean }
+
+---A chart without that.
+---@param chart rs.plot.Chart
+---@param shared rs.plot.Shared
+---@return rs.plot.Chart
+local function trimmed(chart, shared)
+  local function axis(name) return shared[name] and setmetatable({ label = "" }, { __index = chart[name] }) or nil end
+  return setmetatable({ x = axis "x", y = axis "y", legend = not shared.legend and chart.legend }, { __index = chart })
+end
+
+---Writes the shared labels along the bottom and the left of a box.
+---@param canvas rs.plot.Canvas
+---@param box rs.plot.Box
+---@param shared rs.plot.Shared
+---@return rs.plot.Box rest
+local function draw_labels(canvas, box, shared)
+  local across, up = { size = canvas.font }, { size = canvas.font, upward = true }
+  local below, beside = canvas:wrap(shared.x, across, 0.9 * box.width), canvas:wrap(shared.y, up, 0.9 * box.height)
+  local left = #beside > 0 and #beside * canvas:leading(up) + frame.PAD or 0
+  local bottom = #below > 0 and #below * canvas:leading(across) + frame.PAD or 0
+  local rest =
+    { x = box.x + left, y = box.y, width = math.max(1, box.width - left), height = math.max(1, box.height - bottom) }
+  canvas:paragraph(below, rest.x + rest.width / 2, rest.y + rest.height, across)
+  canvas:paragraph(beside, box.x + frame.PAD, rest.y + rest.height / 2, up)
+  return rest
 end
 
 ---The margins that the panels of each column and each row need, so that their areas line up.
@@ -87,13 +108,13 @@ end
 ---@param box rs.plot.Box
 ---@param panels rs.Figure[]
 ---@param columns integer
----@param shared boolean
+---@param shared rs.plot.Shared
 local function draw_panels(canvas, box, panels, columns, shared)
   local cell = { x = 0, y = 0, width = box.width / columns, height = box.height / math.ceil(#panels / columns) }
   local font, charts = canvas.font, {}
   if math.min(cell.width, cell.height * 1.2) < SMALL_PANEL then canvas.font = SMALL_FONT end
-  for i = 1, #panels do
-    charts[i] = trimmed(panels, i, columns, shared)
+  for i, panel in ipairs(panels) do
+    charts[i] = panel._chart and trimmed(panel._chart, shared)
   end
   local margins = shared_margins(canvas, cell, charts, #panels, columns)
   for i, panel in ipairs(panels) do
@@ -150,6 +171,8 @@ function M.arrange(panels, options, about)
     or math.ceil(math.sqrt(#panels))
   local legend = shared_legend(panels)
   local shown = options.legend ~= false and legend or nil
+  local shared =
+    { x = shared_label(panels, "x"), y = shared_label(panels, "y"), legend = legend ~= nil or options.legend == false }
   local width, height = usual_size(panels, columns, legend)
   return figures.new(
     {
@@ -166,7 +189,7 @@ function M.arrange(panels, options, about)
         box.width = math.max(1, box.width - laid.width - 2 * frame.PAD)
         legends.draw(canvas, laid, box.x + box.width + frame.PAD, box.y + (box.height - laid.height) / 2)
       end
-      draw_panels(canvas, box, panels, columns, legend ~= nil or options.legend == false)
+      draw_panels(canvas, draw_labels(canvas, box, shared), panels, columns, shared)
     end
   )
 end

@@ -1,10 +1,9 @@
--- Heat maps: of any matrix, an RDM, a comparison or a confusion matrix.
+-- Heat maps: of any matrix, an RDM or a confusion matrix.
 local axes = require "repspace.plot.layout.axis"
 local canvases = require "repspace.plot.layout.canvas"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local colours = require "repspace.plot.colours"
-local core = require "repspace.core.matrix"
 local figures = require "repspace.plot.figure"
 local grid = require "repspace.plot.grid"
 local lists = require "repspace.base.lists"
@@ -28,7 +27,7 @@ local MOST_NUMBERED, MOST_NAMED, MOST_NAMED_IN_BLOCKS, NAME_PITCH, USUAL_SIDE = 
 
 ---@param own table<string, any>
 ---@return table<string, any>
-local function defaults(own)
+function M.defaults(own)
   own.range, own.numbers, own.scale_label = NONE, NONE, NONE
   return figures.chart_defaults(own)
 end
@@ -80,7 +79,7 @@ local function spell_cells(heat)
     or largest >= 10 and "%.1f"
     or largest >= 0.1 and "%.2f"
     or "%.3f"
-  return lists.map(values, function(value) return value ~= value and "NaN" or ticks.typeset(format:format(value)) end)
+  return lists.map(values, function(value) return value ~= value and "" or ticks.typeset(format:format(value)) end)
 end
 
 ---@param panel rs.plot.Panel
@@ -102,7 +101,7 @@ local function paint_numbers(panel, heat, scale, cell, least)
       scale.palette[math.max(1, math.min(#scale.palette, share == share and share * #scale.palette // 1 or 1))]
     local style = { size = math.min(room, canvas.font - 1), colour = share == share and colours.legible(ground) or nil }
     if spelling == "0" and style.colour == colours.INK then style.colour = colours.mix(ground, colours.INK, 0.4) end
-    if x > area.x and x < area.x + area.width and y > area.y and y < area.y + area.height then
+    if spelling ~= "" and x > area.x and x < area.x + area.width and y > area.y and y < area.y + area.height then
       canvas:text(spelling, x, y, style)
     end
   end
@@ -119,7 +118,7 @@ end
 ---@param options table
 ---@param heat rs.plot.Heat
 ---@return rs.Figure
-local function heat_figure(about, options, heat)
+function M.figure(about, options, heat)
   local scale, rows, cols = scale_of(heat, options), heat.y.count, heat.x.count
   local numbered = options.numbers == nil and rows * cols <= MOST_NUMBERED
     or options.numbers ~= nil and check.boolean("numbers", options.numbers) and rows * cols <= 25 * MOST_NUMBERED
@@ -168,7 +167,7 @@ end
 ---@param col_names string[]?
 ---@param about table # and labels for the axes, `down` and `across`
 ---@return rs.plot.Heat
-local function of_matrix(values, row_names, col_names, about)
+function M.of_matrix(values, row_names, col_names, about)
   if select(3, tally.extent(values)) == 0 then check.fail "the matrix has no finite number; give it at least one" end
   about.values, about.get = values, function(row, col) return values:get(row, col) end
   about.x, about.y =
@@ -197,7 +196,7 @@ end
 ---@param options? rs.HeatmapOptions
 ---@return rs.Figure
 function M.heatmap(source, options)
-  local subject, given = figures.arguments(source, options, defaults { rows = NONE, cols = NONE })
+  local subject, given = figures.arguments(source, options, M.defaults { rows = NONE, cols = NONE })
   local values, rows, cols
   if class.kind(subject) == "results" then
     values, rows, cols = table_cells(subject)
@@ -206,11 +205,11 @@ function M.heatmap(source, options)
   end
   rows = given.rows and naming.texts("row names", given.rows, values.rows, "row") or rows
   cols = given.cols and naming.texts("column names", given.cols, values.cols, "column") or cols
-  return heat_figure({
+  return M.figure({
     kind = "heatmap",
     summary = ("heat map, %d x %d"):format(values.rows, values.cols),
     data = { values = matrix.freeze(values), rows = rows, cols = cols },
-  }, given, of_matrix(values, rows, cols, {}))
+  }, given, M.of_matrix(values, rows, cols, {}))
 end
 
 ---The points of each category in turn.
@@ -269,7 +268,7 @@ local function one_rdm(side, options)
     return own
   end
   local metric = type(rdm.metric) == "string" and rdm.metric
-  return heat_figure(
+  return M.figure(
     {
       kind = "rdm",
       title = rdm.name,
@@ -280,12 +279,12 @@ local function one_rdm(side, options)
     {
       values = rdm.values,
       order = order,
-      get = function(row, col) return rdm:get(order[row], order[col]) end,
+      -- The diagonal says nothing, and its zeros would take most of the scale from a wide layer's distances.
+      get = function(row, col) return row ~= col and rdm:get(order[row], order[col]) or (0 / 0) end,
       x = axis(false),
       y = axis(true),
       label = metric and ("dissimilarity (%s)"):format(metric) or "dissimilarity",
       ramp = "viridis",
-      zero = true,
       blocks = grouped and #middles < rdm.size and #middles <= MOST_NAMED_IN_BLOCKS and blocks or nil,
     }
   )
@@ -303,7 +302,7 @@ end
 ---@return rs.Figure
 function M.rdm(source, options)
   local subject, given =
-    figures.arguments(source, options, defaults { metric = NONE, order = NONE, label = NONE, columns = NONE })
+    figures.arguments(source, options, M.defaults { metric = NONE, order = NONE, label = NONE, columns = NONE })
   return grid.each(sides.list(subject), given, one_rdm)
 end
 
@@ -316,41 +315,22 @@ end
 ---@param options? rs.ConfusionOptions
 ---@return rs.Figure
 function M.confusion(source, options)
-  local subject, given = figures.arguments(source, options, defaults { label = NONE, normalise = false })
+  local subject, given = figures.arguments(source, options, M.defaults { label = NONE, normalise = false })
   local counts = class.kind(subject) == "network" and subject:confusion(given.label) or subject
   check.that(class.kind(counts) == "results", "the first argument", subject, "a network or its confusion table")
   local values, rows, cols = table_cells(counts)
   local total, shares = values:sum(), check.boolean("normalise", given.normalise)
   values = matrix.freeze(shares and values / values:sum(2) or values)
   local label = shares and "share of the true class" or "samples"
-  return heat_figure(
+  return M.figure(
     {
       kind = "confusion",
       summary = ("confusion matrix of %s samples"):format(text.number(total)),
       data = { values = values, rows = rows, cols = cols },
     },
     given,
-    of_matrix(values, rows, cols, { down = "true", across = "predicted", ramp = "blues", zero = true, label = label })
+    M.of_matrix(values, rows, cols, { down = "true", across = "predicted", ramp = "blues", zero = true, label = label })
   )
-end
-
----@class rs.ComparisonPlotOptions: rs.HeatOptions
----@field by? string|function # average the pairs by a property of the sides, such as "hidden"; by default each is shown
-
----Draws a comparison as a heat map: side by side, or with `by` width by width. An undefined score is grey.
----@param comparison any # from `rs.compare`
----@param options? rs.ComparisonPlotOptions
----@return rs.Figure
-function M.comparison(comparison, options)
-  local subject, given = figures.arguments(comparison, options, defaults { by = NONE })
-  check.that(class.kind(subject) == "comparison", "the first argument", subject, "a result of rs.compare")
-  local values, rows, cols = subject.matrix, subject.row_names, subject.col_names
-  local by = type(given.by) == "string" and given.by or nil
-  return heat_figure({
-    kind = "comparison",
-    summary = ("comparison, %d x %d"):format(values.rows, values.cols),
-    data = { values = core.freeze(values), rows = rows, cols = cols },
-  }, given, of_matrix(values, rows, cols, { down = by, across = by, label = subject.measure }))
 end
 
 return M

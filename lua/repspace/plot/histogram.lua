@@ -162,14 +162,15 @@ end
 ---@field bins? integer|number[] # how many, or their edges
 
 ---Draws the null distribution of a permutation test, with the observed statistic and its p value.
----@param test table # from `rs.permutation_test`
+---@param test table # from `rs.permutation_test`, or a test of content from `regions:test()`
 ---@param options? rs.NullOptions
 ---@return rs.Figure
 function M.null(test, options)
   local subject, given = figures.arguments(test, options, figures.chart_defaults { bins = NONE })
   check.that(type(subject) == "table" and subject.null, "the argument", subject, "a result of rs.permutation_test")
   local null, statistic =
-    columns.numbers("the null distribution", subject.null), check.number("the statistic", subject.statistic)
+    columns.numbers("the null distribution", subject.null),
+    check.number("the statistic", subject.statistic or subject.bits)
   local edges, counts = count_all({ null }, given.bins)
   local observed = ("observed, %s"):format(ticks.typeset(("%.3g"):format(statistic)))
   local looks = colours.looks({ "null", "observed" }, given.colours or { "#a9b4bd", "#d55e00" })
@@ -181,10 +182,10 @@ function M.null(test, options)
     },
     given,
     {
-      x = axes.around(
-        { core.from_rows { edges }, core.filled(1, 1, statistic) },
-        { label = subject.measure or "statistic" }
-      ),
+      x = axes.around({ core.from_rows { edges }, core.filled(1, 1, statistic) }, {
+        label = subject.bits and "mutual information (bits)"
+          or (subject.partial and "partial " or "") .. (subject.measure or "statistic"),
+      }),
       y = axes.around({ core.from_rows(counts) }, { label = "permutations", zero = true, whole = true }),
       legend = {
         title = subject.p and "p = " .. ticks.typeset(("%.2g"):format(subject.p)),

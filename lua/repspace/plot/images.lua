@@ -15,7 +15,7 @@ local text = require "repspace.base.text"
 
 local M = {}
 
-local NONE, USUAL_COUNT, MOST_IMAGES, GAP = check.NONE, 100, 2000, 4
+local NONE, USUAL_COUNT, MOST_IMAGES, GAP, REACH = check.NONE, 100, 2000, 4, 3
 
 ---@class rs.ImageOptions: rs.FigureOptions
 ---@field image? rs.ImageShape # {width = 8, height = 8}; default the data set's
@@ -60,7 +60,8 @@ local function scales(sheet, options)
     if options.range or not sheet.signed then
       return { low = low, high = high > low and high or low + 1, palette = palette }
     end
-    local reach = pixels:abs():max()
+    -- A few large weights would leave the rest of a large image flat.
+    local reach = math.min(pixels:abs():max(), REACH * (pixels * pixels):mean() ^ 0.5)
     return { low = reach > 0 and -reach or -1, high = reach > 0 and reach or 1, palette = palette }
   end
 end
@@ -133,14 +134,19 @@ end
 ---@class rs.HolonOptions: rs.ImageOptions
 ---@field units? integer|integer[] # how many hidden units, or which; the first 100
 ---@field scaled? boolean # show the weights as trained, on scaled inputs; true
+---@field since? any # an earlier form of the network, as from `nets:untrained()`, whose weights are taken away
 
 ---Draws each hidden unit's fan-in as an image, in which mid-grey is a weight of 0 (Townsend 2023, Figure 2.6).
 ---@param net any # a network that was trained on images
 ---@param options? rs.HolonOptions
 ---@return rs.Figure
 function M.holons(net, options)
-  local subject, given = figures.arguments(net, options, defaults { units = NONE, scaled = true })
+  local subject, given = figures.arguments(net, options, defaults { units = NONE, scaled = true, since = NONE })
   local weights = networks.one(subject):weights(1, { scaled = check.boolean("scaled", given.scaled) })
+  if given.since ~= nil then
+    check.that(class.kind(given.since) == "network", "since", given.since, "a network, such as nets:untrained()[1]")
+    weights = weights - given.since:weights(1, { scaled = given.scaled })
+  end
   local units = plot_networks.units(given.units, weights.cols, USUAL_COUNT)
   return sheet_figure({ kind = "holons", summary = text.count(#units, "holon") }, given, {
     rows = weights:slice(nil, units):t(),

@@ -1,3 +1,4 @@
+local comparisons = require "repspace.plot.comparisons"
 local heat = require "repspace.plot.heat"
 local histogram = require "repspace.plot.histogram"
 local images = require "repspace.plot.images"
@@ -10,7 +11,8 @@ local rs = {}
 ---Figures. Each can be saved as SVG, PNG or PDF, reported, or shown in the terminal.
 rs.plot = {
   rdm = heat.rdm,
-  comparison = heat.comparison,
+  comparison = comparisons.comparison,
+  by = comparisons.by,
   confusion = heat.confusion,
   heatmap = heat.heatmap,
   dendrogram = require("repspace.plot.dendrogram").dendrogram,

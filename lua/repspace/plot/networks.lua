@@ -41,8 +41,9 @@ function M.training(source, options)
   if #curves == 0 then check.fail "the networks have no history; give ones that were trained" end
   local function paint(panel)
     for i, curve in ipairs(curves) do
-      local colour = colours.fade(legend[curve.split == "train" and 1 or 2].colour, math.max(0.25, (#nets) ^ -0.25))
-      panel.canvas:line(panel:place(epochs[i], curve.loss), { stroke = colour, width = #nets > 1 and 0.7 or 1.4 })
+      local colour =
+        colours.fade(legend[curve.split == "train" and 1 or 2].colour, math.max(0.3, math.min(1, 1.3 * (#nets) ^ -0.2)))
+      panel.canvas:line(panel:place(epochs[i], curve.loss), { stroke = colour, width = #nets > 1 and 0.8 or 1.4 })
     end
   end
   return figures.of_chart(

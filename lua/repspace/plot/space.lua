@@ -152,7 +152,7 @@ end
 ---@param options table
 ---@return rs.Figure
 local function one_space(side, options)
-  local target = options.align and sides.one(options.align)
+  local target = options.align and sides.one(options.align) or nil
   local reduced, names, method = projection.reduce(side, dimensions_of(side, target, options.dimensions), options)
   local label = options.label and side.naming:label(options.label) or side.label
   local space, outline = spaces.assemble(reduced, side.naming, label, side --[[@as any]]), nil

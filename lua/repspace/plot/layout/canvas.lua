@@ -194,7 +194,7 @@ function Canvas:cells(box, values, scale, form)
     low = scale.low,
     high = scale.high,
     palette = scale.palette,
-    missing = 0xc8c8c8ff,
+    missing = 0xdcdcdcff,
     order = form and form.order,
     rgb = form and form.rgb,
   }

@@ -1,0 +1,164 @@
+-- Comparisons: as a heat map, and against a property of their sides.
+local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local comparisons = require "repspace.similarity.comparison"
+local core = require "repspace.core.matrix"
+local figures = require "repspace.plot.figure"
+local heat = require "repspace.plot.heat"
+local interval = require "repspace.statistics.interval"
+local lists = require "repspace.base.lists"
+local naming = require "repspace.data.naming"
+local plain = require "repspace.plot.plain"
+local results = require "repspace.results.table"
+local scoresheet = require "repspace.core.scoresheet"
+
+local M = {}
+
+local NONE, CONTROLS = check.NONE, { "trained", "untrained", "shuffled", "input" }
+
+---@param c rs.Comparison
+---@return boolean
+local function is_within(c) return rawequal(c.first, c.second) end
+
+---1 for each pair that counts; within one group, whichever of its members comes first.
+---@param c rs.Comparison
+---@return rs.Matrix
+local function partners(c) return is_within(c) and (c.counted + c.counted:t()):sign() or c.counted end
+
+---@param c rs.Comparison
+---@return string
+local function score_label(c) return c.level == "all" and c.measure or ("%s (%s)"):format(c.measure, c.level) end
+
+---@param property any
+---@return string?
+local function property_label(property)
+  return property == "hidden" and "hidden units" or type(property) == "string" and property or nil
+end
+
+---The mean score of the pairs between each value of a property on one side and each on the other.
+---@param c rs.Comparison
+---@param property string|function
+---@return rs.Matrix
+---@return string[] row_names
+---@return string[] col_names
+local function averaged(c, property)
+  local down, rows = comparisons.group(c.first, c.row_names, property)
+  local across, cols = comparisons.group(c.second, c.col_names, property)
+  local function block_means(m)
+    return core.group_means(core.group_means(m, lists.pick(rows, down)):t(), lists.pick(cols, across)):t()
+  end
+  local scores, defined = scoresheet.defined(c.matrix)
+  local counts = partners(c) * defined
+  return block_means(scores * counts) / block_means(counts),
+    naming.texts("values", down),
+    naming.texts("values", across)
+end
+
+---@class rs.ComparisonPlotOptions: rs.HeatOptions
+---@field by? string|function # average the pairs by a property of both sides, as for `c:by`; by default each is shown
+
+---Draws a comparison as a heat map: layer by layer, or with `by = "hidden"` width by width.
+---A cell with no score is grey.
+---@param comparison rs.Comparison
+---@param options? rs.ComparisonPlotOptions
+---@return rs.Figure
+function M.comparison(comparison, options)
+  local c, given = figures.arguments(comparison, options, heat.defaults { by = NONE })
+  check.that(class.kind(c) == "comparison", "the first argument", c, "a result of rs.compare")
+  local values, rows, cols = c.matrix, c.row_names, c.col_names
+  if given.by ~= nil then
+    values, rows, cols = averaged(c, given.by)
+  end
+  local by = property_label(given.by)
+  return heat.figure({
+    kind = "comparison",
+    summary = ("comparison, %d x %d"):format(values.rows, values.cols),
+    data = { values = core.freeze(values), rows = rows, cols = cols },
+  }, given, heat.of_matrix(values, rows, cols, { down = by, across = by, label = score_label(c) }))
+end
+
+---The 95% interval for the mean score of some of the first side. Pairs that share a member are not independent, so it
+---rests on how the members' own means vary. Where both ends of a pair are members, each moves the mean twice as far.
+---@param c rs.Comparison
+---@param mask rs.Matrix
+---@param rows integer[]
+---@param mean number
+---@return rs.Estimate
+local function estimate(c, mask, rows, mean)
+  local own = lists.map(rows, function(row) return (scoresheet.summary(c.matrix:slice(row), mask:slice(row))) end)
+  own = lists.filter(own, function(score) return score == score end)
+  if #own < 2 then return interval.around(mean, 0, 0) end
+  local inside = is_within(c) and mask:slice(rows, rows):sum() / mask:slice(rows):sum() or 0
+  return interval.around(mean, interval.of_mean(own).se * (1 + inside), #own - 1)
+end
+
+---@param c rs.Comparison
+---@param property string|function
+---@param name string
+---@param into rs.Table
+local function add_means(c, property, name, into)
+  local mask, _, rows = partners(c), comparisons.group(c.first, c.row_names, property)
+  for _, row in ipairs(c:by(property).rows) do
+    local found = estimate(c, mask, rows[row[1]], row[2] --[[@as number]])
+    into:add { row[1], found.mean, found.low, found.high, name }
+  end
+end
+
+---@param source any
+---@return rs.Comparison[]
+---@return string[]? names
+local function comparisons_in(source)
+  if class.kind(source) == "comparison" then return { source }, nil end
+  local listed = check.is_plain_table(source)
+  check.that(
+    listed or class.kind(source) == "controls",
+    "the first argument",
+    source,
+    "a comparison, or several by name"
+  )
+  local names = listed and lists.sorted_keys(source) or lists.filter(CONTROLS, function(name) return source[name] end)
+  local all = #names > 0 and lists.pick(source, names) or check.list("the comparisons", source)
+  for i = 1, math.max(#all, 1) do
+    check.that(class.kind(all[i]) == "comparison", "entry " .. (names[i] or i), all[i], "a result of rs.compare")
+  end
+  if #names > 0 then return all, names end
+  local labels = lists.map(all, score_label)
+  return all, lists.find_repeat(labels) and naming.texts("names", lists.range(1, #all)) or labels
+end
+
+---@class rs.ByOptions: rs.ChartOptions
+---@field log? "x"|"y"|"xy" # the axes that are logarithmic
+
+---Draws the mean score against a property of the first side, with 95% intervals over its members.
+---Among several comparisons, one with a single first side, such as the input, is a level line.
+---@param source rs.Comparison|table # a comparison, several in a list or by name, or a result of `rs.controls`
+---@param property? string|function # as for `c:by`; default "hidden"
+---@param options? rs.ByOptions
+---@return rs.Figure
+function M.by(source, property, options)
+  if options == nil and check.is_plain_table(property) then
+    return M.by(source, nil, property --[[@as table]])
+  end
+  property = property or "hidden"
+  local _, given = figures.arguments(nil, options or {}, figures.chart_defaults { log = NONE })
+  local all, names = comparisons_in(source)
+  local means = results.new { columns = { "value", "mean", "low", "high", "series" } }
+  local any_varies = #lists.filter(all, function(c) return #c.first > 1 end) > 0
+  local function is_level(c) return any_varies and #c.first == 1 end
+  for i, c in ipairs(all) do
+    if not is_level(c) then add_means(c, property, names and names[i] or "", means) end
+  end
+  local values = lists.distinct(means:column "value")
+  for i, c in ipairs(all) do
+    for _, value in ipairs(is_level(c) and values or {}) do
+      means:add { value, c.mean, 0 / 0, 0 / 0, names and names[i] or "" }
+    end
+  end
+  local labels = lists.distinct(lists.map(all, score_label))
+  given.by = names and means:column "series"
+  given.x_label = given.x_label or property_label(property) or ""
+  given.y_label = given.y_label or #labels == 1 and labels[1] or "mean score"
+  return plain.lines(means, given)
+end
+
+return M

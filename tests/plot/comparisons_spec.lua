@@ -1,0 +1,59 @@
+local lists = require "repspace.base.lists"
+local pages = require "plot.pages"
+local rs = require "repspace"
+local support = require "support"
+
+describe("comparisons", function()
+  local function side(name, third, hidden)
+    local space = rs.space({ { 0 }, { 1 }, { third } }, { name = name })
+    space.hidden = hidden
+    return space
+  end
+  -- Distances of 1, 3, 2 and of 1, 1.5, 0.5 correlate at 1/2.
+  local sides = { side("a", 3, 5), side("b", 3, 5), side("c", 1.5, 9) }
+
+  it("are drawn side by side, or averaged by a property", function()
+    local figure = rs.plot.comparison(rs.compare { sides, { side("x", 3), side("y", 1.5) } })
+    assert.same({ "a", "b", "c" }, pages.tick_words(figure, "left"))
+    assert.same({ "x", "y" }, pages.tick_words(figure, "bottom"))
+    assert.equal("1.00 0.50 1.00 0.50 0.50 1.00", pages.cell_words(figure))
+    local averaged = rs.plot.comparison(rs.compare { sides }, { by = "hidden" })
+    assert.same({ "5", "9" }, pages.tick_words(averaged, "left"))
+    assert.equal("1.00 0.50 0.50", pages.cell_words(averaged)) -- "c" has no partner of its own width
+  end)
+
+  it("are drawn against a property", function()
+    local figure =
+      rs.plot.by({ near = rs.compare { sides, side("x", 3) }, far = rs.compare { sides, side("y", 1.5) } }, "hidden")
+    local read = pages.reader(figure)
+    support.near({ { 5, 0.5 }, { 9, 1 } }, read(table.remove(pages.stroked(figure, 0x0072b2ff)).points), 1e-9)
+    assert.is_true(pages.find(figure, "far").y < pages.find(figure, "near").y)
+    assert.truthy(pages.find(figure, "hidden units"))
+  end)
+
+  it("have intervals over members, not over pairs", function()
+    local x = side("x", 3)
+    local data = rs.plot.by(rs.compare { { side("a", 3, 5), side("b", 1.5, 5) }, x }).data
+    -- Scores of 1 and 1/2 have a standard error of 1/4, and t with one degree of freedom is tan(0.475 pi).
+    local reach = math.tan(0.475 * math.pi) / 4
+    support.near({ 0.75 - reach, 0.75 + reach }, { data.low:get(1, 1), data.high:get(1, 1) }, 1e-9)
+    -- Within a group the members' means are 3/4, 3/4 and 1/2: a standard error of 1/12, doubled.
+    data = rs.plot.by(rs.compare { sides }, function() return 1 end).data
+    support.near(2 / 3 + 4.302652729911275 / 6, data.high:get(1, 1), 1e-8)
+  end)
+
+  it("show one with a single first side as a level line", function()
+    local x = side("x", 3)
+    local figure = rs.plot.by { sides = rs.compare { sides, x }, input = rs.compare { side("y", 1.5), x } }
+    support.near({ { 5, 0.5 }, { 9, 0.5 } }, pages.reader(figure)(pages.stroked(figure, 0xe69f00ff)[1].points), 1e-9)
+  end)
+
+  it("have their null distribution drawn, with the observed statistic", function()
+    local line = rs.space { { 0 }, { 10 }, { 1 }, { 13 } }
+    local test = rs.permutation_test { line, line }
+    local figure = rs.plot.null(test)
+    assert.equal(test.null.rows, lists.sum(figure.data.counts))
+    support.near(1, pages.reader(figure)(pages.stroked(figure, 0xd55e00ff)[1].points)[1][1], 1e-9)
+    support.fails(function() rs.plot.null(line) end, "a result of rs.permutation_test")
+  end)
+end)
