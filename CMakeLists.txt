@@ -41,3 +41,5 @@ foreach(part IN LISTS parts)
   include(${part})
 endforeach()
 rs_write_binding_list()
+
+include(scripts/cmake/package.cmake)
