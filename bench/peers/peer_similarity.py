@@ -43,7 +43,9 @@ def squared(x):
 def rdm(x, metric="euclidean"):
     if metric == "cityblock" or not is_wide(x):
         return pdist(x, metric)
-    return squareform(1 - np.corrcoef(x), checks=False) if metric == "correlation" else np.sqrt(squareform(squared(x), checks=False))
+    if metric == "correlation":
+        return 1 - squareform(np.corrcoef(x), checks=False)
+    return np.sqrt(squareform(squared(x), checks=False))
 
 
 def double_centre(square):

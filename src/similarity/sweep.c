@@ -92,11 +92,11 @@ rs_status rs_sweep_run(const rs_sweep *sweep, double *pairs, double *own) {
         return RS_NO_MEMORY;
     if (sweep->meet)
         memset(pairs, 0, s.pair_sums * sizeof *pairs);
-    if (own)
-        memset(own, 0, s.own_sums * sizeof *own);
+    memset(own, 0, s.own_sums * sizeof *own);
     rs_status status = rs_each(s.blocks * s.runs, work > RS_TEAM_WORK, run_task, &s);
     for (size_t run = 0; run + 1 < s.runs; run++) {
-        add(pairs, s.later + run * sums, s.pair_sums);
+        if (pairs)
+            add(pairs, s.later + run * sums, s.pair_sums);
         add(own, s.later + run * sums + s.pair_sums, s.own_sums);
     }
     rs_arena_release(&arena);

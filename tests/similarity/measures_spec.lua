@@ -133,7 +133,9 @@ describe("the streamed measures", function()
   it("give the same bits with each instruction set", function()
     local script = [[local r, g = rs.random(1), {}
       for i = 1, 20 do g[i] = r:uniform(70, i, 0, 1) end
-      for _, m in ipairs{"pearson", "churchland", "cka_rbf", "tau_b"} do print(("%a"):format(rs.compare{g, measure = m}.sd)) end]]
+      for _, m in ipairs{"pearson", "churchland", "cka_rbf", "tau_b"} do
+        print(("%a"):format(rs.compare{g, measure = m}.sd))
+      end]]
     local generic = support.run { "-e", script, env = { REPSPACE_ISA = "generic" } }
     assert.equal(0, generic.status, generic.err)
     assert.equal(generic.out, support.run({ "-e", script }).out)

@@ -12,9 +12,12 @@ local M = {}
 
 ---@alias rs.MetricName "euclidean"|"sqeuclidean"|"cityblock"|"cosine"|"correlation"|"mahalanobis"|"crossnobis"
 
+---The inverse of the noise's covariance, or where it comes from.
+---@alias rs.Precision rs.MatrixLike|"identity"|"own"|"shrinkage"
+
 ---@class rs.MetricOptions
----@field metric? rs.MetricName|fun(p: number[], q: number[]): number # how far apart two points are; default "euclidean"
----@field precision? rs.MatrixLike|"identity"|"own"|"shrinkage" # inverse covariance, for "mahalanobis" (default "own") and "crossnobis" (default "shrinkage")
+---@field metric? rs.MetricName|fun(p: number[], q: number[]): number # the distance of two points; default "euclidean"
+---@field precision? rs.Precision # for "mahalanobis", default "own"; for "crossnobis", default "shrinkage"
 ---@field folds? string|any[] # for "crossnobis": each point's run or session, or the name of a label that gives it
 
 M.DEFAULTS = { metric = "euclidean", precision = check.NONE, folds = check.NONE }
@@ -31,7 +34,8 @@ M.DEFAULTS = { metric = "euclidean", precision = check.NONE, folds = check.NONE 
 ---@param source rs.Source
 ---@return rs.Reader
 local function reader_of(source)
-  return function(rows) return { metric = source.metric, numbers = source.numbers, noise = source.noise, rows = rows } end
+  local metric, numbers, noise = source.metric, source.numbers, source.noise
+  return function(rows) return { metric = metric, numbers = numbers, noise = noise, rows = rows } end
 end
 
 ---@param name "euclidean"|"sqeuclidean"|"cityblock"

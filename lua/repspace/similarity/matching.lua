@@ -85,7 +85,7 @@ local function align(views, noun, overlap)
       check.fail "one side has no ids, and the others' ids differ in order or number; give every side ids"
     elseif not view.names and #view.geometry ~= size then
       check.fail(
-        "one side has %s and another %d, and no ids to match them by; give both ids, or the same points in the same order",
+        "one side has %s and another %d, and no ids to match them by; give both ids, or the same points in order",
         text.count(size, "point"),
         #view.geometry
       )
@@ -146,7 +146,7 @@ local function agreed_labels(views, matching, complain)
       if unit then
         local point = matching.names and text.show(matching.names[unit]) or unit
         complain(
-          "point %s is in the category %s on one side and %s on another; give the sides the same labels, and ids if their order differs",
+          "point %s is in the category %s on one side and %s on another; give them the same labels, or ids to match by",
           point,
           text.show(agreed[unit]),
           text.show(own[unit])

@@ -18,7 +18,7 @@ local M = {}
 ---@class rs.CompareSpec: rs.MetricOptions, rs.MeasureOptions
 ---@field [1] rs.Side
 ---@field [2]? rs.Side # omit it to compare every pair within the first
----@field level? "all"|"prototypes"|"within" # every point, the categories' means, or inside each category; default "all"
+---@field level? "all"|"prototypes"|"within" # every point, the categories' means, or inside each; default "all"
 ---@field measure? rs.MeasureName|rs.MeasureFunction|rs.OwnMeasure # default "pearson"
 ---@field label? string # which label gives the categories; default: the sides' own
 ---@field overlap? boolean # where the sides' ids or categories differ, use those in common; default false

@@ -7,7 +7,7 @@ local pairings = require "repspace.similarity.pairing"
 local scoresheet = require "repspace.core.scoresheet"
 
 local undefined =
-  "a space's points are all the same, or span as many dimensions as so few points can, which would make every correlation 1"
+  "a space's points are all the same, or it has too many dimensions for so few points, making every correlation 1"
 
 ---@param pairing rs.Pairing
 ---@param n integer

@@ -12,7 +12,7 @@ local M = {}
 
 ---@class rs.OwnMeasure
 ---@field score fun(u: any, v: any): number # NaN means undefined
----@field needs? "distances"|"points" # whether `score` takes lists of distances or matrices of points; default "distances"
+---@field needs? "distances"|"points" # `score` takes lists of distances, or matrices of points; default "distances"
 ---@field symmetric? boolean # if so, each pair in a group is scored in one order only; default false
 ---@field higher? boolean # whether more means more alike; default true
 ---@field name? string # default "custom"
