@@ -1,7 +1,5 @@
 local rs = require "repspace"
 
-local FACES = { "cafe", "yale" }
-
 local function polytope_tasks()
   local tasks = { { rs.dataset "sonar", "class" }, { rs.dataset "spectf", "class" } }
   for inputs = 5, 9 do
@@ -43,35 +41,6 @@ return {
           end
         end
         return right
-      end
-    end,
-  },
-  {
-    name = "face-study",
-    sizes = {
-      small = { wide = 2, step = 10, repeats = 1 },
-      usual = { wide = 20, step = 1, repeats = 5 },
-      large = { wide = 200, step = 1, repeats = 50 },
-    },
-    data = "cafe",
-    peers = { "numpy_faces" },
-    prepare = function(size, folder)
-      for _, name in ipairs(size.wide <= 2 and FACES or {}) do
-        local faces = rs.dataset(name)
-        rs.write(("%s/%s.npy"):format(folder, name), faces.inputs:hcat(rs.matrix({ faces.naming:codes "person" }):t()))
-      end
-    end,
-    ours = function(size)
-      return function()
-        for _, name in ipairs(FACES) do
-          local faces = rs.dataset(name)
-          for _, group in ipairs { { 80, size.wide }, { rs.range(5, 25, size.step), size.repeats } } do
-            local nets = rs.series { data = faces, target = "person", hidden = group[1], repeats = group[2] }
-            for _, level in ipairs { "all", "prototypes", "within" } do
-              rs.compare { nets, level = level }
-            end
-          end
-        end
       end
     end,
   },

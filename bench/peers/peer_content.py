@@ -21,12 +21,13 @@ def starting_layer(rng, inputs, units):
     return np.vstack([weights * length / np.linalg.norm(weights, axis=0), biases]).ravel()
 
 
-def minimise(objective, w, stop=lambda w: False):
-    """Møller's scaled conjugate gradient, for up to 1000 epochs."""
+def descend(objective, w):
+    """Møller's scaled conjugate gradient, for up to 1000 epochs. Yields the weights at the start and after each."""
+    yield w
     error, gradient, _ = objective(w)
     direction, damping, curvature = -gradient, 5e-7, None
     for epoch in range(1, 1001):
-        if gradient @ gradient < 1e-12 or damping > 1e100 or stop(w):
+        if gradient @ gradient < 1e-12 or damping > 1e100:
             break
         length = direction @ direction
         if curvature is None:
@@ -43,7 +44,7 @@ def minimise(objective, w, stop=lambda w: False):
             w, error, gradient, curvature = moved, new_error, new_gradient, None
             direction = carry * direction - gradient
         damping = damping / 4 if fit >= 0.75 else damping + (fit < 0.25) * damped * (1 - fit) / length
-    return w
+        yield w
 
 
 def one_network(table, units, repeat):
@@ -60,7 +61,8 @@ def one_network(table, units, repeat):
         return miss @ miss / len(y), np.concatenate([first.ravel(), delta @ hidden, [delta.sum()]]), y
 
     rng = np.random.default_rng([units, repeat])
-    y = objective(minimise(objective, np.r_[starting_layer(rng, raw.shape[1], units), starting_layer(rng, units, 1)]))[2]
+    *_, w = descend(objective, np.r_[starting_layer(rng, raw.shape[1], units), starting_layer(rng, units, 1)])
+    y = objective(w)[2]
     auc = (np.sign(y[positive, None] - y[~positive]).mean() + 1) / 2
     found = shares(np.bincount(2 * positive + (y >= 0), minlength=4).reshape(2, 2))
     return auc >= 0.9 and (np.diag(found) > np.maximum(np.diag(found[::-1]), 0)).all()
@@ -75,57 +77,6 @@ def numpy_study(folder, repeats):
             return sum(pool.starmap(one_network, jobs, chunksize=4))
 
     return work
-
-
-def face_network(path, units, repeat):
-    """The hidden states of one softmax network, stopped early on its validation faces."""
-    table = np.load(path)
-    raw, wanted = table[:, :-1], np.eye(int(table[:, -1].max()))[table[:, -1].astype(int) - 1]
-    raw = raw[:, np.ptp(raw, axis=0) > 0]
-    x = np.c_[2 * (raw - raw.min(0)) / np.ptp(raw, axis=0) - 1, np.ones(len(raw))]
-    rng, cut = np.random.default_rng([units, repeat]), x.shape[1] * units
-    train, check, _ = np.split(rng.permutation(len(x)), [round(0.75 * len(x)), round(0.9 * len(x))])
-    x_train, x_check, best = x[train], x[check], {"loss": np.inf}
-
-    def forward(w, inputs, truth):
-        hidden = np.c_[np.tanh(inputs @ w[:cut].reshape(-1, units)), np.ones(len(inputs))]
-        logits = hidden @ w[cut:].reshape(units + 1, -1)
-        logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        return -(truth * logits).mean(), hidden, np.exp(logits)
-
-    def objective(w):
-        loss, hidden, y = forward(w, x_train, wanted[train])
-        delta = (y - wanted[train]) / y.size
-        back = (delta @ w[cut:].reshape(units + 1, -1).T * (1 - hidden * hidden))[:, :-1]
-        return loss, np.concatenate([(x_train.T @ back).ravel(), (hidden.T @ delta).ravel()]), y
-
-    def stop(w):
-        loss = forward(w, x_check, wanted[check])[0]
-        if loss < best["loss"]:
-            best.update(loss=loss, w=w, failures=0)
-        best["failures"] += loss > best["loss"]
-        return best["failures"] >= 20
-
-    start = np.r_[starting_layer(rng, raw.shape[1], units), rng.uniform(-1, 1, (units + 1) * wanted.shape[1])]
-    minimise(objective, start, stop)
-    return forward(best["w"], x, wanted)[1][:, :-1], wanted.T > 0
-
-
-def numpy_faces(folder, wide, step, repeats):
-    """The whole study takes many minutes, so only the small size is run."""
-    from scipy.spatial.distance import pdist
-
-    def work():
-        with Pool() as pool:
-            for path in sorted(folder.glob("*.npy")):
-                for widths in ([80] * wide, list(range(5, 26, step)) * repeats):
-                    spaces, people = zip(*pool.starmap(face_network, [(path, h, i) for i, h in enumerate(widths)], 1))
-                    np.corrcoef([pdist(space) for space in spaces])
-                    np.corrcoef([pdist([space[own].mean(0) for own in people[0]]) for space in spaces])
-                    for own in people[0]:
-                        np.corrcoef([pdist(space[own]) for space in spaces])
-
-    return work if wide <= 2 else None
 
 
 def numpy_volumes(folder, draws):

@@ -11,10 +11,10 @@ local M = {}
 local PENALTIES = { 1e2, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8 }
 
 ---Gives a prediction for each of some points, at some penalty.
----@alias rs.Reader fun(points: rs.Matrix): fun(penalty: number): number[]
+---@alias rs.FittedReadout fun(points: rs.Matrix): fun(penalty: number): number[]
 
 ---@class rs.ReadoutMethod
----@field fit fun(points: rs.Matrix, truth: number[]): rs.Reader
+---@field fit fun(points: rs.Matrix, truth: number[]): rs.FittedReadout
 ---@field loss fun(predicted: number, truth: number): number
 
 ---@param deviations rs.Matrix
