@@ -1,6 +1,6 @@
 -- Times repspace beside its peers, each in a fresh process, and prints the best time and the peak memory.
 -- usage: repspace bench/run.lua [--size small|usual|large]... [--alone] [PATTERN...]
--- PATTERN is a Lua pattern for the cases' names. --alone leaves the peers out. PYTHON names the peers' interpreter.
+-- PATTERN is any part of a case's name. --alone leaves the peers out. PYTHON names the peers' interpreter.
 --
 -- Each file in cases/ returns a list of cases:
 --   name     what the table calls it
@@ -89,7 +89,7 @@ table.sort(topics)
 for _, file in ipairs(topics) do
   local topic = file:gsub("%.lua$", "")
   for index, case in ipairs(load_cases(topic)) do
-    local wanted = #patterns == 0 or #lists.filter(patterns, function(pattern) return case.name:find(pattern) end) > 0
+    local wanted = #patterns == 0 or #lists.filter(patterns, function(pattern) return case.name:find(pattern, 1, true) end) > 0
     if wanted and case.data and not pcall(rs.dataset, case.data) then
       print(("%-28s skipped without the data set %s"):format(case.name, case.data))
     elseif wanted then
