@@ -51,6 +51,13 @@ describe("the command line", function()
     end
   end)
 
+  it("writes a report with the files read, even if the script calls os.exit", function()
+    local data, page = support.file("read.txt", "abc"), support.folder() .. "/page.html"
+    local script = support.file("a.lua", "require 'repspace'.report('Text', io.open(...):read 'a') os.exit(0)")
+    assert.equal("Text: abc\n", run { "--report", page, script, data }.out)
+    has("ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad", support.read(page)) -- FIPS 180-2, B.1
+  end)
+
   it("separates a command's options from its words", function()
     local options = { { name = "json" }, { name = "id", value = "NAME" } }
     local words, given = usage.parse({ "a", "--id", "x", "-3", "--json", "--", "--id" }, options)

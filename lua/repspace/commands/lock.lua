@@ -32,7 +32,6 @@ return {
     if readable then keep_spellings(lock, old) end
     if #lock.entries == 0 then check.warn "the script reported nothing; pass its results to rs.report to lock them" end
     files.write(path, format.write(lock))
-    io.stdout:flush()
-    io.stderr:write(("Wrote %s: %s.\n"):format(path, verdict.contents(lock)))
+    print(("Wrote %s: %s."):format(path, verdict.contents(lock)))
   end,
 }

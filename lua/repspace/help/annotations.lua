@@ -83,8 +83,8 @@ local function parse_block(comments, code, line)
     local tag, words = comment:match "^@(%a+)%s*(.*)$"
     if tag then
       last = tags[tag] and tags[tag](block, words)
-    elseif last and comment:find "^%s*|" then -- One more choice of a type, on its own line.
-      local choice = split_type(comment:match "|%s*(.*)$")
+    elseif last and comment:find "^%s*|" then -- More choices of a type, on a line of their own.
+      local choice = split_type((comment:match("|%s*(.*)$"):gsub(" | ", "|")))
       last.type = last.type == "" and choice or last.type .. "|" .. choice
     elseif last then
       last.note = (last.note .. " " .. comment:match "^%s*(.*)$"):match "^%s*(.*)$"

@@ -143,13 +143,21 @@ function M.options(item)
 end
 
 ---@param spelling string
+---@return string # with each alias for some words replaced by those
+function M.spelt_out(spelling)
+  return (
+    spelling:gsub("rs%.[%w_.]+", function(name)
+      local alias = M.types[name] and M.types[name].block.alias
+      return alias and alias.type:find '"' and alias.type
+    end)
+  )
+end
+
+---@param spelling string
 ---@return string[] # the words that a type allows, such as "all" and "within"
 function M.choices(spelling)
   local choices = {}
-  for _, named in ipairs(M.types_in(spelling)) do
-    if named.block.alias then spelling = spelling .. "|" .. named.block.alias.type end
-  end
-  for choice in spelling:gmatch '"(.-)"' do
+  for choice in M.spelt_out(spelling):gmatch '"(.-)"' do
     choices[#choices + 1] = choice
   end
   return choices

@@ -46,20 +46,25 @@ end
 ---@return string
 return function()
   local parts, shown = { PREFACE, "" }, {}
+  local function add_function(level, entry)
+    add_page(parts, level, pages.of_function(entry))
+    for _, param in ipairs(entry.block.params) do
+      for _, class in ipairs(index.types_in(param.type)) do -- Its options have just been listed.
+        shown[class.name] = shown[class.name] or not class.kind and #index.fields(class) > 0
+      end
+    end
+  end
   for _, topic in ipairs(pages.topics()) do
     parts[2] = parts[2] .. ("[%s](#%s) · "):format(topic.name, topic.name)
     parts[#parts + 1] = "## " .. topic.name
     for _, entry in ipairs(topic.functions) do
-      add_page(parts, "###", pages.of_function(entry))
-      for _, param in ipairs(entry.block.params) do
-        shown[param.type] = #index.options(param) > 0
-      end
+      add_function("###", entry)
     end
     for _, object in ipairs(topic.objects) do
       shown[object.name] = true
       add_page(parts, "###", pages.of_type(object))
       for _, method in ipairs(object.methods) do
-        add_page(parts, "####", pages.of_function(method))
+        add_function("####", method)
       end
     end
   end

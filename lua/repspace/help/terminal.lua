@@ -50,9 +50,7 @@ local function heading(title) return style(io.stdout, "bold", title) end
 ---@param item rs.HelpItem
 ---@return string[]
 local function item_row(item)
-  local choices = index.choices(item.type)
-  local type = #choices > 0 and not item.type:find '"' and ("%s: %s"):format(item.type, text.list(choices, 40))
-    or item.type
+  local type = index.spelt_out(item.type)
   if not item.name then return { item.type, item.note } end
   return { item.name .. (item.optional and "?" or ""), ("%s (%s)"):format(item.note, (type:gsub("|", " | "))) }
 end
