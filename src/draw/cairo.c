@@ -6,8 +6,18 @@
 #include <cairo-pdf.h>
 #include <math.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define IGNORING_LEAKS(call) (__lsan_disable(), (call), __lsan_enable())
+#else
+#define IGNORING_LEAKS(call) (call)
+#endif
+
 /* Cairo's time grows with the square of a stroke's crossings, so an image gets a long line in pieces. */
-enum { PIECE = 64, LONG_LINE = 1000 };
+enum { PIECE = 32, LONG_LINE = 200 };
+
+/* Round joins are slow, and cannot be seen on lines thinner than this. */
+static const double THIN = 0.75;
 
 void rs_cairo_colour(cairo_t *cairo, rs_colour colour) {
     cairo_set_source_rgba(cairo, (colour >> 24) / 255.0, (colour >> 16 & 255) / 255.0, (colour >> 8 & 255) / 255.0,
@@ -23,7 +33,7 @@ static void finish_path(cairo_t *cairo, const rs_style *style) {
     if (style->stroke) {
         rs_cairo_colour(cairo, style->stroke);
         cairo_set_line_width(cairo, style->width);
-        cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+        cairo_set_line_join(cairo, style->width < THIN ? CAIRO_LINE_JOIN_BEVEL : CAIRO_LINE_JOIN_ROUND);
         cairo_set_dash(cairo, (double[]){style->dash, style->dash * 0.6}, style->dash > 0 ? 2 : 0, 0);
         cairo_stroke(cairo);
     }
@@ -62,7 +72,7 @@ static void clip(rs_device *device, rs_box box) {
 
 static void line(rs_device *device, const rs_line *path) {
     size_t count = path->points.rows;
-    size_t piece = device->pixels && !path->style.fill && count > LONG_LINE ? PIECE : count;
+    size_t piece = device->pixels && !path->style.fill && path->style.dash == 0 && count > LONG_LINE ? PIECE : count;
     for (size_t first = 0; first + 1 < count && !rs_cancelled(); first += piece) {
         for (size_t i = first; i < rs_min(first + piece + 1, count); i++)
             cairo_line_to(device->cairo, path->points.data[2 * i], path->points.data[2 * i + 1]);
@@ -173,7 +183,8 @@ rs_status rs_draw_pdf(const rs_page *page, GString *out) {
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "");
     rs_device device = new_device(surface);
     rs_status status = paint_and_close(&device, page);
-    cairo_surface_finish(surface);
+    /* Cairo 1.16 loses a few hundred bytes when it embeds a CJK font. */
+    IGNORING_LEAKS(cairo_surface_finish(surface));
     if (status == RS_OK && cairo_surface_status(surface))
         status = RS_NO_MEMORY;
     cairo_surface_destroy(surface);

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Past these, a vector format holds a mark as a picture, which keeps the file small and quick to open. */
-enum { MOST_VECTOR_MARKERS = 10000, MOST_VECTOR_CORNERS = 50000 };
+/* Past these, a vector format holds marks as a picture, which keeps the file small and quick to open. */
+enum { MOST_VECTOR_MARKERS = 10000, MOST_VECTOR_CORNERS = 100000 };
 
 /* Some viewers blur a picture as they enlarge it, so one with few cells is enlarged to about this many pixels. */
 enum { SHARP_PIXELS = 256 };
@@ -27,9 +27,9 @@ const rs_symbol *rs_marker_symbol(const rs_mark *mark, size_t i) {
     return seen ? symbol : NULL;
 }
 
-static rs_status paint_as_picture(rs_device *device, const rs_page *page, const rs_mark *mark) {
+static rs_status paint_as_picture(rs_device *device, const rs_page *page, const rs_mark *mark, size_t count) {
     rs_page alone = *page;
-    alone.marks = mark, alone.count = 1;
+    alone.marks = mark, alone.count = count;
     cairo_surface_t *image = NULL;
     rs_status status = rs_paint_image(&alone, mark->clip, RS_ON_NOTHING, &image);
     if (status == RS_OK)
@@ -64,29 +64,33 @@ static void take_run(const rs_matrix *points, size_t *next, double scale, rs_mat
     *next = i + 1;
 }
 
-static size_t count_corners(const rs_matrix *points, double scale, rs_matrix *run) {
-    size_t count = 0;
-    for (size_t next = 0; next < points->rows; count += run->rows)
-        take_run(points, &next, scale, run);
-    return count;
-}
-
-static rs_status paint_line(rs_device *device, const rs_page *page, const rs_mark *mark) {
-    const rs_matrix *points = &mark->line.points;
-    rs_line run = {{0, 2, rs_alloc(points->rows + 1, 2 * sizeof(double))}, mark->line.style};
-    if (!run.points.data)
-        return RS_NO_MEMORY;
-    rs_status status = RS_OK;
-    if (!device->pixels && count_corners(points, page->scale, &run.points) > MOST_VECTOR_CORNERS) {
-        status = paint_as_picture(device, page, mark);
-    } else {
-        for (size_t next = 0; next < points->rows && !rs_cancelled();) {
-            take_run(points, &next, page->scale, &run.points);
-            if (run.points.rows > 1)
+/* Thins each of some lines, and gives its runs to the device if there is one. Returns how many corners they have. */
+static size_t trace_lines(rs_device *device, double scale, const rs_mark *marks, size_t count, double *room) {
+    size_t corners = 0;
+    for (const rs_mark *mark = marks; mark < marks + count; mark++) {
+        rs_line run = {{0, 2, room}, mark->line.style};
+        for (size_t next = 0; next < mark->line.points.rows && !rs_cancelled(); corners += run.points.rows) {
+            take_run(&mark->line.points, &next, scale, &run.points);
+            if (device && run.points.rows > 1)
                 device->line(device, &run);
         }
     }
-    free(run.points.data);
+    return corners;
+}
+
+static rs_status paint_lines(rs_device *device, const rs_page *page, const rs_mark *marks, size_t count) {
+    size_t longest = 1;
+    for (size_t i = 0; i < count; i++)
+        longest = rs_max(longest, marks[i].line.points.rows);
+    double *room = rs_alloc(longest, 2 * sizeof *room);
+    if (!room)
+        return RS_NO_MEMORY;
+    rs_status status = RS_OK;
+    if (!device->pixels && trace_lines(NULL, page->scale, marks, count, room) > MOST_VECTOR_CORNERS)
+        status = paint_as_picture(device, page, marks, count);
+    else
+        trace_lines(device, page->scale, marks, count, room);
+    free(room);
     return status;
 }
 
@@ -108,15 +112,15 @@ static rs_status paint_cells(rs_device *device, const rs_page *page, const rs_ce
     return status;
 }
 
-static rs_status paint_mark(rs_device *device, const rs_page *page, const rs_mark *mark) {
+static rs_status paint_marks(rs_device *device, const rs_page *page, const rs_mark *mark, size_t count) {
     switch (mark->kind) {
     case RS_LINE:
-        return paint_line(device, page, mark);
+        return paint_lines(device, page, mark, count);
     case RS_CELLS:
         return paint_cells(device, page, &mark->cells);
     case RS_MARKERS:
         if (!device->pixels && mark->markers.points.rows > MOST_VECTOR_MARKERS)
-            return paint_as_picture(device, page, mark);
+            return paint_as_picture(device, page, mark, 1);
         device->markers(device, mark);
         break;
     case RS_TEXT:
@@ -130,14 +134,25 @@ static bool same_box(rs_box a, rs_box b) {
     return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
 }
 
+/* Lines that follow each other within one clip are taken together, since many short ones weigh as much as one long. */
+static size_t count_together(const rs_mark *marks, size_t most) {
+    size_t count = 1;
+    while (count < most && marks->kind == RS_LINE && marks[count].kind == RS_LINE &&
+           same_box(marks->clip, marks[count].clip))
+        count++;
+    return count;
+}
+
 rs_status rs_paint(rs_device *device, const rs_page *page) {
-    for (size_t i = 0; i < page->count && !rs_cancelled(); i++) {
+    for (size_t i = 0; i < page->count && !rs_cancelled();) {
         const rs_mark *mark = &page->marks[i];
         if (i == 0 || !same_box(mark->clip, mark[-1].clip))
             device->clip(device, mark->clip);
-        rs_status status = paint_mark(device, page, mark);
+        size_t count = count_together(mark, page->count - i);
+        rs_status status = paint_marks(device, page, mark, count);
         if (status != RS_OK)
             return status;
+        i += count;
     }
     return rs_cancel_status();
 }

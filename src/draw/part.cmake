@@ -1,4 +1,4 @@
-rs_sources(tally.c)
+rs_sources(leaks.c tally.c)
 rs_bindings(tally)
 rs_optional_binding(draw
   SOURCES cairo.c cells.c paint.c png.c stamp.c svg.c terminal.c text.c
