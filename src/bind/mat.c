@@ -3,9 +3,8 @@
 
 static int mat_unpack(lua_State *L) {
     const rs_bytes *file = rs_check_bytes(L, 1);
-    const char *only = luaL_optstring(L, 2, NULL);
     rs_error error;
-    rs_status status = rs_mat_unpack(file, only, rs_push_bytes(L), &error);
+    rs_status status = rs_mat_unpack(file, rs_push_bytes(L), &error);
     return status == RS_OK ? 1 : rs_return_refusal(L, status, &error);
 }
 

@@ -61,7 +61,8 @@ static void set_size(lua_State *L, const char *name, size_t value) {
 }
 
 static void push_fault(lua_State *L, const rs_fault *fault) {
-    static const char *const kinds[] = {"none", "memory", "changed", "binary", "quote", "long", "width", "word", "gap"};
+    static const char *const kinds[] = {"none", "memory", "changed", "binary", "quote",
+                                        "long", "width",  "word",    "gap",    "sparse"};
     rs_check_status(L, fault->kind == RS_FAULT_MEMORY ? RS_NO_MEMORY : rs_cancel_status(), NULL);
     if (fault->kind == RS_FAULT_NONE) {
         lua_pushnil(L);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "io/bounds.h"
+#include "io/mat_audit.h"
 
 #include <fcntl.h>
 #include <glib.h>
@@ -126,7 +127,48 @@ static herr_t keep_string(hid_t from, hid_t to, H5T_cdata_t *conversion, size_t 
     return fixed && H5Tget_size(from) == H5Tget_size(to) ? 0 : -1;
 }
 
-static _Noreturn void unpack(const rs_bytes *file, const char *only) {
+static bool is_virtual(hid_t dataset) {
+    hid_t properties = H5Dget_create_plist(dataset);
+    bool found = H5Pget_layout(properties) == H5D_VIRTUAL;
+    H5Pclose(properties);
+    return found;
+}
+
+static bool lacks_field_list(hid_t group) {
+    H5G_info_t about;
+    return H5Gget_info(group, &about) >= 0 && about.nlinks > 1 && H5Aexists(group, "MATLAB_class") > 0 &&
+           H5Aexists(group, "MATLAB_fields") == 0 && H5Aexists(group, "MATLAB_sparse") == 0 &&
+           H5Aexists(group, "MATLAB_object_decode") == 0;
+}
+
+/* With no error, matio would read the first of these as zeros, and only one field of the second. */
+static herr_t inspect_object(hid_t root, const char *name, const H5L_info_t *link, void *context) {
+    (void)link, (void)context;
+    hid_t object = H5Oopen(root, name, H5P_DEFAULT);
+    if (object < 0 || (H5Iget_type(object) == H5I_DATASET && is_virtual(object)))
+        give_up("it is damaged, or points at other files");
+    if (H5Iget_type(object) == H5I_GROUP && *name != '#' && lacks_field_list(object))
+        give_up("a struct lacks the list of its fields (MATLAB_fields)");
+    return H5Oclose(object);
+}
+
+static void prepare_hdf5(void) {
+    hid_t file = -1;
+    H5Tregister(H5T_PERS_SOFT, "keep", H5T_C_S1, H5T_C_S1, keep_string);
+    if (H5Fget_obj_ids(H5F_OBJ_ALL, H5F_OBJ_FILE, 1, &file) == 1)
+        H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, inspect_object, NULL);
+}
+
+static void audit(const rs_bytes *file) {
+    unsigned char *bytes = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, fileno(file->file), 0);
+    if (bytes == MAP_FAILED)
+        give_up(TOO_LARGE);
+    if (!rs_mat_is_sound(bytes, file->size, child.room))
+        give_up(DAMAGED);
+    munmap(bytes, file->size);
+}
+
+static _Noreturn void unpack(const rs_bytes *file) {
     confine(file->size);
     Mat_LogInitFunc("repspace", on_message);
     char path[64];
@@ -134,11 +176,13 @@ static _Noreturn void unpack(const rs_bytes *file, const char *only) {
     mat_t *mat = Mat_Open(path, MAT_ACC_RDONLY);
     if (!mat)
         give_up(DAMAGED);
-    if (Mat_GetVersion(mat) == MAT_FT_MAT73)
-        H5Tregister(H5T_PERS_SOFT, "keep", H5T_C_S1, H5T_C_S1, keep_string);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}); /* HDF5 can point at other files, which would pass no gate. */
+    if (Mat_GetVersion(mat) == MAT_FT_MAT73)
+        prepare_hdf5();
+    else if (Mat_GetVersion(mat) == MAT_FT_MAT5)
+        audit(file);
     for (matvar_t *variable; (variable = Mat_VarReadNextInfo(mat)); Mat_VarFree(variable)) {
-        if (!variable->name || !*variable->name || (only && g_ascii_strcasecmp(only, variable->name) != 0))
+        if (!variable->name || !*variable->name)
             continue;
         claim_room(variable, 0);
         if (kind_of(variable) != 'x' && Mat_VarReadDataAll(mat, variable) != 0)
@@ -163,7 +207,7 @@ static rs_status await(pid_t process, int complaints, rs_error *error) {
     return rs_error_set(error, "%s", read(complaints, why, sizeof why - 1) > 0 ? why : DAMAGED);
 }
 
-rs_status rs_mat_unpack(const rs_bytes *file, const char *only, rs_bytes *nodes, rs_error *error) {
+rs_status rs_mat_unpack(const rs_bytes *file, rs_bytes *nodes, rs_error *error) {
     if (!file->file || file->bytes)
         return rs_error_set(error, "it is not on a disk");
     int ends[2];
@@ -174,7 +218,7 @@ rs_status rs_mat_unpack(const rs_bytes *file, const char *only, rs_bytes *nodes,
     if (process == 0) {
         child.nodes = nodes->file;
         child.complaints = ends[1];
-        unpack(file, only);
+        unpack(file);
     }
     close(ends[1]);
     rs_status status = process < 0 ? RS_NO_MEMORY : await(process, ends[0], error);

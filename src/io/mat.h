@@ -11,6 +11,6 @@
  * the name; each axis (eight bytes). Then come `count` bytes of data, or for a cell or struct `count` nodes: a
  * struct's run through the fields of each element. Text of the type <t1 is UTF-8.
  *
- * Unpacks the variable `only`, or all if it is NULL. Close `nodes` even if this fails. */
-rs_status rs_mat_unpack(const rs_bytes *file, const char *only, rs_bytes *nodes, rs_error *error);
+ * Close `nodes` even if this fails. */
+rs_status rs_mat_unpack(const rs_bytes *file, rs_bytes *nodes, rs_error *error);
 #endif

@@ -4,7 +4,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 target_link_libraries(repspace PRIVATE ${CSV_LIBRARY})
 
 pkg_search_module(HDF5 QUIET hdf5-serial hdf5)
-rs_optional_binding(mat SOURCES mat.c PACKAGES matio ${HDF5_MODULE_NAME} APT libmatio-dev)
+rs_optional_binding(mat SOURCES mat.c mat_audit.c PACKAGES matio zlib ${HDF5_MODULE_NAME} APT libmatio-dev)
 rs_optional_binding(image SOURCES image.c PACKAGES gdk-pixbuf-2.0 APT libgdk-pixbuf-2.0-dev)
 rs_optional_binding(archive SOURCES archive.c PACKAGES libzip APT libzip-dev)
 rs_optional_binding(json PACKAGES jansson APT libjansson-dev)

@@ -27,6 +27,7 @@ typedef enum {
     RS_FAULT_WIDTH,
     RS_FAULT_WORD,
     RS_FAULT_GAP,
+    RS_FAULT_SPARSE, /* The file is far too short for so many rows and columns. */
 } rs_fault_kind;
 
 typedef struct {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 20 };
+enum { CHUNK_BYTES = 1 << 20, MOST_CELLS_A_BYTE = 2 };
 
 static rs_status outcome(rs_table *table, rs_fault fault) {
     table->fault = fault;
@@ -32,6 +32,10 @@ rs_status rs_table_scan(rs_table *table) {
         chunk->rows++;
     }
     rs_records_close(&records);
+    double cells = table->columns ? (double)table->rows * (double)strlen(table->columns) : 0;
+    records.place = table->start;
+    if (cells > MOST_CELLS_A_BYTE * (double)(table->source->size + CHUNK_BYTES))
+        rs_records_fail(&records, RS_FAULT_SPARSE, 0, NULL);
     return outcome(table, records.fault);
 }
 

@@ -75,6 +75,18 @@ describe("a MAT file", function()
     assert.matches("complex", all.complex)
   end)
 
+  it("is refused if an array has fewer numbers than its shape says, or a bit has changed", function()
+    local header = ("MATLAB 5.0 MAT-file"):gsub("$", (" "):rep(105)) .. "\0\1IM"
+    local function with_rows(rows)
+      return header
+        .. ("<I4s4"):pack(14, ("<I4I4I8 I4I4i4i4 I2I2c4 I4I4d"):pack(6, 8, 6, 5, 8, rows, 1, 1, 1, "x", 9, 8, 2.5))
+    end
+    assert.same({ 2.5 }, rs.read(support.file("a.mat", with_rows(1))).inputs:tolist())
+    refuses("a.mat", with_rows(100), "damaged")
+    local bytes = support.read(SAMPLES .. "v5.mat")
+    refuses("a.mat", bytes:sub(1, -2) .. string.char(bytes:byte(-1) ~ 1), "damaged")
+  end)
+
   it("reads in version 7.3", function()
     local all = rs.variables(SAMPLES .. "v73.mat")
     assert.same({ X, IDS, "héllo", 7 }, { all.x:totable(), all.ids, all.about.title, all.about.count:get(1, 1) })

@@ -26,6 +26,12 @@ describe("the command line", function()
     assert.near(1, json.decode(run({ "compare", "--rdm", "d.csv", "d.csv", "--json" }).out).mean, 1e-12)
   end)
 
+  it("tests the score", function()
+    -- Of the six orders of three points, three score 1/2 or more: 1, 1/2 and 1/2.
+    local result = json.decode(run({ "compare", "a.csv", "b.csv", "--permutations", "99", "--json" }).out)
+    assert.same({ 0.5, true }, { result.p, result.exact })
+  end)
+
   it("draws the comparison", function()
     assert.equal(0, run({ "compare", "a.csv", "b.csv", "--plot", "pair.svg" }).status)
     assert.matches("<svg", support.read(folder .. "/pair.svg"))

@@ -55,6 +55,8 @@ end
 ---@return string role
 local function guess_role(layout, column, bare_numbers)
   local name, rows = heading(layout, column), layout.rows
+  local top = tables.value(rows[1][column] or "", layout.dialect.decimal)
+  if top and top % 1 ~= 0 and column > 1 and not rows[1].quoted[column] and name:lower() ~= "id" then return "input" end
   if layout.header and column == 1 and (name == "" or name == "Unnamed: 0") and rows[1][1] ~= "" then return "index" end
   if not layouts.holds_numbers(rows, column) or name:lower() == "id" then return "text" end
   local first = rows[1][column] or ""
@@ -113,6 +115,18 @@ local function read_body(layout, roles, gaps)
   return body, cells
 end
 
+---Judged from up to a few thousand cells, evenly spread.
+---@param cells string[]
+---@param decimal string
+---@return boolean
+local function mostly_numbers(cells, decimal)
+  local balance = 0
+  for row = 1, #cells, #cells // 2000 + 1 do
+    balance = balance + (tables.value(cells[row], decimal) and 1 or -1)
+  end
+  return balance > 0
+end
+
 ---Corrects the guesses that the first rows suggested and the rest belie.
 ---@param layout rs.Layout
 ---@param roles string[]
@@ -132,8 +146,7 @@ local function revise_roles(layout, roles, cells)
       and not layouts.holds_numbers(layout.rows, column)
       and heading(layout, column):lower() ~= "id"
     then
-      wrong = 2 * #lists.filter(cells[column], function(cell) return tables.value(cell, layout.dialect.decimal) end)
-        > #cells[column]
+      wrong = mostly_numbers(cells[column], layout.dialect.decimal)
     end
     roles[column], changed = wrong and "input" or role, changed or wrong
   end
@@ -203,6 +216,15 @@ local function read_settled(layout, roles, missing)
   return body, cells
 end
 
+---@param index string[]
+---@return boolean
+local function is_shuffled(index)
+  for row = 2, #index do
+    if (tonumber(index[row]) or math.huge) < (tonumber(index[row - 1]) or 0) then return true end
+  end
+  return false
+end
+
 local SUMMARIES =
   { total = "sum", totals = "sum", sum = "sum", ["grand total"] = "sum", mean = "mean", average = "mean" }
 
@@ -256,6 +278,10 @@ function M.read(file, options)
       )
     end
   end
+  if id == 1 and roles[1] == "index" and is_shuffled(cells[1]) then
+    file:warn "its row numbers are out of order; they are its ids, but a file with no ids is matched by position"
+  end
+  spec.ids_differ = id and not options.id
   if id then file:note("%s gives the ids", layouts.column_name(layout, id)) end
   return spec
 end

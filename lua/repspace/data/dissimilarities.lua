@@ -137,6 +137,7 @@ function M.from_matrix(m, found, options, origin)
     fail("%d x %d numbers are not one RDM; %s", m.rows, m.cols, remedy)
   end
   ---@cast points integer
+  ---@cast values rs.Matrix
   check_finite(values, points, fail)
   if similarity then
     top = math.max(top, values:max())

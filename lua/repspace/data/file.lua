@@ -22,7 +22,8 @@ File.__index = File
 function File:fail(format, ...) check.fail("%s: %s", text.printable(self.path), format:format(...)) end
 
 ---@param why string
-function File:damaged(why) self:fail("%s; copy or save the file again", why) end
+---@return any # never
+function File:damaged(why) return self:fail("%s; copy or save the file again", why) end
 
 ---@param format string
 ---@param ... any

@@ -7,7 +7,7 @@ local text = require "repspace.base.text"
 
 local M = {}
 
-local SAMPLE_ROWS, SAMPLE_CELLS, LEAST_ROWS, MOST_COLUMNS = 60, 10000, 6, 2000000
+local SAMPLE_ROWS, SAMPLE_CELLS, LEAST_ROWS, MOST_COLUMNS = 60, 10000, 4, 2000000
 
 M.ID_HEADINGS = lists.positions { "id", "ids", "name", "names", "stimulus", "item", "sample" }
 local LABEL_HEADINGS = lists.positions { "label", "labels", "class", "category", "condition", "kind", "group" }
@@ -33,6 +33,7 @@ local FAULTS = {
   changed = "the file changed while it was being read; try again",
   binary = "it holds a zero byte, so this is not a table in UTF-8; if it is text, " .. dialects.ENCODING_REMEDY,
   quote = "a quote is never closed; close it, or copy the file again if it was cut short",
+  sparse = "from here on, most rows lack most of the columns; give each row a cell for each column",
   long = "it is over 64 MB long; save so wide a table as NPY",
 }
 
@@ -62,6 +63,8 @@ end
 ---@param cells string[]
 ---@return string[] cells
 function M.as_text(file, cells)
+  local all = table.concat(cells, "\n")
+  if utf8.len(all) and not all:find("'", 1, true) then return cells end
   for i, cell in ipairs(cells) do
     if cell:find "^'+[=+@\t\r-]" then cells[i] = cell:sub(2) end
     if not utf8.len(cell) then
@@ -153,7 +156,8 @@ local function has_header(layout)
   if layout.ragged and dialects.width(first) == 1 and dialects.width(rows[2] or {}) == 2 then return false end
   if #rows == 1 then return #lists.filter(first, M.is_numeric) == 0 end
   local numbers, below, words, named, quoted = {}, {}, 0, false, true
-  for column, cell in ipairs(first) do
+  for column = 1, math.min(#first, SAMPLE_CELLS) do
+    local cell = first[column]
     if not M.holds_numbers(rows, column, 2) then
       named = named or cell == "" or (M.ID_HEADINGS[cell:lower()] or LABEL_HEADINGS[cell:lower()]) ~= nil
     elseif M.is_word(cell) then

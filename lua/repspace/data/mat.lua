@@ -63,10 +63,10 @@ end
 local function struct(name, count, fields)
   if count <= 1 or #fields < count then return { kind = "record", name = name, items = fields } end
   local each = #fields // count
-  local elements = lists.map(
-    lists.range(1, count),
-    function(i) return { kind = "record", name = "", items = table.move(fields, (i - 1) * each + 1, i * each, 1, {}) } end
-  )
+  local elements = lists.map(lists.range(1, count), function(i)
+    local own = table.move(fields, (i - 1) * each + 1, i * each, 1, {})
+    return { kind = "record", name = "", items = own }
+  end)
   return { kind = "list", name = name, items = elements }
 end
 

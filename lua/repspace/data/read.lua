@@ -85,13 +85,15 @@ end
 ---@param options rs.ReadOptions
 ---@return rs.Dataset
 local function assemble(file, spec, options)
-  local first, second = lists.find_repeat(spec.ids or {})
+  local first, second = lists.find_repeat(not spec.ids_differ and spec.ids or {})
   if first then
     local remedy = "give each its own, or name that column in `labels`"
     file:fail("rows %d and %d have the same id, %s; %s", first, second, text.show(spec.ids[first]), remedy)
   end
   local about = { name = options.name or file.name, features = spec.features }
-  local data = dataset.assemble(spec.inputs, naming.new(spec.inputs.rows, spec), about)
+  local names = naming.new(spec.inputs.rows, { labels = spec.labels, label_names = spec.label_names })
+  names.ids = spec.ids -- They are text, and differ: checking that again is slow in a long file.
+  local data = dataset.assemble(spec.inputs, names, about)
   if not options.activations and (spec.stacked or dissimilarities.resembles(spec.inputs)) then
     data._mistaken = ("%s looks like %s"):format(
       text.printable(file.path),

@@ -95,7 +95,7 @@ local function refuse_named_rdm(file, variable, options)
     local remedy = "read it with rs.rdms (--rdm on the command line), or else set `activations`"
     file:fail("%s looks like condensed RDMs, not activations; %s", array.describe { variable }, remedy)
   elseif variables.rank(variable) == 1 and array.count(shape) > 3 then
-    file:warn "it is taken as points on a line; if it is a condensed RDM, read it with rs.rdm (--rdm on the command line)"
+    file:warn "it is taken as points on a line; if it is a condensed RDM, use rs.rdm (--rdm on the command line)"
   end
 end
 
@@ -167,7 +167,9 @@ local function rdms_in_table(file, options)
   local variable = { kind = "numbers", path = "the table", shape = { m.rows, m.cols }, load = function() return m end }
   local axis = options.stack or not options.single and rdm_axis(file, variable)
   if not axis then
-    return { { side = dissimilarities.from_matrix(m, m.rows == m.cols and names or {}, options, file.path) } }
+    return {
+      { side = dissimilarities.from_matrix(m, m.rows == m.cols and m.rows > 1 and names or {}, options, file.path) },
+    }
   end
   if m:min() < 0 and not (options.stack or options.similarity) then
     file:fail(

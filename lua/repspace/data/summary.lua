@@ -18,7 +18,8 @@ local function add_content(summary, numbers, names)
   summary.min, summary.max, summary.ids = numbers:min(), numbers:max(), names.ids
   summary.labels = lists.map(names.label_names, function(label)
     local counts = lists.map(names:members(label), function(rows) return #rows end)
-    return { name = label == naming.UNNAMED and "label" or label, categories = names.categories[label], counts = counts }
+    local name = label == naming.UNNAMED and "label" or label
+    return { name = name, categories = names.categories[label], counts = counts }
   end)
   return summary
 end

@@ -137,7 +137,7 @@ function M.read(file, options)
   local names
   m, names = M.match_names(whole, texts[1], across)
   local spec = M.naming(names)
-  for column = 2, spec.ids and #texts or 0 do
+  for column = 2, spec.ids and body.numbers.rows == m.rows and #texts or 0 do
     spec.labels = spec.labels or {}
     spec.labels[layout.header and layout.header[column] or ("column" .. column)] = texts[column]
   end
