@@ -76,6 +76,16 @@ static int inputs_scaling(lua_State *L) {
     return 4;
 }
 
+static int inputs_weights(lua_State *L) {
+    const rs_inputs *inputs = check_prepared(L, 1);
+    const rs_matrix *layer = rs_check_matrix(L, 2);
+    luaL_argcheck(L, layer->cols == inputs->count + 1, 2, "does not fit the inputs");
+    bool unscale = lua_toboolean(L, 3);
+    rs_matrix *weights = rs_push_matrix(L, inputs->x.cols, layer->rows);
+    rs_inputs_weights(inputs, layer, unscale, weights, rs_push_matrix(L, 1, layer->rows)->data);
+    return 2;
+}
+
 static int inputs_factor(lua_State *L) {
     const rs_inputs *inputs = check_prepared(L, 1);
     size_t count = inputs->x.rows + 1;
@@ -92,9 +102,10 @@ static int inputs_expand(lua_State *L) {
     const rs_matrix *coordinates = rs_check_matrix(L, 4);
     basis.pivots = rs_check_indices(L, 3, basis.factor.rows, &basis.rank);
     luaL_argcheck(L, basis.rank <= basis.factor.cols && basis.rank == coordinates->cols, 4, "does not fit the basis");
-    rs_check_status(L, rs_gram_expand(inputs, &basis, coordinates, rs_push_matrix(L, coordinates->rows, inputs->count)),
-                    NULL);
-    return 1;
+    rs_matrix *out = rs_check_matrix(L, 5);
+    luaL_argcheck(L, out->rows == coordinates->rows && out->cols >= inputs->count, 5, "has the wrong shape");
+    rs_check_status(L, rs_gram_expand(inputs, &basis, coordinates, out), NULL);
+    return 0;
 }
 
 static int inputs_pack(lua_State *L) {
@@ -104,10 +115,11 @@ static int inputs_pack(lua_State *L) {
 }
 
 int luaopen_repspace_core_inputs(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"as_given", inputs_as_given}, {"prepare", inputs_prepare}, {"rebind", inputs_rebind},
-        {"count", inputs_count},       {"scaling", inputs_scaling}, {"factor", inputs_factor},
-        {"expand", inputs_expand},     {"pack", inputs_pack},       {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"as_given", inputs_as_given}, {"prepare", inputs_prepare},
+                                         {"rebind", inputs_rebind},     {"count", inputs_count},
+                                         {"scaling", inputs_scaling},   {"factor", inputs_factor},
+                                         {"weights", inputs_weights},   {"expand", inputs_expand},
+                                         {"pack", inputs_pack},         {NULL, NULL}};
     luaL_newmetatable(L, INPUTS);
     luaL_newlib(L, functions);
     return 1;

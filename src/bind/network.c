@@ -109,9 +109,8 @@ static int network_first_weights(lua_State *L) {
     luaL_argcheck(L, inputs->mean, 2, "must come from prepare");
     rs_model model = rs_check_model(L, 1, inputs->count);
     rs_random random = *rs_check_random(L, 3);
-    double *parameters = rs_push_scratch(L, model.layers->units, model.layers->stride * sizeof *parameters);
-    rs_start_layer(&model, 0, inputs, random, parameters);
-    rs_layer_export(model.layers, parameters, rs_push_matrix(L, model.layers->units, inputs->count + 1));
+    model.layers->stride = inputs->count + 1; /* The layer is then laid out as its matrix is. */
+    rs_start_layer(&model, 0, inputs, random, rs_push_matrix(L, model.layers->units, inputs->count + 1)->data);
     return 1;
 }
 

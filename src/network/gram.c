@@ -137,7 +137,8 @@ rs_status rs_gram_expand(const rs_inputs *inputs, const rs_basis *basis, const r
             read_run(inputs, basis->pivots[k], first, runs + k * RUN);
         rs_multiply()->doubles(&(rs_product){out->rows, rank, RUN, multiples, rank, 1, runs, RUN, sums, RUN, false});
         for (size_t i = 0; i < out->rows; i++)
-            memcpy(rs_matrix_row(out, i) + first, sums + i * RUN, rs_min(RUN, inputs->count - first) * sizeof *sums);
+            for (size_t j = 0; j < rs_min(RUN, inputs->count - first); j++)
+                rs_matrix_row(out, i)[first + j] += sums[i * RUN + j];
     }
     rs_arena_release(&arena);
     return failed ? RS_NO_MEMORY : rs_cancel_status();

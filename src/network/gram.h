@@ -23,7 +23,8 @@ typedef struct {
  */
 rs_status rs_gram_factor(const rs_inputs *inputs, rs_basis *basis);
 
-/* Turns rows of coordinates into rows over all the inputs. Fails with RS_NO_MEMORY, RS_CANCELLED. */
+/* Turns rows of coordinates into rows over all the inputs, and adds them to `out`. Fails with RS_NO_MEMORY,
+ * RS_CANCELLED. */
 rs_status rs_gram_expand(const rs_inputs *inputs, const rs_basis *basis, const rs_matrix *coordinates, rs_matrix *out);
 
 /* The inputs laid out for rs_gram_start, which reads them once for each network. */

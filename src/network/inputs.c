@@ -76,3 +76,18 @@ void rs_inputs_read(const rs_inputs *inputs, size_t row, size_t first, size_t co
         for (size_t j = first; j < first + count; j++)
             out[j - first] = (from[inputs->columns[j]] - inputs->mean[j]) * inputs->gain[j];
 }
+
+void rs_inputs_weights(const rs_inputs *inputs, const rs_matrix *layer, bool unscale, rs_matrix *weights,
+                       double *biases) {
+    if (inputs->count < inputs->x.cols)
+        memset(weights->data, 0, rs_matrix_size(weights) * sizeof *weights->data);
+    for (size_t u = 0; u < layer->rows; u++)
+        biases[u] = rs_matrix_row(layer, u)[inputs->count];
+    for (size_t j = 0; j < inputs->count; j++) {
+        double *row = rs_matrix_row(weights, inputs->columns[j]);
+        for (size_t u = 0; u < layer->rows; u++) {
+            row[u] = rs_matrix_row(layer, u)[j] * (unscale ? inputs->gain[j] : 1);
+            biases[u] -= unscale ? row[u] * inputs->offset[j] : 0;
+        }
+    }
+}

@@ -29,6 +29,11 @@ rs_inputs rs_inputs_by_range(const rs_inputs *inputs);
 /* The centred part of `count` inputs of a row, from `first`. */
 void rs_inputs_read(const rs_inputs *inputs, size_t row, size_t first, size_t count, double *out);
 
+/* Turns a layer with a row for each unit, as from rs_layer_export, into weights with a row for each column of x, and
+ * biases. With `unscale`, those act on x as it is. */
+void rs_inputs_weights(const rs_inputs *inputs, const rs_matrix *layer, bool unscale, rs_matrix *weights,
+                       double *biases);
+
 static inline double rs_inputs_centre(const rs_inputs *inputs, size_t j) {
     return inputs->mean ? (inputs->mean[j] - inputs->offset[j]) * inputs->gain[j] : 0;
 }

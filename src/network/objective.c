@@ -10,7 +10,7 @@
 
 enum {
     CHUNK_BLOCKS = 32,     /* Part of the numerics: single-precision sums end here. */
-    UNIT_GROUP = 12,       /* units of an upper layer in one task of the gradient */
+    UNIT_GROUP = 6,        /* units of an upper layer in one task of the gradient */
     SHARED_WORK = 1 << 22, /* Fewer multiplications than this in a pass are not worth sharing. */
 };
 
@@ -22,7 +22,7 @@ typedef struct {
     const size_t *rows;
     double *gradient;
     double step;
-    size_t first_block, blocks; /* the chunk */
+    size_t first_block, blocks, layer; /* the part of the gradient */
 } pass;
 
 static pass pass_over(rs_objective *objective, rs_batch *batch, const double *parameters) {
@@ -38,7 +38,8 @@ static void run(const pass *p, void (*task)(const pass *, size_t), size_t count)
             task(p, i);
         return;
     }
-#pragma omp parallel for num_threads(threads) schedule(guided)
+    /* A fixed schedule keeps each block in the cache of the core that last used it. */
+#pragma omp parallel for num_threads(threads) schedule(static)
     for (size_t i = 0; i < count; i++)
         if (!rs_crew_stopped(crew))
             task(p, i);
@@ -240,27 +241,22 @@ static size_t gradient_tasks(const rs_model *model, size_t l) {
     return l == 0 ? rs_blocks(model->layers->stride, RS_BLOCK) : rs_blocks(model->layers[l].units, UNIT_GROUP);
 }
 
-/* Each task has its own part of the gradient, and sums it over the chunk's rows in order. */
+/* Each task has its own part of a layer's gradient, and sums it over the chunk's rows in order. */
 static void add_gradient(const pass *p, size_t task) {
-    size_t l = 0;
-    while (task >= gradient_tasks(p->model, l))
-        task -= gradient_tasks(p->model, l++);
-    if (l == 0)
+    if (p->layer == 0)
         add_first_panel(p, task);
     else
-        add_unit_group(p, l, task * UNIT_GROUP);
+        add_unit_group(p, p->layer, task * UNIT_GROUP);
 }
 
 void rs_objective_gradient(rs_objective *o, const double *parameters, double *gradient) {
     pass p = pass_over(o, &o->training, parameters);
     p.gradient = memset(gradient, 0, p.model->size * sizeof *gradient);
-    size_t tasks = 0;
-    for (size_t l = 0; l < p.model->depth; l++)
-        tasks += gradient_tasks(p.model, l);
     for (; p.first_block < p.batch->blocks; p.first_block += CHUNK_BLOCKS) {
         p.blocks = rs_min(CHUNK_BLOCKS, p.batch->blocks - p.first_block);
         run(&p, backward_block, p.blocks);
-        run(&p, add_gradient, tasks);
+        for (p.layer = 0; p.layer < p.model->depth; p.layer++)
+            run(&p, add_gradient, gradient_tasks(p.model, p.layer));
     }
 
     double share = 1 / ((double)p.batch->count * (double)o->problem->loss_width);

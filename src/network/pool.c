@@ -1,6 +1,7 @@
 #include "network/pool.h"
 
 #include <glib.h>
+#include <omp.h>
 
 struct rs_pool {
     rs_crew crew;
@@ -11,6 +12,7 @@ struct rs_pool {
 
 static void work(void *job, void *context) {
     rs_pool *pool = context;
+    omp_set_num_threads(1); /* Only the crew's loops may take more. */
     rs_job_run(job, &pool->crew);
     atomic_fetch_sub(&pool->crew.unfinished, 1);
     g_async_queue_push(pool->finished, job);
@@ -20,6 +22,8 @@ rs_pool *rs_pool_new(int threads) {
     rs_pool *pool = g_try_new0(rs_pool, 1);
     if (!pool)
         return NULL;
+    /* While this thread keeps an idle team, OpenMP thinks the cores oversubscribed, and sleeps at every barrier. */
+    omp_pause_resource_all(omp_pause_soft);
     pool->crew.threads = threads;
     pool->crew.side_by_side = threads;
     pool->memory = rs_memory_available();

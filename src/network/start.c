@@ -57,6 +57,7 @@ void rs_start_layer(const rs_model *model, size_t l, const rs_inputs *inputs, rs
     rs_random stream = rs_start_stream(network, l);
     /* A softmax over bounded states keeps its draws as they are. */
     bool as_drawn = layer->activation == RS_SOFTMAX && l > 0 && layer[-1].activation != RS_RELU;
+#pragma omp parallel for if (layer->units * layer->inputs > 16 * (size_t)RS_PARALLEL_SIZE)
     for (size_t u = 0; u < layer->units; u++) {
         double *weights = parameters + layer->offset + u * layer->stride;
         draw_unit(&stream, u, layer->inputs + 1, weights);

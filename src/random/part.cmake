@@ -1,2 +1,3 @@
 rs_sources(random.c)
+rs_kernels(fill.kernel.c)
 rs_bindings(random)

@@ -39,9 +39,12 @@ end
 
 ---@param task rs.Task
 ---@param coordinates rs.Matrix
+---@param add_to? rs.Matrix
 ---@return rs.Matrix
-local function expand(task, coordinates)
-  return inputs_core.expand(task.inputs, task.gram.factor, task.gram.pivots, coordinates)
+local function expand(task, coordinates, add_to)
+  add_to = add_to or matrix.new(coordinates.rows, inputs_core.count(task.inputs))
+  inputs_core.expand(task.inputs, task.gram.factor, task.gram.pivots, coordinates, add_to)
+  return add_to
 end
 
 ---The Gram route stores only how far the first layer has moved, in the samples' span.
@@ -50,8 +53,12 @@ end
 local function first_layer_in_full(net)
   local job = net._job
   local moved, biases = parts(net._trained.layers[1])
-  local start = core.first_weights(jobs.model(job), job.task.inputs, jobs.stream(job, "weights"))
-  return start + expand(job.task, moved):hcat(biases)
+  local layer =
+    expand(job.task, moved, core.first_weights(jobs.model(job), job.task.inputs, jobs.stream(job, "weights")))
+  for unit = 1, layer.rows do
+    layer:set(unit, layer.cols, layer:get(unit, layer.cols) + biases:get(unit, 1))
+  end
+  return layer
 end
 
 ---Linear outputs are trained on centred and scaled targets.
@@ -92,14 +99,9 @@ local function frozen_depth(net) return #net.widths - #net._job.widths end
 function M.weights(net, number, scaled)
   local task, index = net._job.task, number - frozen_depth(net)
   if index < 1 then return M.weights(task.base, number, scaled) end
+  if index == 1 then return inputs_core.weights(task.inputs, own_layer(net, 1), not scaled) end
   local weights, biases = parts(own_layer(net, index))
-  if index > 1 then return weights:t(), biases:t() end
-  local columns, offset, gain = inputs_core.scaling(task.inputs)
-  if not scaled then
-    weights = weights * gain
-    biases = biases - (weights * offset):sum(2)
-  end
-  return scatter(weights:t(), columns, task.source.cols), biases:t()
+  return weights:t(), biases:t()
 end
 
 ---The states of layer `to`, given those of layer `from`.
