@@ -1,57 +1,89 @@
 local rs = require "repspace"
 
-local function space(size, seed) return rs.space(rs.random(seed):normal(size.points, size.dimensions or 5):tanh()) end
-
-local function on_one(name, peer, sizes, work)
-  return {
-    name = name,
-    sizes = sizes,
-    peers = { peer },
-    ours = function(size)
-      local points = space(size, 1)
-      return function() return work(points) end
-    end,
-  }
+-- Points whose variance falls from one dimension to the next, as it does in a network's layer.
+local function points(size, seed)
+  local spread = rs.matrix(1, size.units, function(_, j) return j ^ -0.5 end)
+  return rs.random(seed):normal(size.points, size.units) * spread
 end
 
-local cases = {
-  {
-    name = "permutation-test",
-    sizes = { small = { points = 92 }, usual = { points = 1269 }, large = { points = 4000 } },
-    peers = { "skbio_mantel" },
-    ours = function(size)
-      local a, b = space(size, 1), space(size, 2)
-      return function() return rs.permutation_test { a, b } end
-    end,
-  },
-  {
-    name = "bootstrap-points",
-    sizes = { small = { points = 92 }, usual = { points = 1269 }, large = { points = 4000 } },
-    ours = function(size)
-      local a, b = space(size, 1), space(size, 2)
-      return function() return rs.bootstrap { a, b, over = "points" } end
-    end,
-  },
-  on_one("pca", "sklearn_pca", {
-    small = { points = 100, dimensions = 4096 },
-    usual = { points = 10000, dimensions = 500 },
-    large = { points = 100000, dimensions = 500 },
-  }, function(points) return rs.pca(points, { dimensions = 10 }) end),
-  on_one(
-    "mds",
-    "scipy_mds",
-    { small = { points = 92 }, usual = { points = 1269 }, large = { points = 4000 } },
-    function(points) return rs.mds(points, { metric = "cityblock" }) end
-  ),
-}
+local function space(size, seed) return rs.space(points(size, seed)) end
+
+local function group(size)
+  local shared, members = points(size, 0), {}
+  for i = 1, size.members do
+    members[i] = rs.space(shared + points(size, i) * 0.5)
+  end
+  return members
+end
+
+-- Sizes in which one setting varies.
+local function sized(fixed, name, small, usual, large)
+  local sizes = { small = { [name] = small }, usual = { [name] = usual }, large = { [name] = large } }
+  for _, size in pairs(sizes) do
+    for key, value in pairs(fixed) do
+      size[key] = value
+    end
+  end
+  return sizes
+end
+
+local cases = {}
+
+local function add(name, sizes, peer, ours)
+  cases[#cases + 1] = { name = name, sizes = sizes, peers = { peer }, ours = ours }
+end
 
 for _, linkage in ipairs { "single", "complete", "average", "ward" } do
-  local sizes = {}
-  for name, points in pairs { small = 500, usual = 5000, large = 16000 } do
-    sizes[name] = { points = points, dimensions = 16, linkage = linkage }
-  end
-  local function work(points) return rs.cluster(points, { linkage = linkage }) end
-  cases[#cases + 1] = on_one("cluster-" .. linkage, "scipy_linkage", sizes, work)
+  add(
+    "cluster-" .. linkage,
+    sized({ units = 16, linkage = linkage }, "points", 500, 5000, 16000),
+    "scipy_linkage",
+    function(size)
+      local subject = space(size, 1)
+      return function() return rs.cluster(subject, { linkage = linkage }) end
+    end
+  )
 end
+
+for _, measure in ipairs { "pearson", "spearman" } do
+  add(
+    "mantel-" .. measure,
+    sized({ units = 16, measure = measure }, "points", 92, 1269, 4000),
+    "skbio_mantel",
+    function(size)
+      local a, b = space(size, 1):rdm(), space(size, 2):rdm()
+      return function() return rs.permutation_test { a, b, measure = measure, permutations = 9999 } end
+    end
+  )
+end
+
+local function two_components(size)
+  local subject = space(size, 1)
+  return function() return rs.pca(subject, { dimensions = 2 }) end
+end
+
+add("pca-tall", sized({ units = 64 }, "points", 2000, 100000, 1000000), "sklearn_pca", two_components)
+add("pca-wide", sized({ points = 165 }, "units", 4096, 45045, 450000), "sklearn_pca", two_components)
+add("pca-square", sized({ units = 4096 }, "points", 500, 3000, 30000), "sklearn_pca", two_components)
+
+add("mds", sized({ units = 16 }, "points", 92, 3000, 10000), "scipy_mds", function(size)
+  local rdm = space(size, 1):rdm()
+  return function() return rs.mds(rdm) end
+end)
+
+add("decode", sized({ units = 16, members = 6 }, "points", 6, 8, 9), "numpy_decode", function(size)
+  local members = group(size)
+  return function() return rs.decode { members } end
+end)
+
+add("noise-ceiling", sized({ units = 16, members = 20 }, "points", 20, 200, 640), "rsatoolbox_ceiling", function(size)
+  local members = group(size)
+  return function() return rs.noise_ceiling { members } end
+end)
+
+add("interval-both", sized({ units = 16, members = 20 }, "points", 20, 92, 300), "rsatoolbox_interval", function(size)
+  local members, model = group(size), space(size, 0)
+  return function() return rs.bootstrap { members, model, over = "both" } end
+end)
 
 return cases

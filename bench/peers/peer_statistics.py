@@ -1,41 +1,80 @@
+from itertools import permutations
+
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 
-def space(points, dimensions=5, seed=1):
-    return np.tanh(np.random.default_rng(seed).normal(size=(points, dimensions)))
+def space(points, units, seed):
+    return np.random.default_rng(seed).normal(size=(points, units)) / np.sqrt(np.arange(1, units + 1))
 
 
-def skbio_mantel(folder, points):
-    from skbio.stats.distance import DistanceMatrix, mantel
-
-    first, second = (DistanceMatrix(pdist(space(points, seed=seed))) for seed in (1, 2))
-    return lambda: mantel(first, second, permutations=9999, alternative="greater", seed=1)
+def group(points, units, members):
+    return [space(points, units, 0) + space(points, units, i + 1) / 2 for i in range(members)]
 
 
-def scipy_linkage(folder, points, dimensions, linkage):
+def scipy_linkage(folder, points, units, linkage):
     from scipy.cluster import hierarchy
 
-    x = space(points, dimensions)
+    x = space(points, units, 1)
     return lambda: hierarchy.linkage(x, linkage)
 
 
-def sklearn_pca(folder, points, dimensions):
+def skbio_mantel(folder, points, units, measure):
+    from skbio.stats.distance import DistanceMatrix, mantel
+
+    a, b = (DistanceMatrix(pdist(space(points, units, seed))) for seed in (1, 2))
+    return lambda: mantel(a, b, method=measure, permutations=9999, seed=0)
+
+
+def sklearn_pca(folder, points, units):
     from sklearn.decomposition import PCA
 
-    x = space(points, dimensions)
-    return lambda: PCA(10).fit_transform(x)
+    x = space(points, units, 1)
+    return lambda: PCA(2, random_state=0).fit_transform(x)
 
 
-def scipy_mds(folder, points):
-    from scipy.linalg import eigh
+def scipy_mds(folder, points, units):
+    from scipy.sparse.linalg import eigsh
 
-    x = space(points)
+    rdm = pdist(space(points, units, 1))
 
-    def work():
-        squares = squareform(pdist(x, "cityblock")) ** 2
-        squares -= squares.mean(0)
-        squares -= squares.mean(1, keepdims=True)
-        return eigh(-squares / 2, subset_by_index=[points - 2, points - 1], overwrite_a=True)
+    def scale():
+        products = squareform(rdm * rdm / -2)
+        products -= products.mean(0)
+        products -= products.mean(1)[:, None]
+        values, vectors = eigsh(products, 2, which="LA")
+        return vectors * np.sqrt(values)
 
-    return work
+    return scale
+
+
+def numpy_decode(folder, points, units, members):
+    spaces = group(points, units, members)
+
+    def decode():
+        rdms = np.array([pdist(x) for x in spaces])
+        orders = np.array(list(permutations(range(points))))
+        i, j = np.triu_indices(points, 1)
+        pairs = squareform(np.arange(len(i)))[orders[:, i], orders[:, j]]
+        return [orders[np.argmax(own[pairs] @ (rdms.sum(0) - own))] for own in rdms]
+
+    return decode
+
+
+def rsatoolbox_ceiling(folder, points, units, members):
+    from rsatoolbox.inference import boot_noise_ceiling
+    from rsatoolbox.rdm import RDMs
+
+    spaces = group(points, units, members)
+    return lambda: boot_noise_ceiling(RDMs(np.array([pdist(x) for x in spaces])), method="corr")
+
+
+def rsatoolbox_interval(folder, points, units, members):
+    """Another method for the same question: 1,000 resamples of subjects and points, where we use the jackknife."""
+    from rsatoolbox.inference import eval_bootstrap
+    from rsatoolbox.model import ModelFixed
+    from rsatoolbox.rdm import RDMs
+
+    rdms = RDMs(np.array([pdist(x) for x in group(points, units, members)]))
+    model = ModelFixed("model", pdist(space(points, units, 0)))
+    return lambda: eval_bootstrap(model, rdms, method="corr", boot_noise_ceil=False)

@@ -35,8 +35,6 @@ typedef struct {
 /* Lance and Williams's rule, for a third cluster of `size` points. Ward's works on squares. */
 static inline double joined_distance(rs_linkage linkage, const join *j, double to_gone, double to_kept, double size) {
     switch (linkage) {
-    case RS_SINGLE:
-        return to_gone < to_kept ? to_gone : to_kept;
     case RS_COMPLETE:
         return to_gone > to_kept ? to_gone : to_kept;
     case RS_AVERAGE:
@@ -108,6 +106,8 @@ static void join_slots(clustering *c, size_t gone, size_t kept) {
 static void follow_chains(clustering *c, size_t *chain) {
     size_t length = 0;
     size_t lowest = 0;
+    for (size_t i = 0; i < c->n; i++)
+        c->slots[i] = (slot){.size = 1};
     while (c->joined < c->n - 1 && !rs_cancelled()) {
         while (c->slots[lowest].size == 0)
             lowest++;
@@ -125,6 +125,38 @@ static void follow_chains(clustering *c, size_t *chain) {
     }
 }
 
+/* Round-off must not put a merge below its own parts. `heights` is scratch. */
+static void keep_heights_rising(clustering *c, double *heights) {
+    for (size_t i = 0; i < c->n; i++)
+        heights[i] = -INFINITY;
+    for (join *j = c->joins; j < c->joins + c->joined; j++)
+        heights[j->kept] = j->height = fmax(j->height, fmax(heights[j->gone], heights[j->kept]));
+}
+
+/* Single linkage needs only one pass over the RDM (Sibson 1973). Points are added from the last to the first; each
+ * keeps the height at which it stops being the lowest of its cluster, and the lowest that it then meets. */
+static void link_singly(clustering *c, size_t *meets, double *heights, double *row) {
+    size_t n = c->n;
+    for (size_t i = n; i-- > 0 && !rs_cancelled();) {
+        meets[i] = i, heights[i] = row[i] = INFINITY;
+        for (size_t j = i + 1; j < n; j++)
+            row[j] = c->rdm[rs_pair_at(n, i, j)];
+        for (size_t j = n - 1; j > i; j--) {
+            size_t met = meets[j];
+            double height = heights[j], distance = row[j];
+            double higher = height > distance ? height : distance;
+            row[met] = higher < row[met] ? higher : row[met];
+            if (distance <= height)
+                heights[j] = distance, meets[j] = i;
+        }
+        for (size_t j = i + 1; j < n; j++)
+            if (heights[j] >= heights[meets[j]])
+                meets[j] = i;
+    }
+    for (size_t j = n - 1; j > 0 && !rs_cancelled(); j--, c->joined++)
+        c->joins[c->joined] = (join){.gone = j, .kept = meets[j], .step = c->joined, .height = heights[j] * c->scale};
+}
+
 static int by_height(const void *first, const void *second) {
     const join *a = first;
     const join *b = second;
@@ -132,21 +164,21 @@ static int by_height(const void *first, const void *second) {
                                   : (a->step > b->step) - (a->step < b->step);
 }
 
-/* `heights` and `names` are scratch, of n each. */
-static void list_merges(clustering *c, double *heights, size_t *names, rs_merge *merges) {
-    for (size_t i = 0; i < c->n; i++) {
-        heights[i] = -INFINITY;
+static size_t size_of(const rs_merge *merges, size_t n, size_t cluster) {
+    return cluster < n ? 1 : merges[cluster - n].size;
+}
+
+/* `names` is scratch. */
+static void list_merges(clustering *c, size_t *names, rs_merge *merges) {
+    for (size_t i = 0; i < c->n; i++)
         names[i] = i;
-    }
-    /* Round-off must not put a merge below its own parts. */
-    for (join *j = c->joins; j < c->joins + c->joined; j++)
-        heights[j->kept] = j->height = fmax(j->height, fmax(heights[j->gone], heights[j->kept]));
     qsort(c->joins, c->joined, sizeof *c->joins, by_height);
     for (size_t k = 0; k < c->joined; k++) {
         const join *j = &c->joins[k];
         double height = c->linkage == RS_WARD ? sqrt(fmax(j->height, 0)) : j->height;
-        merges[k] = (rs_merge){rs_min(names[j->gone], names[j->kept]), rs_max(names[j->gone], names[j->kept]),
-                               (size_t)(j->gone_size + j->kept_size), height / c->scale};
+        size_t a = names[j->gone], b = names[j->kept];
+        size_t size = size_of(merges, c->n, a) + size_of(merges, c->n, b);
+        merges[k] = (rs_merge){rs_min(a, b), rs_max(a, b), size, height / c->scale};
         names[j->kept] = c->n + k;
     }
 }
@@ -157,7 +189,7 @@ static void place_leaves(size_t n, rs_tree *tree, size_t *places, double *gaps) 
     for (size_t k = n - 1; k-- > 0;) {
         const rs_merge *m = &tree->merges[k];
         places[m->first] = places[n + k];
-        places[m->second] = places[n + k] + (m->first < n ? 1 : tree->merges[m->first - n].size);
+        places[m->second] = places[n + k] + size_of(tree->merges, n, m->first);
         gaps[places[m->second]] = m->height;
     }
     for (size_t i = 0; i < n; i++)
@@ -202,18 +234,22 @@ rs_status rs_tree_build(const double *rdm, size_t n, rs_linkage linkage, rs_tree
     c.slots = rs_arena_take(&arena, n, sizeof *c.slots);
     c.joins = rs_arena_take(&arena, n, sizeof *c.joins);
     c.spare = rs_arena_take(&arena, n, sizeof *c.spare);
-    c.fresh = rs_arena_take(&arena, n * n, sizeof *c.fresh); /* Rows are reused, so most is never touched. */
+    /* Rows are reused, so most of this is never touched. */
+    c.fresh = rs_arena_take(&arena, linkage == RS_SINGLE ? n : n * n, sizeof *c.fresh);
     size_t *indices = rs_arena_take(&arena, 2 * n, sizeof *indices);
     double *heights = rs_arena_take(&arena, 2 * n, sizeof *heights);
     rs_status status = RS_NO_MEMORY;
     if (!arena.failed) {
-        for (size_t i = 0; i < n; i++)
-            c.slots[i] = (slot){.size = 1};
-        follow_chains(&c, indices);
+        if (linkage == RS_SINGLE) {
+            link_singly(&c, indices, heights, c.fresh);
+        } else {
+            follow_chains(&c, indices);
+            keep_heights_rising(&c, heights);
+        }
         status = RS_CANCELLED;
     }
     if (c.joined == n - 1 && !arena.failed) {
-        list_merges(&c, heights, indices, tree->merges);
+        list_merges(&c, indices, tree->merges);
         place_leaves(n, tree, indices, heights);
         tree->cophenetic = cophenetic(&c, indices, heights, heights + n);
         status = rs_cancel_status();

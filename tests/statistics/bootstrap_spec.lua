@@ -66,6 +66,20 @@ describe("rs.bootstrap", function()
     function() assert.is_true(rs.bootstrap({ group, truth, over = "both" }).se > rs.bootstrap({ group, truth }).se) end
   )
 
+  it("gives a dead member no say", function()
+    local with_dead = { rs.space(truth * 0), table.unpack(group) }
+    local _, found = support.warnings(function() return rs.bootstrap { with_dead, truth } end)
+    local alive = rs.bootstrap { group, truth }
+    support.near({ alive.low, alive.high, alive.df }, { found.low, found.high, found.df })
+  end)
+
+  it("holds a list of models fixed against networks", function()
+    local data = rs.dataset { inputs = truth, labels = { kind = { 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3 } } }
+    local nets = rs.series { data = data, target = "kind", hidden = 3, repeats = 4, epochs = 2, split = { 1, 0, 0 } }
+    local means = rs.compare({ nets, group }).matrix:mean(2)
+    support.near(means:sd() / 2, rs.bootstrap({ nets, group, over = "networks" }).se)
+  end)
+
   it("says when there is nothing to resample", function()
     support.fails(function() rs.bootstrap { group[1], truth, over = "networks" } end, 'use over = "points"')
     support.fails(function() rs.bootstrap { { group[1], group[2] } } end, "no interval")

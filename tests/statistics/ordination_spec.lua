@@ -43,3 +43,24 @@ describe("rs.mds", function()
     assert.same({ rdm.ids, { 0, 0, 0, 0 } }, { mds.space.ids, mds.points:abs():col(3) })
   end)
 end)
+
+describe("a few dimensions of a large space", function()
+  local random = rs.random(3)
+
+  it("are the first of all the components, even where two are equal or the rest are none", function()
+    local ring = rs.structure.circle(rs.range(1, 320)).points:dot(rs.pca(random:normal(3, 330)).axes:slice { 1, 2 })
+    local fading = random:normal(340, 320) * rs.matrix(1, 320, function(_, j) return 1 / j end)
+    for _, points in ipairs { ring, fading, fading:t(), random:normal(320, 320) } do
+      local few, all = rs.pca(points, { dimensions = 2 }), rs.pca(points)
+      support.near({ all.ratio[1], all.ratio[2] }, few.ratio, 1e-10)
+      support.near(1, rs.compare({ few.space, all.points:slice(nil, { 1, 2 }), measure = "cosine" }).mean, 1e-10)
+    end
+  end)
+
+  it("have the largest eigenvalues in a scaling, not the largest in size", function()
+    local scaling = rs.mds(random:normal(320, 3), { metric = "sqeuclidean", dimensions = 5 })
+    local all = scaling.eigenvalues
+    assert.is_true(-all[320] > all[5])
+    support.near({ table.unpack(all, 1, 5) }, (scaling.points ^ 2):sum(1):tolist(), 1e-9)
+  end)
+end)

@@ -1,5 +1,8 @@
+local core = require "repspace.core.statistics"
 local known = require "support.known_answers"
 local lists = require "repspace.base.lists"
+local null = require "repspace.statistics.null"
+local plan = require "repspace.similarity.plan"
 local rs = require "repspace"
 local support = require "support"
 
@@ -59,6 +62,29 @@ describe("rs.permutation_test", function()
         local quick = rs.permutation_test(spec)
         spec.measure = pearson
         support.near(rs.permutation_test(spec).null, quick.null, 1e-6)
+      end
+    end
+  end)
+
+  it("gives by sums what comparing afresh gives, for each measure that is an inner product", function()
+    local random, labels = rs.random(5), lists.map(rs.range(1, 60), function(row) return row % 2 end)
+    local function space(points) return rs.space(points or random:normal(60, 3), { labels = labels }) end
+    local half_dead = rs.matrix(60, 1, function(row) return row % 2 * row end)
+    local a, b = { space(), space(rs.matrix(60, 2)), space(half_dead) }, { space(), space() }
+    local measures = "spearman rho_a cosine whitened_pearson whitened_cosine distance_correlation cka cka_linear"
+    for measure in measures:gmatch "%S+" do
+      for _, level in ipairs { "all", "within" } do
+        local spec = { a, b, level = level, measure = measure }
+        local job = plan.new(plan.options(spec))
+        spec.permutations = 3
+        local _, test = support.warnings(function() return rs.permutation_test(spec) end)
+        local order = {}
+        for k, orders in ipairs(null.orders(job, 1)) do
+          for i, place in ipairs(core.order(orders, 2, #job.blocks[k])) do
+            order[job.blocks[k][i]] = job.blocks[k][place]
+          end
+        end
+        support.near(job:mean(job:scores { order = order }), test.null:get(3, 1), 1e-6)
       end
     end
   end)

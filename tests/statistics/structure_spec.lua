@@ -41,20 +41,30 @@ describe("rs.circularity", function()
     local found = rs.circularity { noisy_copies(circle, 6, 0.05) }
     assert.same({ 1, 360, true }, { found.rank, found.orderings, found.exhaustive })
     assert.equal("1 2 3 4 5 6 7", found.best.rows[1][1])
-    assert.is_true(found.shapes:column("at least")[2] > 0 and found.shapes:column("at least")[3] > 0)
+    assert.is_true(found.shapes:column("behind_low")[2] > 0 and found.shapes:column("behind_low")[3] > 0)
   end)
 
   it("finds the right order when given a wrong one", function()
     local found = rs.circularity { noisy_copies(circle, 6, 0.05), order = { 1, 3, 5, 7, 2, 4, 6 } }
     assert.is_true(found.rank > 100)
-    assert.equal("1 7 6 5 4 3 2", found.best.rows[1][1]:gsub("2 3 4 5 6 7", "7 6 5 4 3 2"), nil)
+    local best = found.best.rows[1][1]
+    assert.is_true(best == "1 2 3 4 5 6 7" or best == "1 7 6 5 4 3 2")
+  end)
+
+  it("searches for the best order when there are too many to list", function()
+    local order = rs.random():shuffle(rs.range(2, 13))
+    local ring = rs.structure.circle(rs.range(1, 13))
+    local found = rs.circularity { noisy_copies(ring.points, 4, 0.02), order = { 1, table.unpack(order) } }
+    local best = found.best.rows[1][1]
+    assert.is_false(found.exhaustive)
+    assert.is_true(best == "1 2 3 4 5 6 7 8 9 10 11 12 13" or best == "1 13 12 11 10 9 8 7 6 5 4 3 2")
   end)
 
   it("prefers a line for a line, and a simplex for noise", function()
     local line = rs.circularity { noisy_copies(rs.structure.line(rs.range(1, 7)).points, 6, 0.05) }
-    assert.is_true(line.shapes:column("behind the circle")[2] < 0)
+    assert.is_true(line.shapes:column("behind")[2] < 0)
     local noise = rs.circularity { noisy_copies(rs.matrix(7, 20), 6, 1) }
-    assert.is_true(noise.shapes:column("behind the circle")[3] < 0 and noise.rank > 10)
+    assert.is_true(noise.shapes:column("behind")[3] < 0 and noise.rank > 10)
   end)
 end)
 

@@ -59,10 +59,36 @@ local metatable = class.define { kind = "interval", noun = "an interval", method
 ---@return any
 local function origin(side) return side.network and side.network.lineage or side.points or side.values end
 
----Networks and subjects, in strata of those that play the same part. A side of one space is fixed, not drawn.
----@param jobs rs.Plan[]
----@return rs.Unit[][]
-local function member_strata(jobs)
+---The positions of a side's members that have a score with something. A dead network is no draw of anything.
+---@param scored rs.Scored
+---@param axis "rows"|"cols"
+---@return integer[]
+local function living(scored, axis)
+  local counted = select(2, scoresheet.defined(scored.comparison.matrix)) * scored.job.counted
+  local pairs = counted:sum(axis == "rows" and 2 or 1):tolist()
+  return lists.filter(lists.range(1, #pairs), function(i) return pairs[i] > 0 end)
+end
+
+---Whether a side's members are a sample. One space is fixed, and so is a list of models set against networks.
+---@param list rs.Geometry[]
+---@param other rs.Geometry[]
+---@param over? string
+---@return boolean
+local function is_drawn(list, other, over)
+  local function is_sample(side) return #lists.distinct(lists.map(side, origin)) > 1 end
+  local function has_networks(side)
+    return #lists.filter(side, function(each) return each.network end) > 0
+  end
+  if not is_sample(list) then return false end
+  if over == "both" or has_networks(list) == has_networks(other) or not is_sample(other) then return true end
+  return has_networks(list) == (over ~= "subjects")
+end
+
+---Networks and subjects, in strata of those that play the same part.
+---@param scored rs.Scored[]
+---@param over? string
+---@return rs.Stratum[]
+local function member_strata(scored, over)
   local units, order, parts = {}, {}, {}
   local function add(key, j, axis, index)
     if not units[key] then
@@ -71,14 +97,21 @@ local function member_strata(jobs)
     table.insert(units[key][axis][j], index)
     parts[key] = #units[key][axis][j] == 1 and (parts[key] or "") .. axis .. j or parts[key]
   end
-  for j, job in ipairs(jobs) do
+  local alive = {}
+  for j, each in ipairs(scored) do
+    local job = each.job
     for _, axis in ipairs { "rows", "cols" } do
-      local list = axis == "rows" and job.first or job.second
-      for i, side in ipairs(#lists.distinct(lists.map(list, origin)) > 1 and list or {}) do
-        add(origin(job.paired and job.first[i] or side), j, axis, i)
+      local list, other = axis == "rows" and job.first or job.second, axis == "rows" and job.second or job.first
+      local keys = lists.map(job.paired and job.first or list, origin)
+      for i in ipairs(is_drawn(list, other, over) and list or {}) do
+        add(keys[i], j, axis, i)
+      end
+      for _, i in ipairs(living(each, axis)) do
+        alive[keys[i]] = true
       end
     end
   end
+  order = lists.filter(order, function(key) return alive[key] end)
   local strata, by_part = {}, {}
   for _, key in ipairs(order) do
     by_part[parts[key]] = by_part[parts[key]] or {}
@@ -95,7 +128,7 @@ local function point_names(job) return job.names or lists.range(1, job.size) end
 
 ---@param jobs rs.Plan[]
 ---@param seed integer
----@return rs.Unit[]
+---@return rs.Stratum
 local function point_groups(jobs, seed)
   if jobs[2] and not (jobs[1].names and jobs[2].names) and jobs[1].size ~= jobs[2].size then
     check.fail "the two comparisons have different points; give both the same ones, or give the points ids"
@@ -104,10 +137,12 @@ local function point_groups(jobs, seed)
   if jobs[2] and jobs[1].names and jobs[2].names then table.move(jobs[2].names, 1, jobs[2].size, #names + 1, names) end
   names = lists.distinct(names)
   table.sort(names) -- So that the order of the rows does not matter.
+  ---@type rs.Stratum
   local groups = lists.map(lists.range(1, math.min(#names, MOST_GROUPS)), function() return { points = {} } end)
   for i, name in ipairs(random.new(seed):fork("groups of points"):shuffle(names)) do
     groups[(i - 1) % #groups + 1].points[name] = true
   end
+  groups.long_tailed = true
   return groups
 end
 
@@ -117,28 +152,38 @@ end
 local function partial_sums(m)
   local total, row_sums, col_sums = m:sum(), m:sum(2):tolist(), m:sum(1):tolist()
   return function(rows, cols)
-    local crossed = #rows > 0 and #cols > 0 and m:slice(rows, cols):sum() or 0
-    return total - lists.sum(lists.pick(row_sums, rows)) - lists.sum(lists.pick(col_sums, cols)) + crossed
+    local sum = total
+    for _, row in ipairs(rows) do
+      sum = sum - row_sums[row]
+    end
+    for _, col in ipairs(cols) do
+      sum = sum - col_sums[col]
+    end
+    return #rows > 0 and #cols > 0 and sum + m:slice(rows, cols):sum() or sum
   end
 end
 
----One comparison's mean, without up to two units.
+---One comparison's mean, without some members and up to two groups of points.
 ---@param job rs.Plan
 ---@param j integer # which comparison it is
 ---@param names any[] # of its points
 ---@param whole rs.Matrix # its scores on them all
+---@param on_scoring function
 ---@return rs.LeaveOut
-local function leaving_out(job, j, names, whole)
+local function leaving_out(job, j, names, whole, on_scoring)
   local function means_of(scores)
     local values, defined = scoresheet.defined(scores)
     local sum, count = partial_sums(values * job.counted), partial_sums(defined * job.counted)
-    return function(rows, cols) return count(rows, cols) > 0 and sum(rows, cols) / count(rows, cols) or (0 / 0) end
+    return function(rows, cols)
+      local left = count(rows, cols)
+      return left > 0 and sum(rows, cols) / left or (0 / 0)
+    end
   end
   local NOTHING = {}
-  local known = { [NOTHING] = means_of(whole) }
-  return function(one, other)
+  local known = { [NOTHING] = { [NOTHING] = means_of(whole) } }
+  return function(units)
     local rows, cols, groups = {}, {}, {}
-    for _, unit in ipairs { one, other } do
+    for _, unit in ipairs(units) do
       if unit.points then
         groups[#groups + 1] = unit.points
       else
@@ -147,16 +192,13 @@ local function leaving_out(job, j, names, whole)
       end
     end
     local first, second = groups[1] or NOTHING, groups[2] or NOTHING
-    local means = second == NOTHING and known[first]
-    if not means then
-      local keep = lists.filter(
-        lists.range(1, job.size),
-        function(u) return not (first[names[u]] or second[names[u]]) end
-      )
-      means = means_of(job:scores { keep = keep })
-      if second == NOTHING then known[first] = means end
+    known[first] = known[first] or {}
+    if not known[first][second] then
+      local function is_kept(unit) return not (first[names[unit]] or second[names[unit]]) end
+      known[first][second] = means_of(job:scores { keep = lists.filter(lists.range(1, job.size), is_kept) })
+      on_scoring()
     end
-    return means(rows, cols)
+    return known[first][second](rows, cols)
   end
 end
 
@@ -212,7 +254,8 @@ end
 ---@return rs.Interval
 function M.interval(scored, options)
   local jobs = lists.map(scored, function(each) return each.job end)
-  local confidence, strata = check.number("confidence", options.confidence, 0.5, 0.999999), member_strata(jobs)
+  local confidence, strata =
+    check.number("confidence", options.confidence, 0.5, 0.999999), member_strata(scored, options.over)
   local over = options.over or #strata == 0 and "points" or jobs[1].first[1].network and "networks" or "subjects"
   check.choice("over", over, { "networks", "subjects", "points", "both" })
   if over ~= "points" and #strata == 0 then
@@ -226,16 +269,16 @@ function M.interval(scored, options)
   if by_points then strata[#strata + 1] = point_groups(jobs, check.integer("seed", options.seed)) end
 
   local bar <close> = progress "resampling"
-  local calls, expected = 0, (3 + 2 * (#strata - 1)) * lists.sum(lists.map(strata, function(units) return #units end))
+  local scorings = 0
+  local function on_scoring()
+    scorings = scorings + 1
+    bar:update(scorings / (3 * #jobs * #strata[#strata]))
+  end
   local means = lists.map(jobs, function(job, j)
     local named_alike = #jobs == 1 or jobs[1].names and jobs[2].names
-    return leaving_out(job, j, named_alike and point_names(job) or point_names(jobs[1]), scored[j].comparison.matrix)
+    return leaving_out(job, j, point_names(named_alike and job or jobs[1]), scored[j].comparison.matrix, on_scoring)
   end)
-  local function estimate(one, other)
-    calls = calls + 1
-    bar:update(calls / expected)
-    return means[1](one, other) - (means[2] and means[2](one, other) or 0)
-  end
+  local function estimate(units) return means[1](units) - (means[2] and means[2](units) or 0) end
   local se, df = jackknife.standard_error(strata, estimate)
   if se ~= se then
     check.fail(
@@ -244,7 +287,7 @@ function M.interval(scored, options)
     )
   end
 
-  local found = interval.around(estimate(), se, df, confidence) --[[@as rs.Interval]]
+  local found = interval.around(estimate {}, se, df, confidence) --[[@as rs.Interval]]
   local measure = jobs[1].measure
   if jobs[2] then
     found.p = math.min(1, 2 * interval.p_above_zero(interval.around(math.abs(found.mean), se, df)))

@@ -3,6 +3,7 @@ local bootstrap = require "repspace.statistics.bootstrap"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.statistics"
+local distances = require "repspace.core.distances"
 local lists = require "repspace.base.lists"
 local naming = require "repspace.data.naming"
 local plan = require "repspace.similarity.plan"
@@ -16,6 +17,7 @@ local vectors = require "repspace.statistics.vectors"
 local M = {}
 
 local MOST_FOR_ALL_ORDERS, SAMPLED_ORDERS, BEST_LISTED, TIE = 11, 200000, 5, 1e-12
+local MOST_CATEGORIES = 200
 
 ---How well categories lie on a circle in a given order.
 ---@class rs.Circularity
@@ -23,10 +25,14 @@ local MOST_FOR_ALL_ORDERS, SAMPLED_ORDERS, BEST_LISTED, TIE = 11, 200000, 5, 1e-
 ---@field rank integer # of that order among the orderings; 1 is the best, and equals share the worse rank
 ---@field orderings integer # how many were ranked; turning or mirroring a circle gives no new one
 ---@field exhaustive boolean # whether those are all there are; above 11 categories they are a random sample
----@field best rs.Table # the best orderings
+---@field best rs.Table # the best orderings; above 11 categories, the one that a search finds
 ---@field scores rs.Matrix # one column: the score of each order that was tried
 ---@field shapes rs.Table # the circle, the best line in the same order, and a simplex, by the cosine of their distances
 local Circularity = {}
+
+---A row for each shape, with its interval, and how far it falls behind the circle.
+---@return rs.Table
+function Circularity:table() return self.shapes end
 
 function Circularity:__tostring()
   local among = ("%s %d orderings"):format(self.exhaustive and "all" or "a sample of", self.orderings)
@@ -39,24 +45,47 @@ end
 
 local metatable = class.define { kind = "circularity", noun = "a test of circularity", methods = Circularity }
 
+---An order as text, the same however its circle is turned or mirrored.
+---@param names string[]
+---@param order integer[]
+---@return string
+local function spelt(names, order)
+  local start = lists.positions(order)[1]
+  local function at(step) return order[(start + step - 1) % #order + 1] end
+  local way = at(1) < at(-1) and 1 or -1
+  return table.concat(lists.map(order, function(_, i) return names[at(way * (i - 1))] end), " ")
+end
+
 ---@param job rs.Plan
 ---@param scores rs.Matrix
 ---@param orders rs.Orders
 ---@return rs.Table
-local function best_orderings(job, scores, orders)
+local function best_listed(job, scores, orders)
   local listing, seen, left = results.new { columns = { "order", "score" } }, {}, scores:copy()
   for _ = 1, math.min(2 * BEST_LISTED, scores.rows) do
     local row = left:argmax()
     left:set(row, 1, -math.huge)
-    local order = core.order(orders, row - 1, job.size)
-    local start = lists.positions(order)[1]
-    local function at(step) return order[(start + step - 1) % job.size + 1] end
-    local way = at(1) < at(-1) and 1 or -1
-    local spelt = table.concat(lists.map(order, function(_, i) return job.names[at(way * (i - 1))] end), " ")
-    if not seen[spelt] and #listing < BEST_LISTED then listing:add { spelt, scores:get(row, 1) } end
-    seen[spelt] = true
+    local order = spelt(job.names, core.order(orders, row - 1, job.size))
+    if not seen[order] and #listing < BEST_LISTED then listing:add { order, scores:get(row, 1) } end
+    seen[order] = true
   end
   return listing
+end
+
+---A random sample of many orderings misses the good ones, so the best is searched for.
+---@param job rs.Plan
+---@param circle rs.Matrix
+---@param pool rs.Matrix
+---@param stream rs.Random
+---@return rs.Table
+local function best_found(job, circle, pool, stream)
+  local order, proved = core.relabel(circle, vectors.unit(pool, 0) or pool, job.size, stream)
+  local score = (circle * distances.condensed { metric = "stored", numbers = pool, rows = order }):sum()
+  if score < (circle * pool):sum() then
+    order, score = lists.range(1, job.size), (circle * pool):sum()
+  end
+  local row = { spelt(job.names, order), score, proved and "proved best" or "search" }
+  return results.new { columns = { "order", "score", "method" }, rows = { row } }
 end
 
 ---@param job rs.Plan # of the circle against the group
@@ -72,7 +101,8 @@ local function rank_orderings(job, seed)
   for i = 2, exhaustive and job.size - 1 or 0 do
     count = count * i
   end
-  local orders = exhaustive and 1 or random.new(seed):fork "orderings"
+  local stream = random.new(seed):fork "orderings"
+  local orders = exhaustive and 1 or stream
   local scores = core.mantel(circle, pool, job.size, orders, 0, exhaustive and count or SAMPLED_ORDERS)
   local score = (circle * pool):sum()
   local as_good = math.floor(((scores - (score - TIE)):sign():sum() + scores.rows) / 2)
@@ -82,7 +112,7 @@ local function rank_orderings(job, seed)
     orderings = exhaustive and count // 2 or SAMPLED_ORDERS + 1,
     exhaustive = exhaustive,
     scores = scores,
-    best = best_orderings(job, scores, orders),
+    best = exhaustive and best_listed(job, scores, orders) or best_found(job, circle, pool, stream:fork "search"),
   }
 end
 
@@ -102,10 +132,10 @@ local function rival_shapes(options, group, order)
     local tried = fit(structure.line(order, lists.map(order, function(_, i) return (i - cut) % #order end)))
     line = line and line.comparison.mean >= tried.comparison.mean and line or tried
   end
-  local listing = results.new { columns = { "shape", "mean", "low", "high", "behind the circle", "at least" } }
+  local listing = results.new { columns = { "shape", "mean", "low", "high", "behind", "behind_low", "behind_high" } }
   for i, scored in ipairs { circle, line, fit(structure.simplex(order)) } do
     local found, gap = bootstrap.interval({ scored }, options), bootstrap.interval({ circle, scored }, options)
-    listing:add { ({ "circle", "line", "simplex" })[i], found.mean, found.low, found.high, gap.mean, gap.low }
+    listing:add { ({ "circle", "line", "simplex" })[i], found.mean, found.low, found.high, gap.mean, gap.low, gap.high }
   end
   return listing
 end
@@ -131,6 +161,13 @@ function M.circularity(spec)
   local order = options.order or options.level == "prototypes" and group[1].naming.categories[label] or group[1].ids
   order = naming.texts("order", check.that(order, "order", order, "points with ids or categories"))
   if #order < 4 then check.fail("got %d categories, which have one ordering; give at least four", #order) end
+  if #order > MOST_CATEGORIES then
+    check.fail(
+      "got %d points to order, and the limit is %d; give them categories with `label`",
+      #order,
+      MOST_CATEGORIES
+    )
+  end
   local found = rank_orderings(plan.new(bootstrap.with_sides(options, structure.circle(order), group)), options.seed)
   found.shapes = rival_shapes(options, group, order)
   return setmetatable(found, metatable)

@@ -4,6 +4,7 @@ local core = require "repspace.core.statistics"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local random = require "repspace.numbers.random"
+local scoresheet = require "repspace.core.scoresheet"
 local vectors = require "repspace.statistics.vectors"
 
 local M = {}
@@ -11,6 +12,9 @@ local M = {}
 ---Smaller blocks are summed in double precision from the start.
 local FEWEST_FOR_ROUGH = 24
 local MOST_BYTES_KEPT = 3e8
+
+---With more points, a measure that can work on coordinates is quicker that way, and needs no RDM.
+local MOST_FOR_GRAM = 4000
 
 ---Scores for the orders numbered from `first`. Rough ones are within the error that is returned too.
 ---@alias rs.Sampler fun(orders: rs.Orders[], first: integer, count: integer, rough?: boolean): rs.Matrix, number
@@ -62,71 +66,122 @@ local function by_comparing(job)
   end
 end
 
----The counted pairs, as sets of fixed and of permuted sides in which every pair counts.
+---For each block, each pair's weight in the mean: 0 if it does not count or has no score there.
 ---@param job rs.Plan
----@param singly boolean # keep each permuted side apart
----@return { fixed: rs.Geometry[], moved: rs.Geometry[] }[]
-local function complete_sets(job, singly)
-  local fixed, moved, counted = job.first, job.second, job.counted
-  if #moved > #fixed and singly then
-    fixed, moved, counted = moved, fixed, counted:t()
-  end
-  local sets, by_pattern = {}, {}
-  for j, side in ipairs(moved) do
-    local column = counted:col(j)
-    local pattern = singly and j or table.concat(column)
-    local partners = lists.filter(fixed, function(_, i) return column[i] == 1 end)
-    if #partners > 0 and not by_pattern[pattern] then
-      by_pattern[pattern] = { fixed = partners, moved = {} }
-      sets[#sets + 1] = by_pattern[pattern]
-    end
-    if #partners > 0 then table.insert(by_pattern[pattern].moved, side) end
-  end
-  return sets
+---@return rs.Matrix[]
+local function pair_weights(job)
+  local defined = {}
+  job:scores { each = function(b, scores) defined[b] = select(2, scoresheet.defined(scores)) * job.counted end }
+  local blocks = assert(vectors.sum(defined, function(each) return each end))
+  local divisors = (blocks + 1 - blocks:sign()) * blocks:sign():sum()
+  return lists.map(defined, function(each) return each / divisors end)
 end
 
----The vectors whose Mantel sum is one set's part of the mean. With a control, the fixed ones have it taken out.
+---Every fixed side, with its weight, is paired with every moved one.
+---@class rs.PairSet
+---@field block integer
+---@field fixed { side: rs.Geometry, weight: number }[]
+---@field moved rs.Geometry[]
+
+---Gathers one block's pairs into as few sets as the measure allows: a root or a control needs them apart.
 ---@param job rs.Plan
----@param block integer[]
----@param set { fixed: rs.Geometry[], moved: rs.Geometry[] }
----@return { fixed: rs.Matrix, moved: rs.Matrix, control: rs.Matrix? }? # nil if a side has no score
-local function make_term(job, block, set)
-  local function vector(side) return vectors.forms[job.measure.name](job:distances(side, block)) end
-  local control = job.others[1] and vector(job.others[1][1])
-  local function beyond_control(side)
-    local own = vector(side)
-    return own and control and vectors.unit(own - control * (own * control):sum(), 1e-8 / math.sqrt(own.cols))
+---@param block integer
+---@param weights rs.Matrix
+---@param sets rs.PairSet[]
+local function add_sets(job, block, weights, sets)
+  local fixed, moved, by_pattern = job.first, job.second, {}
+  if job.others[1] and #moved > #fixed then
+    fixed, moved, weights = moved, fixed, weights:t()
   end
-  local fixed, moved =
-    vectors.sum(set.fixed, job.others[1] and beyond_control or vector), vectors.sum(set.moved, vector)
-  if not (fixed and moved) or control and not beyond_control(set.moved[1]) then return nil end
-  return { fixed = fixed / (job.counted:sum() * #job.blocks), moved = moved, control = control }
+  local function add(pattern, partners, side)
+    if not by_pattern[pattern] then
+      by_pattern[pattern] = { block = block, fixed = partners, moved = {} }
+      sets[#sets + 1] = by_pattern[pattern]
+    end
+    table.insert(by_pattern[pattern].moved, side)
+  end
+  for j, side in ipairs(moved) do
+    local column = weights:col(j)
+    local partners = lists.map(fixed, function(partner, i) return { side = partner, weight = column[i] } end)
+    partners = lists.filter(partners, function(partner) return partner.weight > 0 end)
+    if job.measure.root then
+      for _, partner in ipairs(partners) do
+        add(partner, { partner }, side)
+      end
+    elseif #partners > 0 then
+      add(job.others[1] and j or table.concat(column, " "), partners, side)
+    end
+  end
+end
+
+---One set's part of the mean is `constant` plus the Mantel sum of two vectors, before any root or control.
+---@class rs.MantelTerm
+---@field fixed rs.Matrix
+---@field moved rs.Matrix
+---@field constant number
+---@field control? rs.Matrix # which the fixed sides have had taken out
+
+---@param job rs.Plan
+---@param set rs.PairSet
+---@return rs.MantelTerm
+local function make_term(job, set)
+  local block = job.blocks[set.block]
+  local control = job.others[1] and vectors.split(job, job.others[1][1], block)
+  local function parts(side, is_fixed)
+    local own = vectors.split(job, side, block)
+    local beyond = own
+      and control
+      and vectors.unit(own.plain - control.plain * (own.plain * control.plain):sum(), 1e-8 / #block)
+    if job.others[1] and not beyond then
+      check.fail "the control has equal distances, or explains a side fully; leave that one out"
+    end
+    if not own then check.fail "a side's distances differ by little more than round-off; leave it out" end
+    ---@cast own rs.SplitVector
+    return is_fixed and (beyond or own.weighed) or own.plain, own.mean
+  end
+  local fixed_mean, moved_mean = 0, 0
+  local fixed = vectors.sum(set.fixed, function(partner)
+    local vector, mean = parts(partner.side, true)
+    fixed_mean = fixed_mean + mean * partner.weight
+    return vector * partner.weight
+  end)
+  local moved = vectors.sum(set.moved, function(side)
+    local vector, mean = parts(side, false)
+    moved_mean = moved_mean + mean
+    return vector
+  end)
+  return { fixed = fixed, moved = moved, constant = fixed_mean * moved_mean, control = control and control.plain }
 end
 
 ---For measures that are inner products, a series is permuted through the sum of its vectors, at the cost of one.
 ---@param job rs.Plan
----@return rs.Sampler? # nil if some side has no score in some block
+---@return rs.Sampler
 local function by_mantel_sums(job)
-  local sets, kept, bytes = complete_sets(job, job.others[1] ~= nil), {}, 0
-  for _, block in ipairs(job.blocks) do
-    for _, set in ipairs(sets) do
-      local term = make_term(job, block, set)
-      if not term then return nil end
-      bytes = bytes + 12 * (#block) ^ 2
-      kept[#kept + 1] = (bytes < MOST_BYTES_KEPT or #kept == 0) and term
-    end
+  local sets, kept, bytes = {}, {}, 0
+  for block, weights in ipairs(pair_weights(job)) do
+    add_sets(job, block, weights, sets)
+  end
+  for s, set in ipairs(sets) do
+    bytes = bytes + 12 * (#job.blocks[set.block]) ^ 2
+    kept[s] = (s == 1 or bytes < MOST_BYTES_KEPT) and make_term(job, set)
   end
   return function(orders, first, count, rough)
     local total, worst = matrix.new(count, 1), 0
-    for b, block in ipairs(job.blocks) do
-      local quick = rough and #block >= FEWEST_FOR_ROUGH
-      for s, set in ipairs(sets) do
-        local term = assert(kept[(b - 1) * #sets + s] or make_term(job, block, set))
-        local function sums(fixed) return core.mantel(fixed, term.moved, #block, orders[b], first, count, quick) end
-        local left = term.control and (1 - sums(term.control) ^ 2):abs() + 1e-16 or matrix.new(1, 1, 1)
-        total = total + sums(term.fixed) / left:sqrt()
-        worst = math.max(worst, quick and (term.control and 4 or 1) * core.mantel_error(#block) / left:min() or 0)
+    for s, set in ipairs(sets) do
+      local term, size = kept[s] or make_term(job, set), #job.blocks[set.block]
+      local quick = rough and size >= FEWEST_FOR_ROUGH
+      local function sums(fixed) return core.mantel(fixed, term.moved, size, orders[set.block], first, count, quick) end
+      local scores = sums(term.fixed) + term.constant
+      local slip = quick and core.mantel_error(size) * term.fixed:norm() * term.moved:norm() or 0
+      if term.control then
+        local left = (1 - sums(term.control) ^ 2):abs() + 1e-16
+        scores, slip = scores / left:sqrt(), 4 * slip / left:min()
+      elseif job.measure.root then
+        local weight = set.fixed[1].weight
+        scores = (scores:abs() * weight):sqrt()
+        slip = slip * weight / math.max(scores:min(), math.sqrt(slip * weight), 1e-300)
       end
+      total, worst = total + scores, worst + slip
     end
     return total, worst
   end
@@ -138,19 +193,13 @@ end
 function M.sampler(job)
   local name = job.measure.name
   if job.others[1] then
-    check.that(
-      vectors.forms[name] and name ~= "rho_a",
-      "the measure",
-      name,
-      "pearson, spearman or cosine with a control"
-    )
+    local partial = vectors.forms[name] and name ~= "rho_a"
+    check.that(partial, "the measure", name, "pearson, spearman or cosine with a control")
     if #job.others[1] > 1 then check.fail("the control holds %d spaces; give just one", #job.others[1]) end
   end
-  local quick = vectors.forms[name] and by_mantel_sums(job)
-  if job.others[1] and not quick then
-    check.fail "a side or the control has equal distances, or the control explains a side fully; leave that one out"
-  end
-  return quick or by_comparing(job), quick ~= nil
+  local quick = vectors.forms[name] ~= nil or job.measure.weights ~= nil
+  if job.measure.needs == "points" and job.size > MOST_FOR_GRAM then quick = false end
+  return quick and by_mantel_sums(job) or by_comparing(job), quick
 end
 
 return M

@@ -2,6 +2,7 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local factor = require "repspace.core.factor"
+local leading = require "repspace.statistics.leading"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
@@ -36,6 +37,20 @@ end
 ---@return rs.Matrix # their roots, with 0 for those that are not above round-off
 local function roots(values)
   return values:map(function(value) return value > NEGLIGIBLE * values:get(1, 1) and math.sqrt(value) or 0 end)
+end
+
+---The leading eigenvalues and vectors of the inner products between a matrix's rows, or else between its columns.
+---@param m rs.Matrix
+---@param of_rows boolean
+---@param count integer
+---@return rs.Matrix values, rs.Matrix vectors
+local function eigen_of_products(m, of_rows, count)
+  local function times(rows)
+    return matrix_core.product(matrix_core.product(rows, m, false, not of_rows), m, false, of_rows)
+  end
+  local values, vectors = leading.eigen(times, of_rows and m.rows or m.cols, count)
+  if values and vectors then return values, vectors end
+  return factor.eigen(matrix_core.product(m, m, not of_rows, of_rows), count)
 end
 
 ---@param shares number[]
@@ -95,21 +110,20 @@ function M.pca(side, options)
   count = check.integer("dimensions", count, 1, math.min(rows, cols))
   local mean = space.points:mean(1)
   local centred = space.points - mean
-  local unit = unit_of(centred)
-  if unit > 1e50 or unit < 1e-50 then
+  local unit, spread = 1, centred:sd(1):norm()
+  if not (spread > 1e-50 and spread < 1e50) then
+    unit = unit_of(centred)
     centred = centred / unit
-  else
-    unit = 1
+    spread = centred:sd(1):norm()
   end
   -- The smaller of the two matrices of inner products has the same eigenvalues.
   local wide = cols > rows
-  local products = matrix_core.product(centred, centred, not wide, wide)
-  local values, vectors = factor.eigen(products, count)
+  local values, vectors = eigen_of_products(centred, wide, count)
   local lengths = roots(values)
   local inverse = lengths:map(function(length) return length > 0 and 1 / length or 0 end)
   local axes = oriented(wide and (vectors * inverse:t()):dot(centred) or vectors)
   local points = matrix_core.product(centred, axes * unit, false, true)
-  local total = matrix.new(1, products.rows, function(_, j) return products:get(j, j) end):sum()
+  local total = spread ^ 2 * (rows - 1)
   return setmetatable({
     space = spaces.assemble(points, space.naming, space.label, { name = space.name }),
     points = points,
@@ -170,14 +184,25 @@ end
 ---@return rs.Matrix points, number[] ratio, fun(): number[] spectrum
 local function scale_distances(rdm, count)
   local unit = unit_of(rdm.values)
-  local function inner_products()
-    local squares = (rdm:square() / unit) ^ 2
+  local function squared_distances() return rdms.assemble((rdm.values / unit) ^ 2, rdm.naming):square() end
+  local function inner_products(squares)
     local halves = squares:mean(1) / 2 - squares:mean() / 4
     return squares * -0.5 + halves + halves:t()
   end
-  local values, vectors = factor.eigen(inner_products(), count)
-  local function spectrum() return (factor.eigen(inner_products(), nil, true) * unit * unit):tolist() end
-  local total = ((rdm.values / unit) ^ 2):sum() / rdm.size
+  local function spectrum()
+    local all = factor.eigen(inner_products(squared_distances()), nil, true)
+    return (all * unit * unit):tolist()
+  end
+  local squared = squared_distances()
+  local function times(rows)
+    local product = (rows - rows:mean(2)):dot(squared)
+    return (product:mean(2) - product) / 2
+  end
+  local values, vectors = leading.eigen(times, rdm.size, count)
+  if not (values and vectors) then
+    values, vectors = factor.eigen(inner_products(squared), count)
+  end
+  local total = squared:sum() / (2 * rdm.size)
   return oriented(vectors):t() * (roots(values) * unit), (values / total):tolist(), spectrum
 end
 

@@ -34,6 +34,33 @@ M.forms = {
   end,
 }
 
+---A side's score with another is the inner product of its `weighed` with the other's `plain`, plus the product of
+---their `mean`s.
+---@class rs.SplitVector
+---@field plain rs.Matrix
+---@field weighed rs.Matrix
+---@field mean number
+
+---@param job rs.Plan # whose measure has one of the `forms`, or has `weights`
+---@param side rs.Geometry
+---@param block integer[]
+---@return rs.SplitVector? # nil if the side has no score
+function M.split(job, side, block)
+  local values, noise = job:distances(side, block)
+  local form = M.forms[job.measure.name]
+  if form then
+    local vector = form(values, noise)
+    return vector and { plain = vector, weighed = vector, mean = 0 }
+  end
+  local row_weight, mean_weight = job.measure.weights(#block)
+  values = values / math.max(values:max(), -values:min())
+  local plain, mean = values - values:mean(), values:mean() * math.sqrt(mean_weight)
+  local rows = distances.square({ metric = "stored", numbers = plain }):sum(1) * row_weight
+  local weighed = plain - distances.triangle(rows + rows:t())
+  local length = math.sqrt((plain * weighed):sum() + mean * mean)
+  return length > 0 and { plain = plain / length, weighed = weighed / length, mean = mean / length } or nil
+end
+
 ---The sum of a matrix for each item, or nil if one has none.
 ---@generic T
 ---@param items T[]
