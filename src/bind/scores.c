@@ -3,7 +3,6 @@
 #include "similarity/neighbours.h"
 #include "similarity/ranked.h"
 #include "similarity/ranks.h"
-#include "similarity/spectral.h"
 #include "similarity/streamed.h"
 
 static double *push_scores(lua_State *L, const rs_pairing *p) { return rs_push_matrix(L, p->first, p->second)->data; }
@@ -52,27 +51,24 @@ static int scores_neighbours(lua_State *L) {
     return finish(L, &pairing, rs_score_neighbours(&pairing, k, push_scores(L, &pairing)));
 }
 
-static const rs_matrix *check_loadings(lua_State *L, int index, const rs_pairing *pairing) {
-    luaL_checktype(L, index, LUA_TTABLE);
-    luaL_argcheck(L, !pairing->single, 1, "an asymmetric score needs both groups listed");
-    rs_matrix *loadings = rs_push_scratch(L, pairing->first, sizeof *loadings);
-    for (size_t i = 0; i < pairing->first; i++) {
-        lua_rawgeti(L, index, (lua_Integer)i + 1);
-        loadings[i] = *rs_check_matrix(L, -1);
-        luaL_argcheck(L, loadings[i].rows == pairing->sources[i].numbers.cols, index, "a row for each column");
-        lua_pop(L, 1);
-    }
-    return loadings;
-}
-
 static int scores_frames(lua_State *L) {
     rs_spectral how = luaL_checkoption(L, 2, NULL, (const char *const[]){"squares", "sum", "weighted", NULL});
-    lua_settop(L, 3);
+    luaL_checktype(L, 3, LUA_TTABLE);
     rs_pairing pairing = rs_check_pairing(L, 1);
-    for (size_t k = 0; k < rs_member_count(&pairing); k++)
-        luaL_argcheck(L, pairing.sources[k].numbers.rows == rs_point_count(&pairing), 1, "whole frames are expected");
-    const rs_matrix *loadings = how == RS_WEIGHTED ? check_loadings(L, 3, &pairing) : NULL;
-    return finish(L, &pairing, rs_score_frames(&pairing, how, loadings, push_scores(L, &pairing)));
+    rs_columns *members = rs_push_scratch(L, rs_member_count(&pairing), sizeof *members);
+    lua_newtable(L);
+    int kept = lua_gettop(L);
+    for (size_t k = 0; k < rs_member_count(&pairing); k++, lua_settop(L, kept)) {
+        members[k] = (rs_columns){0};
+        if (lua_rawgeti(L, 3, (lua_Integer)k + 1) != LUA_TTABLE)
+            continue;
+        members[k] = rs_check_columns(L, -1);
+        lua_rawseti(L, kept, (lua_Integer)k + 1);
+        luaL_argcheck(L, members[k].frame.source.count == rs_point_count(&pairing), 3, "the numbers of points differ");
+        luaL_argcheck(L, how != RS_WEIGHTED || members[k].loadings, 3, "loadings are missing");
+    }
+    rs_check_status(L, rs_score_frames(&pairing, how, members, push_scores(L, &pairing)), NULL);
+    return how == RS_WEIGHTED ? 1 : finish(L, &pairing, RS_OK);
 }
 
 int luaopen_repspace_core_scores(lua_State *L) {

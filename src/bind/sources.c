@@ -92,3 +92,30 @@ rs_pairing rs_check_pairing(lua_State *L, int index) {
     luaL_argcheck(L, !p.paired || p.first == p.second, index, "paired groups differ in size");
     return p;
 }
+
+static rs_matrix *matrix_field(lua_State *L, int table, const char *name, size_t rows) {
+    rs_matrix *m = push_field(L, table, name) == LUA_TNIL ? NULL : rs_check_matrix(L, -1);
+    if (m && (m->rows != rows || m->cols == 0))
+        rs_fail(L, "%s is %zu x %zu; give it %zu rows", name, m->rows, m->cols, rows);
+    lua_pop(L, 1);
+    return m;
+}
+
+rs_columns rs_check_columns(lua_State *L, int index) {
+    index = lua_absindex(L, index);
+    luaL_checktype(L, index, LUA_TTABLE);
+    push_field(L, index, "scale");
+    rs_columns c = {.frame.scale = luaL_checknumber(L, -1)};
+    push_field(L, index, "source");
+    c.frame.source = rs_check_source(L, -1);
+    lua_replace(L, -3);
+    lua_pop(L, 1);
+    size_t width = c.frame.source.numbers.cols;
+    rs_matrix *centre = matrix_field(L, index, "centre", 1);
+    if (c.frame.source.metric == RS_STORED || !centre || centre->cols != width)
+        rs_fail(L, "this is no frame; give points, and a centre as wide as they are");
+    c.frame.centre = centre->data;
+    c.mixing = matrix_field(L, index, "mixing", width);
+    c.loadings = matrix_field(L, index, "loadings", c.mixing ? c.mixing->cols : width);
+    return c;
+}

@@ -2,7 +2,7 @@
 #ifndef RS_BIND_SOURCES_H
 #define RS_BIND_SOURCES_H
 #include "bind/bind.h"
-#include "similarity/pairing.h"
+#include "similarity/spectral.h"
 
 /* Both push one value, which keeps the result alive. The sources of a list all have the same number of points. */
 rs_source rs_check_source(lua_State *L, int index);
@@ -10,4 +10,7 @@ rs_source *rs_check_sources(lua_State *L, int index, size_t *count);
 
 /* From an rs.Pairing. It pushes several values, which keep the result alive. */
 rs_pairing rs_check_pairing(lua_State *L, int index);
+
+/* From an rs.Frame. It pushes one value, which keeps the result alive. */
+rs_columns rs_check_columns(lua_State *L, int index);
 #endif

@@ -2,89 +2,123 @@
 
 #include "base/memory.h"
 #include "similarity/each.h"
+#include "similarity/frames_kernel.h"
 
 #include <cblas.h>
 #include <math.h>
+#include <stdlib.h>
 
-/* Rows are taken in runs, whose number depends on the shape alone. */
-static size_t run_count(size_t rows, size_t cols) { return rs_min(1 + rs_min(rows * cols >> 16, rows / 64), 256); }
-static size_t run_start(size_t rows, size_t runs, size_t run) { return rows * run / runs; }
+/* Points are taken in runs, whose number depends on the shape alone. */
+static size_t run_count(const rs_source *s) {
+    return rs_min(1 + rs_min(s->count * s->numbers.cols >> 17, s->count / 64), 256);
+}
+
+static rs_span run_of(size_t points, size_t runs, size_t run) {
+    return (rs_span){points * run / runs, points * (run + 1) / runs};
+}
 
 typedef struct {
-    const rs_source *source;
-    const double *origin; /* The first point. Differences from it are exact where the offset is large. */
+    const rs_frame *frame;
     size_t runs;
-    double *sums, *reach; /* Of those differences, a row for each run. */
-    double scale, *lengths;
-    rs_matrix *out;
-} centring;
-
-static const double *point_of(const rs_source *s, size_t i) { return rs_matrix_row(&s->numbers, rs_source_row(s, i)); }
+    double *first, *second;
+} pass;
 
 static rs_status survey_run(void *context, size_t run) {
-    const centring *c = context;
-    size_t n = c->out->rows, width = c->out->cols;
-    double *sums = c->sums + run * width, *reach = c->reach + run * width;
-    for (size_t i = run_start(n, c->runs, run), end = run_start(n, c->runs, run + 1); i < end; i++) {
-        const double *point = point_of(c->source, i);
-#pragma omp simd
-        for (size_t k = 0; k < width; k++) {
-            double gap = point[k] - c->origin[k];
-            sums[k] += gap;
-            reach[k] = fabs(gap) > reach[k] ? fabs(gap) : reach[k];
-        }
-    }
+    const pass *p = context;
+    size_t at = run * rs_round_up(p->frame->source.numbers.cols, 16);
+    rs_frames_kernels()->survey(p->frame, run_of(p->frame->source.count, p->runs, run), p->first + at, p->second + at);
     return RS_OK;
 }
 
-static rs_status centre_run(void *context, size_t run) {
-    const centring *c = context;
-    size_t n = c->out->rows, width = c->out->cols;
-    for (size_t i = run_start(n, c->runs, run), end = run_start(n, c->runs, run + 1); i < end; i++) {
-        const double *point = point_of(c->source, i);
-        double *out = rs_matrix_row(c->out, i), squares = 0, scale = c->scale;
-#pragma omp simd reduction(+ : squares)
-        for (size_t k = 0; k < width; k++) {
-            out[k] = (point[k] - c->origin[k] - c->sums[k]) * scale;
-            squares += out[k] * out[k];
-        }
-        c->lengths[i] = squares;
-    }
-    return RS_OK;
-}
-
-/* Leaves the mean in the first row of `sums`. */
-static void combine_runs(centring *c, rs_centring *about) {
-    size_t width = c->out->cols;
+static void set_centre(rs_frame *frame, const double *sums, const double *reach, rs_centring *about) {
+    const double *origin = rs_frame_point(frame, 0);
+    size_t width = frame->source.numbers.cols;
     double largest = 0, error = 0;
-    for (size_t run = 1; run < c->runs; run++)
-        for (size_t k = 0; k < width; k++) {
-            c->sums[k] += c->sums[run * width + k];
-            c->reach[k] = fmax(c->reach[k], c->reach[run * width + k]);
-        }
     for (size_t k = 0; k < width; k++)
-        largest = fmax(largest, c->reach[k]);
-    c->scale = ldexp(1, -rs_exponent_of(largest));
+        largest = fmax(largest, reach[k]);
+    frame->scale = ldexp(1, -rs_exponent_of(largest));
     about->varying = 0;
     for (size_t k = 0; k < width; k++) {
-        c->sums[k] /= (double)c->out->rows;
-        double own = (RS_ROUND_OFF * (fabs(c->origin[k]) + c->reach[k]) + c->source->noise) * c->scale;
-        error += c->reach[k] > 0 ? own * own : 0;
-        about->varying += c->reach[k] > 0;
+        frame->centre[k] = origin[k] + sums[k] / (double)frame->source.count;
+        double own = (RS_ROUND_OFF * (fabs(origin[k]) + reach[k]) + frame->source.noise) * frame->scale;
+        error += reach[k] > 0 ? own * own : 0;
+        about->varying += reach[k] > 0;
     }
     about->noise = sqrt(error);
 }
 
-rs_status rs_frame_centred(const rs_source *source, rs_matrix *out, double *lengths, rs_centring *about) {
-    centring c = {source, point_of(source, 0), run_count(out->rows, out->cols), .lengths = lengths, .out = out};
+rs_status rs_frame_centre(rs_frame *frame, rs_centring *about) {
+    size_t stride = rs_round_up(frame->source.numbers.cols, 16), runs = run_count(&frame->source);
     rs_arena arena = {0};
-    c.sums = rs_arena_zeros(&arena, c.runs * out->cols, sizeof *c.sums);
-    c.reach = rs_arena_zeros(&arena, c.runs * out->cols, sizeof *c.reach);
-    rs_status status = arena.failed ? RS_NO_MEMORY : rs_each(c.runs, c.runs > 4, survey_run, &c);
-    if (status == RS_OK) {
-        combine_runs(&c, about);
-        status = rs_each(c.runs, c.runs > 4, centre_run, &c);
-    }
+    double *sums = rs_arena_zeros(&arena, runs * stride, sizeof *sums);
+    double *reach = rs_arena_zeros(&arena, runs * stride, sizeof *reach);
+    rs_status status = arena.failed ? RS_NO_MEMORY : rs_each(runs, runs > 2, survey_run, &(pass){frame, runs, sums, reach});
+    for (size_t run = 1; status == RS_OK && run < runs; run++)
+        for (size_t k = 0; k < stride; k++) {
+            sums[k] += sums[run * stride + k];
+            reach[k] = fmax(reach[k], reach[run * stride + k]);
+        }
+    if (status == RS_OK)
+        set_centre(frame, sums, reach, about);
+    rs_arena_release(&arena);
+    return status;
+}
+
+static rs_status read_run(void *context, size_t run) {
+    const pass *p = context;
+    rs_frames_kernels()->read(p->frame, run_of(p->frame->source.count, p->runs, run), p->first, p->second);
+    return RS_OK;
+}
+
+rs_status rs_frame_read(const rs_frame *frame, double *lengths, rs_matrix *points) {
+    size_t runs = run_count(&frame->source);
+    return rs_each(runs, runs > 2, read_run, &(pass){frame, runs, lengths, points ? points->data : NULL});
+}
+
+/* A task is one tile of the product over one run of the points. Each run has its own sums. */
+typedef struct {
+    const rs_frame *x, *y;
+    size_t height, width, across, runs;
+    double *sums;
+} product;
+
+static rs_span tile_span(size_t index, const rs_frame *frame) {
+    return (rs_span){index * RS_FRAME_TILE, rs_min((index + 1) * RS_FRAME_TILE, frame->source.numbers.cols)};
+}
+
+static rs_status multiply_part(void *context, size_t task) {
+    const product *p = context;
+    size_t run = task % p->runs, row = task / p->runs / p->across, col = task / p->runs % p->across;
+    if (p->x == p->y && row > col)
+        return RS_OK;
+    rs_frame_part part = {p->x, p->y, tile_span(row, p->x), tile_span(col, p->y), .stride = p->width};
+    part.points = run_of(p->x->source.count, p->runs, run);
+    part.upper = p->x == p->y && row == col;
+    part.out = p->sums + (run * p->height + part.rows.first) * p->width + part.cols.first;
+    double *room = rs_alloc(2 * (size_t)RS_FRAME_DEPTH * (RS_FRAME_TILE + RS_FRAME_STEP), sizeof *room);
+    if (!room)
+        return RS_NO_MEMORY;
+    rs_frames_kernels()->multiply(&part, room);
+    free(room);
+    return RS_OK;
+}
+
+rs_status rs_frame_product(const rs_frame *x, const rs_frame *y, rs_matrix *out) {
+    enum { ENOUGH_TASKS = 64, FEWEST_POINTS = 1024 };
+    product p = {x, y, rs_round_up(out->rows, RS_FRAME_STEP), rs_round_up(out->cols, RS_FRAME_STEP),
+                 .across = rs_blocks(out->cols, RS_FRAME_TILE)};
+    size_t tiles = rs_blocks(out->rows, RS_FRAME_TILE) * p.across, points = x->source.count, size = p.height * p.width;
+    p.runs = rs_max(1, rs_min(ENOUGH_TASKS / tiles, points / FEWEST_POINTS));
+    rs_arena arena = {0};
+    p.sums = rs_arena_zeros(&arena, p.runs * size, sizeof *p.sums);
+    bool shared = (double)size * (double)points > 2 * RS_TEAM_WORK;
+    rs_status status = p.sums ? rs_each(tiles * p.runs, shared, multiply_part, &p) : RS_NO_MEMORY;
+    for (size_t run = 1; status == RS_OK && run < p.runs; run++)
+        for (size_t k = 0; k < size; k++)
+            p.sums[k] += p.sums[run * size + k];
+    for (size_t i = 0; status == RS_OK && i < out->rows; i++)
+        for (size_t j = 0; j < out->cols; j++)
+            rs_matrix_row(out, i)[j] = p.sums[x == y && i > j ? j * p.width + i : i * p.width + j];
     rs_arena_release(&arena);
     return status;
 }
@@ -121,30 +155,26 @@ rs_status rs_frame_directions(const rs_matrix *points, bool centre, rs_matrix *o
 }
 
 typedef struct {
-    const rs_matrix *x, *other;
+    const rs_matrix *other;
     rs_matrix *out;
-    bool of_rows;
     size_t side;
 } blas_job;
 
 static rs_status gram_tile(void *context, size_t index) {
     enum { DEPTH = 4096 };
     const blas_job *g = context;
-    const rs_matrix *x = g->x;
-    size_t size = g->out->rows, depth = g->of_rows ? x->cols : x->rows;
-    size_t across = g->of_rows ? x->cols : 1, along = g->of_rows ? 1 : x->cols;
+    const rs_matrix *x = g->other;
+    size_t size = x->rows;
     rs_tile t = rs_tile_at(size, g->side, rs_tile_count(size, g->side) - 1 - index);
     double *out = rs_matrix_row(g->out, t.row) + t.col;
-    for (size_t k = 0; k < depth && !rs_cancelled(); k += DEPTH) {
-        const double *a = x->data + t.row * across + k * along, *b = x->data + t.col * across + k * along;
-        int deep = (int)rs_min(DEPTH, depth - k);
-        CBLAS_TRANSPOSE first = g->of_rows ? CblasNoTrans : CblasTrans, second = g->of_rows ? CblasTrans : CblasNoTrans;
+    for (size_t k = 0; k < x->cols && !rs_cancelled(); k += DEPTH) {
+        const double *a = rs_matrix_row(x, t.row) + k, *b = rs_matrix_row(x, t.col) + k;
+        int depth = (int)rs_min(DEPTH, x->cols - k), stride = (int)x->cols;
         if (t.row == t.col)
-            cblas_dsyrk(CblasRowMajor, CblasUpper, first, (int)t.height, deep, 1, a, (int)x->cols, k > 0, out,
-                        (int)size);
+            cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, (int)t.height, depth, 1, a, stride, k > 0, out, (int)size);
         else
-            cblas_dgemm(CblasRowMajor, first, second, (int)t.height, (int)t.width, deep, 1, a, (int)x->cols, b,
-                        (int)x->cols, k > 0, out, (int)size);
+            cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)t.height, (int)t.width, depth, 1, a, stride, b,
+                        stride, k > 0, out, (int)size);
     }
     for (size_t r = 0; r < t.height; r++)
         for (size_t c = rs_tile_start(t, r); c < t.width; c++)
@@ -152,10 +182,10 @@ static rs_status gram_tile(void *context, size_t index) {
     return RS_OK;
 }
 
-rs_status rs_frame_gram(const rs_matrix *x, bool of_rows, rs_matrix *out) {
-    size_t cuts = rs_max(out->rows > 128 ? 2 : 1, rs_blocks(out->rows, 512));
-    blas_job g = {x, .out = out, .of_rows = of_rows, .side = rs_blocks(out->rows, cuts)};
-    return rs_each(rs_tile_count(out->rows, g.side), true, gram_tile, &g);
+rs_status rs_frame_gram(const rs_matrix *x, rs_matrix *out) {
+    size_t cuts = rs_max(x->rows > 128 ? 2 : 1, rs_blocks(x->rows, 512));
+    blas_job g = {x, out, rs_blocks(x->rows, cuts)};
+    return rs_each(rs_tile_count(x->rows, g.side), true, gram_tile, &g);
 }
 
 static rs_status divide_rows(void *context, size_t index) {

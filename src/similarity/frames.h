@@ -1,24 +1,40 @@
-/* For the measures and metrics that work on coordinates. A frame is a matrix with a row for each point.
- * Products go through BLAS, so their last bits depend on the machine. All fail with RS_NO_MEMORY or RS_CANCELLED. */
+/* For the measures and metrics that work on coordinates. All fail with RS_NO_MEMORY or RS_CANCELLED. */
 #ifndef RS_FRAMES_H
 #define RS_FRAMES_H
 #include "similarity/distances.h"
+
+/* A source's points, less a centre and times a scale. They are worked out as they are read, so nothing is copied. */
+typedef struct {
+    rs_source source;
+    double *centre;
+    double scale;
+} rs_frame;
+
+static inline const double *rs_frame_point(const rs_frame *frame, size_t i) {
+    return rs_matrix_row(&frame->source.numbers, rs_source_row(&frame->source, i));
+}
 
 typedef struct {
     double noise;   /* The round-off in one point. */
     size_t varying; /* Columns that are not constant; the rest are exactly 0. */
 } rs_centring;
 
-/* A source's points less their mean, scaled by a power of two to a range near 1; and the squared length of each. */
-rs_status rs_frame_centred(const rs_source *source, rs_matrix *out, double *lengths, rs_centring *about);
+/* Sets the centre to the mean, and the scale to a power of two that brings the range near 1. */
+rs_status rs_frame_centre(rs_frame *frame, rs_centring *about);
+
+/* Writes each point's squared length, and the points themselves; either may be NULL. */
+rs_status rs_frame_read(const rs_frame *frame, double *lengths, rs_matrix *points);
+
+/* out = x' y, with the same bits on every machine. */
+rs_status rs_frame_product(const rs_frame *x, const rs_frame *y, rs_matrix *out);
 
 /* Each point, less its own mean if `centre`, scaled so that squared distances are 1 - cosine. One with no direction
  * becomes NaN. Gives the round-off in a coordinate. */
 rs_status rs_frame_directions(const rs_matrix *points, bool centre, rs_matrix *out, double *noise);
 
-/* x x' if `of_rows`, or else x' x. */
-rs_status rs_frame_gram(const rs_matrix *x, bool of_rows, rs_matrix *out);
+/* out = x x', by BLAS. */
+rs_status rs_frame_gram(const rs_matrix *x, rs_matrix *out);
 
-/* x becomes x inverse(lower'). */
+/* x becomes x inverse(lower'), by BLAS. */
 rs_status rs_frame_divide(rs_matrix *x, const rs_matrix *lower);
 #endif

@@ -9,7 +9,7 @@
 typedef struct {
     const rs_pairing *pairing;
     rs_spectral how;
-    const rs_matrix *loadings;
+    const rs_columns *members;
     double *scores;
 } job;
 
@@ -32,20 +32,45 @@ static rs_status plain_sum(const rs_matrix *product, rs_arena *arena, double *sc
     return status;
 }
 
-static rs_status weighted_mean(const rs_matrix *product, const rs_matrix *loadings, rs_arena *arena, double *score) {
-    size_t count = rs_min(product->rows, product->cols);
-    rs_matrix values = take_matrix(arena, 1, count), left = take_matrix(arena, product->rows, count);
-    rs_matrix right = take_matrix(arena, count, product->cols), carried = take_matrix(arena, count, loadings->cols);
-    rs_status status = arena->failed ? RS_NO_MEMORY : rs_factor_svd(product, values.data, &left, &right);
-    if (status == RS_OK)
-        status = rs_matrix_product(&left, true, loadings, false, &carried);
+/* `vectors` has a singular vector in each column if `by_columns`, or else in each row. */
+static rs_status weigh(const double *values, const rs_matrix *vectors, bool by_columns, const rs_matrix *loadings,
+                       rs_arena *arena, double *score) {
+    rs_matrix carried = take_matrix(arena, rs_min(vectors->rows, vectors->cols), loadings->cols);
+    rs_status status = arena->failed ? RS_NO_MEMORY : rs_matrix_product(vectors, by_columns, loadings, false, &carried);
     double sum = 0, total = 0;
-    for (size_t i = 0; status == RS_OK && i < count; i++)
+    for (size_t i = 0; status == RS_OK && i < carried.rows; i++)
         for (size_t j = 0; j < carried.cols; j++) {
-            sum += fabs(rs_matrix_row(&carried, i)[j]) * values.data[i];
+            sum += fabs(rs_matrix_row(&carried, i)[j]) * values[i];
             total += fabs(rs_matrix_row(&carried, i)[j]);
         }
     *score = sum / total;
+    return status;
+}
+
+static rs_status weighted_means(const job *work, size_t i, size_t j, const rs_matrix *product, rs_arena *arena) {
+    size_t count = rs_min(product->rows, product->cols), second = work->pairing->second;
+    rs_matrix values = take_matrix(arena, 1, count), left = take_matrix(arena, product->rows, count);
+    rs_matrix right = take_matrix(arena, count, product->cols);
+    rs_status status = arena->failed ? RS_NO_MEMORY : rs_factor_svd(product, values.data, &left, &right);
+    if (status == RS_OK)
+        status = weigh(values.data, &left, true, work->members[i].loadings, arena, &work->scores[i * second + j]);
+    if (status == RS_OK && work->pairing->single)
+        status = weigh(values.data, &right, false, work->members[j].loadings, arena, &work->scores[j * second + i]);
+    return status;
+}
+
+static rs_status multiply(rs_matrix a, bool transpose_a, rs_matrix b, rs_arena *arena, rs_matrix *out) {
+    *out = take_matrix(arena, transpose_a ? a.cols : a.rows, b.cols);
+    return arena->failed ? RS_NO_MEMORY : rs_matrix_product(&a, transpose_a, &b, false, out);
+}
+
+static rs_status product_of(const rs_columns *x, const rs_columns *y, rs_arena *arena, rs_matrix *out) {
+    *out = take_matrix(arena, x->frame.source.numbers.cols, y->frame.source.numbers.cols);
+    rs_status status = arena->failed ? RS_NO_MEMORY : rs_frame_product(&x->frame, &y->frame, out);
+    if (status == RS_OK && x->mixing)
+        status = multiply(*x->mixing, true, *out, arena, out);
+    if (status == RS_OK && y->mixing)
+        status = multiply(*out, false, *y->mixing, arena, out);
     return status;
 }
 
@@ -53,27 +78,27 @@ static rs_status score_pair(void *context, size_t pair) {
     const job *work = context;
     const rs_pairing *p = work->pairing;
     size_t i = pair / p->second, j = pair % p->second;
-    if (!rs_pair_wanted(p, i, j))
+    const rs_columns *x = &work->members[i], *y = &work->members[rs_second_start(p) + j];
+    if (!rs_pair_wanted(p, i, j) || !x->frame.centre || !y->frame.centre)
         return RS_OK;
-    const rs_matrix *x = &p->sources[i].numbers, *y = &p->sources[rs_second_start(p) + j].numbers;
     rs_arena arena = {0};
-    rs_matrix product = take_matrix(&arena, x->cols, y->cols);
-    rs_status status = arena.failed ? RS_NO_MEMORY : rs_matrix_product(x, true, y, false, &product);
-    double *score = &work->scores[pair];
-    *score = NAN;
+    rs_matrix product;
+    rs_status status = product_of(x, y, &arena, &product);
     if (status == RS_OK && rs_matrix_find_nonfinite(&product) == rs_matrix_size(&product))
-        status = work->how == RS_SUM_OF_SQUARES ? sum_of_squares(&product, score)
-                 : work->how == RS_PLAIN_SUM    ? plain_sum(&product, &arena, score)
-                                                : weighted_mean(&product, &work->loadings[i], &arena, score);
+        status = work->how == RS_SUM_OF_SQUARES ? sum_of_squares(&product, &work->scores[pair])
+                 : work->how == RS_PLAIN_SUM    ? plain_sum(&product, &arena, &work->scores[pair])
+                                                : weighted_means(work, i, j, &product, &arena);
     rs_arena_release(&arena);
     return status;
 }
 
-rs_status rs_score_frames(const rs_pairing *p, rs_spectral how, const rs_matrix *loadings, double *scores) {
+rs_status rs_score_frames(const rs_pairing *p, rs_spectral how, const rs_columns *members, double *scores) {
     size_t widest = 0, pairs = p->first * p->second;
     for (size_t k = 0; k < rs_member_count(p); k++)
-        widest = rs_max(widest, p->sources[k].numbers.cols);
+        widest = rs_max(widest, members[k].frame.source.numbers.cols);
+    for (size_t k = 0; k < pairs; k++)
+        scores[k] = NAN;
     double work = (double)pairs * (double)(widest * widest) * (double)(rs_point_count(p) + 1024);
-    bool shared = work > RS_TEAM_WORK && !rs_factor_is_large(widest, widest);
-    return rs_each(pairs, shared, score_pair, &(job){p, how, loadings, scores});
+    bool shared = work > RS_TEAM_WORK && pairs > 4 && !rs_factor_is_large(widest, widest);
+    return rs_each(pairs, shared, score_pair, &(job){p, how, members, scores});
 }

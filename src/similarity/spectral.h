@@ -1,12 +1,20 @@
 /* Scores from the singular values of x' y, for the frames (frames.h) of each pair. */
 #ifndef RS_SPECTRAL_H
 #define RS_SPECTRAL_H
+#include "similarity/frames.h"
 #include "similarity/pairing.h"
 
-/* RS_WEIGHTED is their mean, each weighted by how much of the first's `loadings` (a row for each column of its frame)
- * its left vector carries. It alone is not symmetric. */
+/* The columns of a frame, or some mixtures of them. */
+typedef struct {
+    rs_frame frame;           /* With a NULL centre, the member is undefined. */
+    const rs_matrix *mixing;  /* If not NULL, the frame is multiplied by this. */
+    const rs_matrix *loadings; /* For RS_WEIGHTED: a row for each of the resulting columns. */
+} rs_columns;
+
+/* RS_WEIGHTED is the mean of the singular values, each weighted by how much of the first's loadings its left vector
+ * carries. It alone is not symmetric, so within one group it writes the scores of both orders. */
 typedef enum { RS_SUM_OF_SQUARES, RS_PLAIN_SUM, RS_WEIGHTED } rs_spectral;
 
-/* Each source's `numbers` are a frame. Fails with RS_NO_MEMORY, RS_CANCELLED or RS_NO_CONVERGENCE. */
-rs_status rs_score_frames(const rs_pairing *pairing, rs_spectral how, const rs_matrix *loadings, double *scores);
+/* Fails with RS_NO_MEMORY, RS_CANCELLED or RS_NO_CONVERGENCE. */
+rs_status rs_score_frames(const rs_pairing *pairing, rs_spectral how, const rs_columns *members, double *scores);
 #endif

@@ -11,20 +11,51 @@ local EPSILON = 2 ^ -52
 -- A Gram matrix squares the condition number, so it is trusted only for variances above this share of the largest.
 local TRUSTED = 1e-5
 
----@class rs.Frame
----@field points rs.Matrix
----@field lengths rs.Matrix # one row: each point's squared length
----@field total number # their sum
+---@class rs.Frame: rs.Columns
+---@field count integer # of points
 ---@field noise number # the round-off in one point
 ---@field varying integer # how many columns are not constant
 
 ---@param source rs.Source
 ---@return rs.Frame? # nil if the points are all the same, up to round-off
 function M.of(source)
-  local points, lengths, noise, varying = frames.centred(source)
-  local total = lengths:sum()
-  if not (total > points.rows * noise ^ 2 and total < math.huge) then return nil end
-  return { points = points, lengths = lengths, total = total, noise = noise, varying = varying }
+  local centre, scale, noise, varying = frames.centre(source)
+  -- The scale puts the farthest coordinate about 1 away.
+  if varying == 0 or not (noise < 1) or matrix.find_nonfinite(centre) then return nil end
+  local count = source.rows and #source.rows or source.numbers.rows
+  return { source = source, centre = centre, scale = scale, count = count, noise = noise, varying = varying }
+end
+
+---@param points rs.Matrix
+---@return rs.Columns
+local function as_they_are(points)
+  return { source = { metric = "euclidean", numbers = points }, centre = matrix.filled(1, points.cols, 0), scale = 1 }
+end
+
+---@param frame rs.Frame
+---@param mixing rs.Matrix
+---@return rs.Columns
+local function mixed(frame, mixing) return { source = frame.source, centre = frame.centre, scale = frame.scale, mixing = mixing } end
+
+---@param columns rs.Columns
+---@return integer
+function M.width(columns) return (columns.mixing or columns.centre).cols end
+
+---@param columns rs.Columns
+---@return rs.Matrix
+function M.points(columns)
+  local points = frames.points(columns)
+  return columns.mixing and points:dot(columns.mixing) or points
+end
+
+---@param x rs.Columns
+---@param y rs.Columns
+---@param plain? rs.Matrix # the product before mixing, if it is known
+---@return rs.Matrix # x' y
+function M.product(x, y, plain)
+  local product = plain or frames.product(x, y)
+  if x.mixing then product = matrix.product(x.mixing, product, true) end
+  return y.mixing and product:dot(y.mixing) or product
 end
 
 ---@param m rs.Matrix
@@ -33,83 +64,84 @@ end
 local function first_columns(m, count) return count >= m.cols and m or m:slice(nil, lists.range(1, count)) end
 
 ---@param frame rs.Frame
----@return rs.Matrix
-local function basis_by_svd(frame)
-  local x = frame.points
-  local values, left = factor.svd(x)
-  local least = math.max(values:max() * math.max(x.rows, x.cols) * EPSILON, frame.noise * math.sqrt(x.rows))
+---@param most? integer
+---@return rs.Columns
+local function basis_by_svd(frame, most)
+  local n = frame.count
+  local values, left = factor.svd(frames.points(frame))
+  local least = math.max(values:max() * math.max(n, M.width(frame)) * EPSILON, frame.noise * math.sqrt(n))
   local rank = #lists.filter(values:tolist(), function(value) return value > least end)
-  return first_columns(left, math.max(1, math.min(rank, x.rows - 1)))
+  return as_they_are(first_columns(left, math.max(1, math.min(rank, n - 1, most or n))))
 end
 
----Cholesky's factor of a Gram matrix, as far as it can be trusted.
+---The share of the largest variance below which a Gram matrix is not to be believed.
 ---@param frame rs.Frame
----@param of_rows boolean
----@return rs.Matrix lower
----@return integer[] order
----@return integer rank
-local function trusted_factor(frame, of_rows)
-  local gram = frames.gram(frame.points, of_rows)
-  return factor.pivoted(gram, math.max(TRUSTED, 100 * frame.points.rows * frame.noise ^ 2 / gram:max()))
+---@param largest number
+---@return number
+local function least_trusted(frame, largest) return math.max(TRUSTED, 100 * frame.count * frame.noise ^ 2 / largest) end
+
+---Orthonormal columns that span the frame's.
+---@param frame rs.Frame
+---@return rs.Columns
+---@return rs.Matrix? gram # the frame's product with itself, if the columns are mixtures of its own
+function M.basis(frame)
+  if frame.varying >= frame.count then return basis_by_svd(frame) end
+  local gram = frames.product(frame, frame)
+  local lower, order, rank = factor.pivoted(gram, least_trusted(frame, gram:max()))
+  if rank < frame.varying then return basis_by_svd(frame) end
+  local kept = lists.range(1, rank)
+  return mixed(frame, frames.undo(lower:slice(kept, kept), lists.pick(order, kept), gram.rows)), gram
+end
+
+---Orthonormal columns for the fewest principal components that hold a share of the variance.
+---@param frame rs.Frame
+---@param share number
+---@return rs.Columns
+local function leading(frame, share)
+  local wide = M.width(frame) > frame.count
+  local values, vectors = factor.eigen(wide and frames.gram(frames.points(frame)) or frames.product(frame, frame))
+  local variances, count, left = values:tolist(), 0, share * values:sum() * (1 - 1e-12)
+  repeat
+    count = count + 1
+    left = left - variances[count]
+  until left <= 0 or count == #variances
+  if variances[count] < variances[1] * least_trusted(frame, variances[1]) then return basis_by_svd(frame, count) end
+  vectors = vectors:slice(lists.range(1, count)):t()
+  return wide and as_they_are(vectors) or mixed(frame, vectors / first_columns(values, count):sqrt())
 end
 
 ---Whether the points plainly span all the dimensions that so many points can. If not, they still may.
 ---@param frame rs.Frame
 ---@return boolean
 local function is_plainly_full(frame)
-  local most = frame.points.rows - 1
-  return frame.varying >= most and select(3, trusted_factor(frame, true)) >= most
-end
-
----Orthonormal columns that span the frame's.
----@param frame rs.Frame
----@return rs.Matrix
-function M.basis(frame)
-  if frame.varying >= frame.points.rows then return basis_by_svd(frame) end
-  local lower, order, rank = trusted_factor(frame, false)
-  if rank < frame.varying then return basis_by_svd(frame) end
-  local kept = lists.range(1, rank)
-  return frames.divide(frame.points, rank < lower.rows and lower:slice(kept, kept) or lower, lists.pick(order, kept))
-end
-
----Orthonormal columns for the fewest principal components that hold a share of the variance.
----@param frame rs.Frame
----@param share number
----@return rs.Matrix
-local function leading(frame, share)
-  local x = frame.points
-  local wide = x.cols > x.rows
-  local values, vectors = factor.eigen(frames.gram(x, wide))
-  local variances, count, held = values:tolist(), 0, 0
-  repeat
-    count = count + 1
-    held = held + variances[count]
-  until held >= share * frame.total * (1 - 1e-12) or count == #variances
-  if variances[count] < math.max(TRUSTED * variances[1], 100 * x.rows * frame.noise ^ 2) then
-    return first_columns(basis_by_svd(frame), count)
-  end
-  vectors = vectors:slice(lists.range(1, count))
-  return wide and vectors:t() or matrix.product(x, vectors / first_columns(values, count):sqrt():t(), false, true)
+  if frame.varying < frame.count - 1 then return false end
+  local gram = frames.gram(frames.points(frame))
+  return select(3, factor.pivoted(gram, least_trusted(frame, gram:max()))) >= frame.count - 1
 end
 
 ---The basis for canonical correlations; nil if it would make them all 1, by spanning all that so many points can.
 ---@param frame? rs.Frame
 ---@param share? number # of the variance to keep; default all
----@return rs.Matrix?
+---@return rs.Columns?
+---@return rs.Matrix? gram # as from `M.basis`
 function M.canonical(frame, share)
   if not frame or not share and is_plainly_full(frame) then return nil end
-  local basis = share and leading(frame, share) or M.basis(frame)
-  return basis.cols < basis.rows - 1 and basis or nil
+  local basis, gram
+  if share then
+    basis = leading(frame, share)
+  else
+    basis, gram = M.basis(frame)
+  end
+  return M.width(basis) < frame.count - 1 and basis or nil, gram
 end
 
 ---The same shape, turned to lie in no more dimensions than it has points.
 ---@param frame rs.Frame
----@return rs.Matrix
+---@return rs.Columns
 function M.narrowed(frame)
-  local x = frame.points
-  if x.cols <= x.rows then return x end
-  local lower, order, rank = factor.pivoted(frames.gram(x, true), x.rows * EPSILON)
-  return lower:slice(lists.positions(order), lists.range(1, rank))
+  if M.width(frame) <= frame.count then return frame end
+  local lower, order, rank = factor.pivoted(frames.gram(frames.points(frame)), frame.count * EPSILON)
+  return as_they_are(lower:slice(lists.positions(order), lists.range(1, rank)))
 end
 
 return M

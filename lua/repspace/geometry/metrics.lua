@@ -23,16 +23,16 @@ local M = {}
 M.DEFAULTS = { metric = "euclidean", precision = check.NONE, folds = check.NONE }
 
 ---Gives the distances among some rows of a space, by default all.
----@alias rs.Reader fun(rows: integer[]?): rs.Source
+---@alias rs.DistanceReader fun(rows: integer[]?): rs.Source
 
 ---@class rs.Metric
 ---@field name string
----@field read fun(space: rs.Space, noise: number, origin: rs.Space?): rs.Reader # see `M.reader`
+---@field read fun(space: rs.Space, noise: number, origin: rs.Space?): rs.DistanceReader # see `M.reader`
 ---@field undefined? string # when it has no value
 ---@field of_categories? boolean # whether it gives distances between categories only
 
 ---@param source rs.Source
----@return rs.Reader
+---@return rs.DistanceReader
 local function reader_of(source)
   local metric, numbers, noise = source.metric, source.numbers, source.noise
   return function(rows) return { metric = metric, numbers = numbers, noise = noise, rows = rows } end
@@ -59,12 +59,12 @@ end
 ---Whitens by the covariance of the chosen points, leaving out directions in which they do not vary.
 ---@param space rs.Space
 ---@param noise number
----@return rs.Reader
+---@return rs.DistanceReader
 local function by_own_covariance(space, noise)
   return function(rows)
     local own, count =
       frame.of { metric = "euclidean", numbers = space.points, rows = rows, noise = noise }, #(rows or space)
-    local whitened = own and frame.basis(own) * math.sqrt(count - 1) or core.filled(count, 1, 0)
+    local whitened = own and frame.points((frame.basis(own))) * math.sqrt(count - 1) or core.filled(count, 1, 0)
     return { metric = "euclidean", numbers = whitened, noise = 1e-11 }
   end
 end
@@ -146,7 +146,7 @@ end
 ---@param metric rs.Metric
 ---@param space rs.Space
 ---@param origin? rs.Space # the space whose prototypes these are, if they are
----@return rs.Reader
+---@return rs.DistanceReader
 function M.reader(metric, space, origin)
   -- A mean carries the round-off of the points behind it, which may be far larger than it is.
   local noise = origin and 2 ^ -50 * (origin.points:max(1) - origin.points:min(1)):max() or 0

@@ -51,7 +51,7 @@ end
 
 ---An RDM as it is, or a space's.
 ---@param side rs.Space|rs.RDM
----@param options? rs.MetricOptions # for a space
+---@param options? rs.SpaceRDMOptions # for a space
 ---@return rs.RDM
 function M.of(side, options)
   if class.kind(side) == "rdm" then

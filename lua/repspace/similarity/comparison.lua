@@ -216,7 +216,7 @@ end
 
 ---A table of mean scores, by a property of the first side's spaces or of their networks: `c:by("hidden")`.
 ---Within one group, a pair counts for both its members.
----@param property string|fun(member: any): string|number # such as "accuracy.test"; a function gets the network or space
+---@param property string|fun(member: any): string|number # such as "accuracy.test"; a function gets each network
 ---@return rs.Table
 function Comparison:by(property)
   local values, rows = M.group(self.first, self.row_names, property)

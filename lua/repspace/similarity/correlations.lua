@@ -1,6 +1,5 @@
 -- The canonical correlations themselves, which are a list and so not a measure.
 local check = require "repspace.base.check"
-local core = require "repspace.core.matrix"
 local factor = require "repspace.core.factor"
 local frame = require "repspace.geometry.frame"
 local plan = require "repspace.similarity.plan"
@@ -29,9 +28,9 @@ function M.cca_correlations(spec)
   if not (x and y) then
     check.fail("the correlations are undefined when %s; use more points, or another measure", job.measure.undefined)
   end
-  ---@cast x rs.Matrix
-  ---@cast y rs.Matrix
-  return scoresheet.clamp(factor.svd(core.product(x, y, true), true), 0, 1):tolist()
+  ---@cast x rs.Columns
+  ---@cast y rs.Columns
+  return scoresheet.clamp(factor.svd(frame.product(x, y), true), 0, 1):tolist()
 end
 
 return M

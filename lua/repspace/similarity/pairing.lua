@@ -3,7 +3,6 @@ local distances = require "repspace.core.distances"
 local frame = require "repspace.geometry.frame"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local scores = require "repspace.core.scores"
 
 local M = {}
 
@@ -55,21 +54,6 @@ end
 ---@return (rs.Frame|false)[]
 function M.frames(pairing)
   return lists.map(pairing.sources, function(source) return frame.of(source) or false end)
-end
-
----Scores from the singular values of x' y, for each pair.
----@param pairing rs.Pairing
----@param points integer
----@param matrices (rs.Matrix|false)[] # one for each source; false makes its pairs undefined
----@param how "squares"|"sum"|"weighted" # see src/similarity/spectral.h
----@param loadings? rs.Matrix[]
----@return rs.Matrix
-function M.spectral(pairing, points, matrices, how, loadings)
-  local sources = lists.map(
-    matrices,
-    function(x) return { metric = "euclidean", numbers = x or matrix.new(points, 1, 0 / 0) } end
-  )
-  return scores.frames({ sources = sources, first = pairing.first, paired = pairing.paired }, how, loadings)
 end
 
 return M

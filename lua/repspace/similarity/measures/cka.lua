@@ -21,7 +21,7 @@ local function is_narrow(pairing, n)
   local first, second = pairings.split(pairing, widths)
   local count = pairing.paired and #first or #first * #second / (first == second and 2 or 1)
   local width = lists.mean(widths)
-  local by_coordinates = (count + #widths / 2) * (2 * n * width ^ 2 + 1e4) + #widths * (40 * n * width + 1e5)
+  local by_coordinates = (count + #widths / 2) * (n * (width + 8) ^ 2 + 1e4) + #widths * (20 * n * width + 1e5)
   return by_coordinates < n * n / 2 * (count + #widths * (width + 32))
 end
 
@@ -36,15 +36,15 @@ local function debias(squares, lengths, totals, n)
 end
 
 ---@param own rs.Frame|false
----@param n integer
----@param debiased boolean
+---@param lengths? rs.Matrix # of its points, if the bias is to be taken out
 ---@return number
-local function length_of(own, n, debiased)
+local function length_of(own, lengths)
   if not own then return 0 / 0 end
-  local squares = frames.gram(own.points, false):norm() ^ 2
-  if not debiased then return math.sqrt(squares) end
-  local left = debias(squares, core.product(own.lengths, own.lengths, false, true):sum(), own.total ^ 2, n)
-  return left > 1e-13 * squares + 4 * n * own.noise ^ 2 * own.total and math.sqrt(left) or 0 / 0
+  local length = frames.product(own, own):norm() --[[@as number]]
+  if not lengths then return length end
+  local total, n = lengths:sum(), own.count
+  local left = debias(length ^ 2, core.product(lengths, lengths, false, true):sum(), total ^ 2, n)
+  return left > 1e-13 * length ^ 2 + 4 * n * own.noise ^ 2 * total and math.sqrt(left) or 0 / 0
 end
 
 ---@param pairing rs.Pairing
@@ -53,14 +53,14 @@ end
 ---@return rs.Matrix
 local function by_coordinates(pairing, n, debiased)
   local all = pairings.frames(pairing)
-  local products = pairings.spectral(pairing, n, lists.map(all, function(own) return own and own.points end), "squares")
+  local products, lengths = scores.frames(pairing, "squares", all), {}
   if debiased then
-    local first, second =
-      pairings.split(pairing, lists.map(all, function(own) return own and own.lengths or core.filled(1, n, 0) end))
-    first, second = core.join(first, false), core.join(second, false)
+    lengths = lists.map(all, function(own) return own and frames.lengths(own) or core.filled(1, n, 0) end)
+    local first, second = pairings.split(pairing, lengths)
+    first, second = #first == 1 and first[1] or core.join(first, false), #second == 1 and second[1] or core.join(second, false)
     products = debias(products, core.product(first, second, false, true), first:sum(2) * second:sum(2):t(), n)
   end
-  local first, second = pairings.margins(pairing, lists.map(all, function(own) return length_of(own, n, debiased) end))
+  local first, second = pairings.margins(pairing, lists.map(all, function(own, i) return length_of(own, lengths[i]) end))
   return scoresheet.clamp(products / (first * second), -1, 1)
 end
 

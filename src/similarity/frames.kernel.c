@@ -1,0 +1,146 @@
+#include "similarity/frames_kernel.h"
+
+#include "base/memory.h"
+#include "base/simd.h"
+#include "base/threads.h"
+
+#include <math.h>
+
+/* A block of ROWS x (VECTORS * VD) sums stays in registers. */
+enum { ROWS = RS_REGISTERS / 4, VECTORS = 3 };
+
+static void survey(const rs_frame *frame, rs_span points, double *sums, double *reach) {
+    enum { FEW = 16 }; /* Points to a load and a store of the sums. */
+    const double *origin = rs_frame_point(frame, 0);
+    size_t width = frame->source.numbers.cols, whole = width - width % VD;
+    for (size_t first = points.first; first < points.end; first += FEW) {
+        size_t end = rs_min(first + FEW, points.end);
+        for (size_t k = 0; k < whole; k += VD) {
+            vd sum = vd_load(sums + k), most = vd_load(reach + k), from = vd_load(origin + k);
+            for (size_t i = first; i < end; i++) {
+                vd gap = vd_load(rs_frame_point(frame, i) + k) - from;
+                sum += gap;
+                most = vd_max(most, vd_abs(gap));
+            }
+            vd_store(sums + k, sum);
+            vd_store(reach + k, most);
+        }
+        for (size_t k = whole; k < width; k++) {
+            double sum = sums[k], most = reach[k];
+            for (size_t i = first; i < end; i++) {
+                double gap = rs_frame_point(frame, i)[k] - origin[k];
+                sum += gap;
+                most = fabs(gap) > most ? fabs(gap) : most;
+            }
+            sums[k] = sum;
+            reach[k] = most;
+        }
+    }
+}
+
+static void read_points(const rs_frame *frame, rs_span points, double *lengths, double *out) {
+    size_t width = frame->source.numbers.cols, whole = width - width % VD;
+    const double *centre = frame->centre, scale = frame->scale;
+    for (size_t i = points.first; i < points.end; i++) {
+        const double *point = rs_frame_point(frame, i);
+        for (size_t k = 0; out && k < width; k++)
+            out[i * width + k] = (point[k] - centre[k]) * scale;
+        if (!lengths)
+            continue;
+        vd squares = vd_all(0);
+        for (size_t k = 0; k < whole; k += VD) {
+            vd x = (vd_load(point + k) - vd_load(centre + k)) * scale;
+            squares = vd_fma(x, x, squares);
+        }
+        double length = vd_total(&squares, 1);
+        for (size_t k = whole; k < width; k++)
+            length += (point[k] - centre[k]) * scale * ((point[k] - centre[k]) * scale);
+        lengths[i] = length;
+    }
+}
+
+/* Some columns of a few points at a time. What lies beyond the columns reaches only the padding of the product. */
+typedef struct {
+    const rs_frame *frame;
+    size_t first, width, padded, stride;
+    double centre[RS_FRAME_TILE], *values;
+} panel;
+
+static void open_panel(panel *p, const rs_frame *frame, rs_span cols, double *room) {
+    p->frame = frame;
+    p->first = cols.first;
+    p->width = cols.end - cols.first;
+    p->padded = rs_round_up(p->width, RS_FRAME_STEP);
+    p->stride = p->padded | RS_FRAME_STEP; /* An odd number of cache lines. */
+    p->values = room;
+    for (size_t k = 0; k < p->padded; k++)
+        p->centre[k] = k < p->width ? frame->centre[p->first + k] : 0;
+}
+
+static void fill_panel(const panel *p, size_t first, size_t depth) {
+    const rs_matrix *numbers = &p->frame->source.numbers;
+    const double *end = numbers->data + rs_matrix_size(numbers), scale = p->frame->scale;
+    size_t padded = p->padded;
+    for (size_t i = 0; i < depth; i++) {
+        const double *point = rs_frame_point(p->frame, first + i) + p->first;
+        double *out = p->values + i * p->stride;
+        if ((size_t)(end - point) >= padded)
+            for (size_t k = 0; k < padded; k += VD)
+                vd_store(out + k, (vd_load(point + k) - vd_load(p->centre + k)) * scale);
+        else
+            for (size_t k = 0; k < padded; k++)
+                out[k] = k < p->width ? (point[k] - p->centre[k]) * scale : 0;
+    }
+}
+
+RS_INLINE void add_blocks(const rs_frame_part *part, const panel *a, const panel *b, size_t depth, size_t col, int vectors) {
+    size_t height = part->upper ? rs_min(a->width, col + (size_t)vectors * VD) : a->width;
+    for (size_t row = 0; row < height; row += ROWS) {
+        double *out = part->out + row * part->stride + col;
+        vd sums[ROWS][VECTORS];
+#pragma GCC unroll 8
+        for (int r = 0; r < ROWS; r++)
+            for (int v = 0; v < vectors; v++)
+                sums[r][v] = vd_load(out + r * part->stride + v * VD);
+        const double *x = a->values + row, *y = b->values + col;
+        for (size_t i = 0; i < depth; i++, x += a->stride, y += b->stride) {
+#pragma GCC unroll 8
+            for (int r = 0; r < ROWS; r++)
+                for (int v = 0; v < vectors; v++)
+                    sums[r][v] = vd_fma(vd_all(x[r]), vd_load(y + v * VD), sums[r][v]);
+        }
+#pragma GCC unroll 8
+        for (int r = 0; r < ROWS; r++)
+            for (int v = 0; v < vectors; v++)
+                vd_store(out + r * part->stride + v * VD, sums[r][v]);
+    }
+}
+
+static void add_panels(const rs_frame_part *part, const panel *a, const panel *b, size_t depth) {
+    for (size_t col = 0, vectors = 0; col < b->width; col += vectors * VD) {
+        size_t left = rs_blocks(b->width - col, VD);
+        vectors = left == 4 ? 2 : rs_min(left, VECTORS);
+        if (vectors == 3)
+            add_blocks(part, a, b, depth, col, 3);
+        else if (vectors == 2)
+            add_blocks(part, a, b, depth, col, 2);
+        else
+            add_blocks(part, a, b, depth, col, 1);
+    }
+}
+
+static void multiply(const rs_frame_part *part, double *room) {
+    panel a, b;
+    open_panel(&a, part->x, part->rows, room);
+    open_panel(&b, part->y, part->cols, part->upper ? room : room + RS_FRAME_DEPTH * a.stride);
+    size_t most = a.stride + b.stride <= 96 ? RS_FRAME_DEPTH / 4 : RS_FRAME_DEPTH; /* Narrow ones fit the first cache. */
+    for (size_t first = part->points.first; first < part->points.end && !rs_cancelled(); first += most) {
+        size_t depth = rs_min(most, part->points.end - first);
+        fill_panel(&a, first, depth);
+        if (!part->upper)
+            fill_panel(&b, first, depth);
+        add_panels(part, &a, &b, depth);
+    }
+}
+
+const rs_frames_kernel RS_KERNEL(rs_frames_kernels) = {survey, read_points, multiply};
