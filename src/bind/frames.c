@@ -74,7 +74,10 @@ static int frames_undo(lua_State *L) {
 }
 
 int luaopen_repspace_core_frames(lua_State *L) {
-    static const luaL_Reg functions[] = {{"centre", frames_centre}, {"lengths", frames_lengths}, {"points", frames_points}, {"product", frames_product},
+    static const luaL_Reg functions[] = {{"centre", frames_centre},
+                                         {"lengths", frames_lengths},
+                                         {"points", frames_points},
+                                         {"product", frames_product},
                                          {"directions", frames_directions},
                                          {"gram", frames_gram},
                                          {"undo", frames_undo},

@@ -52,7 +52,8 @@ rs_status rs_frame_centre(rs_frame *frame, rs_centring *about) {
     rs_arena arena = {0};
     double *sums = rs_arena_zeros(&arena, runs * stride, sizeof *sums);
     double *reach = rs_arena_zeros(&arena, runs * stride, sizeof *reach);
-    rs_status status = arena.failed ? RS_NO_MEMORY : rs_each(runs, runs > 2, survey_run, &(pass){frame, runs, sums, reach});
+    rs_status status =
+        arena.failed ? RS_NO_MEMORY : rs_each(runs, runs > 2, survey_run, &(pass){frame, runs, sums, reach});
     for (size_t run = 1; status == RS_OK && run < runs; run++)
         for (size_t k = 0; k < stride; k++) {
             sums[k] += sums[run * stride + k];
@@ -108,7 +109,7 @@ rs_status rs_frame_product(const rs_frame *x, const rs_frame *y, rs_matrix *out)
     product p = {x, y, rs_round_up(out->rows, RS_FRAME_STEP), rs_round_up(out->cols, RS_FRAME_STEP),
                  .across = rs_blocks(out->cols, RS_FRAME_TILE)};
     size_t tiles = rs_blocks(out->rows, RS_FRAME_TILE) * p.across, points = x->source.count, size = p.height * p.width;
-    p.runs = rs_max(1, rs_min(ENOUGH_TASKS / tiles, points / FEWEST_POINTS));
+    p.runs = rs_max(1, rs_min(ENOUGH_TASKS / tiles / tiles, points / FEWEST_POINTS));
     rs_arena arena = {0};
     p.sums = rs_arena_zeros(&arena, p.runs * size, sizeof *p.sums);
     bool shared = (double)size * (double)points > 2 * RS_TEAM_WORK;
@@ -171,7 +172,8 @@ static rs_status gram_tile(void *context, size_t index) {
         const double *a = rs_matrix_row(x, t.row) + k, *b = rs_matrix_row(x, t.col) + k;
         int depth = (int)rs_min(DEPTH, x->cols - k), stride = (int)x->cols;
         if (t.row == t.col)
-            cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, (int)t.height, depth, 1, a, stride, k > 0, out, (int)size);
+            cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, (int)t.height, depth, 1, a, stride, k > 0, out,
+                        (int)size);
         else
             cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)t.height, (int)t.width, depth, 1, a, stride, b,
                         stride, k > 0, out, (int)size);

@@ -77,23 +77,39 @@ static void open_panel(panel *p, const rs_frame *frame, rs_span cols, double *ro
         p->centre[k] = k < p->width ? frame->centre[p->first + k] : 0;
 }
 
-static void fill_panel(const panel *p, size_t first, size_t depth) {
-    const rs_matrix *numbers = &p->frame->source.numbers;
-    const double *end = numbers->data + rs_matrix_size(numbers), scale = p->frame->scale;
-    size_t padded = p->padded;
-    for (size_t i = 0; i < depth; i++) {
-        const double *point = rs_frame_point(p->frame, first + i) + p->first;
-        double *out = p->values + i * p->stride;
+RS_INLINE void fill_rows(const panel *p, size_t first, size_t depth, size_t padded) {
+    enum { AHEAD = 8 };
+    /* Copies, which the compiler can see that no store changes. */
+    const rs_frame frame = *p->frame;
+    const size_t stride = p->stride, width = p->width, start = p->first;
+    const double *end = frame.source.numbers.data + rs_matrix_size(&frame.source.numbers);
+    double *out = p->values;
+    for (size_t i = first; i < first + depth; i++, out += stride) {
+        const double *point = rs_frame_point(&frame, i) + start;
+        const double *later = rs_frame_point(&frame, rs_min(i + (padded > 32 ? AHEAD : depth), frame.source.count - 1));
         if ((size_t)(end - point) >= padded)
-            for (size_t k = 0; k < padded; k += VD)
-                vd_store(out + k, (vd_load(point + k) - vd_load(p->centre + k)) * scale);
+            for (size_t k = 0; k < padded; k += VD) {
+                __builtin_prefetch(later + start + k, 0, 2);
+                vd_store(out + k, (vd_load(point + k) - vd_load(p->centre + k)) * frame.scale);
+            }
         else
             for (size_t k = 0; k < padded; k++)
-                out[k] = k < p->width ? (point[k] - p->centre[k]) * scale : 0;
+                out[k] = k < width ? (point[k] - p->centre[k]) * frame.scale : 0;
     }
 }
 
-RS_INLINE void add_blocks(const rs_frame_part *part, const panel *a, const panel *b, size_t depth, size_t col, int vectors) {
+/* With a constant width, the loop over a point unrolls. */
+static void fill_panel(const panel *p, size_t first, size_t depth) {
+    if (p->padded == 8)
+        fill_rows(p, first, depth, 8);
+    else if (p->padded == 16)
+        fill_rows(p, first, depth, 16);
+    else
+        fill_rows(p, first, depth, p->padded);
+}
+
+RS_INLINE void add_blocks(const rs_frame_part *part, const panel *a, const panel *b, size_t depth, size_t col,
+                          int vectors) {
     size_t height = part->upper ? rs_min(a->width, col + (size_t)vectors * VD) : a->width;
     for (size_t row = 0; row < height; row += ROWS) {
         double *out = part->out + row * part->stride + col;
@@ -133,7 +149,8 @@ static void multiply(const rs_frame_part *part, double *room) {
     panel a, b;
     open_panel(&a, part->x, part->rows, room);
     open_panel(&b, part->y, part->cols, part->upper ? room : room + RS_FRAME_DEPTH * a.stride);
-    size_t most = a.stride + b.stride <= 96 ? RS_FRAME_DEPTH / 4 : RS_FRAME_DEPTH; /* Narrow ones fit the first cache. */
+    size_t most =
+        a.stride + b.stride <= 96 ? RS_FRAME_DEPTH / 4 : RS_FRAME_DEPTH; /* Narrow ones fit the first cache. */
     for (size_t first = part->points.first; first < part->points.end && !rs_cancelled(); first += most) {
         size_t depth = rs_min(most, part->points.end - first);
         fill_panel(&a, first, depth);

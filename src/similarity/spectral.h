@@ -6,8 +6,8 @@
 
 /* The columns of a frame, or some mixtures of them. */
 typedef struct {
-    rs_frame frame;           /* With a NULL centre, the member is undefined. */
-    const rs_matrix *mixing;  /* If not NULL, the frame is multiplied by this. */
+    rs_frame frame;            /* With a NULL centre, the member is undefined. */
+    const rs_matrix *mixing;   /* If not NULL, the frame is multiplied by this. */
     const rs_matrix *loadings; /* For RS_WEIGHTED: a row for each of the resulting columns. */
 } rs_columns;
 

@@ -35,7 +35,9 @@ end
 ---@param frame rs.Frame
 ---@param mixing rs.Matrix
 ---@return rs.Columns
-local function mixed(frame, mixing) return { source = frame.source, centre = frame.centre, scale = frame.scale, mixing = mixing } end
+local function mixed(frame, mixing)
+  return { source = frame.source, centre = frame.centre, scale = frame.scale, mixing = mixing }
+end
 
 ---@param columns rs.Columns
 ---@return integer

@@ -24,7 +24,7 @@ local FEWEST_WITHIN = 3
 ---@field size integer # the number of matched units
 ---@field names? string[]
 ---@field dropped integer # units that only some sides have
----@field blocks integer[][] # the units that are scored together
+---@field blocks integer[][] # the units that are scored together; a plan fills it in if all are
 ---@field block_names? string[] # at level "within", their categories
 
 ---@param named string[][]
@@ -91,7 +91,7 @@ local function align(views, noun, overlap)
       )
     end
   end
-  return { size = size, names = common, dropped = #odd, blocks = { lists.range(1, size) } }
+  return { size = size, names = common, dropped = #odd }
 end
 
 ---Where ids are lacking, labels that tell every point apart do instead.

@@ -39,7 +39,13 @@ local DEFAULTS = { level = "all", measure = "pearson", label = check.NONE, overl
 ---@field counted rs.Matrix # first x second: 1 for each pair that enters the mean, else 0
 ---@field package _readers table<rs.Geometry, fun(rows: integer[]?): rs.Source>
 local Plan = {}
-Plan.__index = Plan
+
+-- A list of a million units takes longer to make than some measures do to run, so it waits until it is asked for.
+function Plan:__index(key)
+  if key ~= "blocks" then return Plan[key] end
+  self.blocks = { lists.range(1, self.size) }
+  return self.blocks
+end
 
 ---Checks a table of `rs.compare`'s options and some more, and fills in the defaults.
 ---@param spec any
@@ -92,8 +98,8 @@ end
 
 ---@param job rs.Plan
 local function check_size(job)
-  local largest = 0
-  for _, block in ipairs(job.blocks) do
+  local largest = job.block_names and 0 or job.size
+  for _, block in ipairs(job.block_names and job.blocks or {}) do
     largest = math.max(largest, #block)
   end
   if largest >= job.measure.least then return end
@@ -173,9 +179,10 @@ function Plan:distances(side, units) return distances.condensed(self:sources({ s
 
 ---@param job rs.Plan
 ---@param keep? integer[]
----@return integer[][]
+---@return (integer[]|false)[] # false for all the units
 local function kept_blocks(job, keep)
-  if not keep or job.level ~= "within" then return keep and { keep } or job.blocks end
+  if not job.block_names then return { keep or false } end
+  if not keep then return job.blocks end
   local kept = lists.positions(keep)
   return lists.map(job.blocks, function(block)
     return lists.filter(block, function(unit) return kept[unit] end)
@@ -183,20 +190,19 @@ local function kept_blocks(job, keep)
 end
 
 ---@param job rs.Plan
----@param units integer[]
+---@param units? integer[] # default: all
 ---@param changes rs.ScoringChanges
 ---@return rs.Matrix
 local function score_block(job, units, changes)
-  local first, second = changes.first or job.first, changes.second or job.second
-  if #units < job.measure.least then return matrix.new(#first, #second, 0 / 0) end
-  local whole = units == job.blocks[1] and #units == job.size
-  local sources = job:sources(first, not whole and units or nil)
+  local first, second, count = changes.first or job.first, changes.second or job.second, units and #units or job.size
+  if count < job.measure.least then return matrix.new(#first, #second, 0 / 0) end
+  local sources = job:sources(first, units)
   if first ~= second or changes.order then
-    local moved = changes.order and lists.pick(changes.order, units) or not whole and units or nil
+    local moved = changes.order and units and lists.pick(changes.order, units) or changes.order or units
     table.move(job:sources(second, moved), 1, #second, #first + 1, sources)
   end
   local paired = job.paired and not (changes.first or changes.second)
-  return job.measure.score({ sources = sources, first = #first, paired = paired }, #units, job.measure.settings)
+  return job.measure.score({ sources = sources, first = #first, paired = paired }, count, job.measure.settings)
 end
 
 ---The score of each pair, averaged over the blocks in which it is defined, or else NaN. It never warns.
@@ -207,7 +213,7 @@ function Plan:scores(changes)
   local blocks = kept_blocks(self, changes.keep)
   local sum, count
   for k, units in ipairs(blocks) do
-    local scores = score_block(self, units, changes)
+    local scores = score_block(self, units or nil, changes)
     if changes.each then changes.each(k, scores) end
     if #blocks == 1 then return scores end
     local values, defined = scoresheet.defined(scores)

@@ -57,10 +57,12 @@ local function by_coordinates(pairing, n, debiased)
   if debiased then
     lengths = lists.map(all, function(own) return own and frames.lengths(own) or core.filled(1, n, 0) end)
     local first, second = pairings.split(pairing, lengths)
-    first, second = #first == 1 and first[1] or core.join(first, false), #second == 1 and second[1] or core.join(second, false)
+    first, second =
+      #first == 1 and first[1] or core.join(first, false), #second == 1 and second[1] or core.join(second, false)
     products = debias(products, core.product(first, second, false, true), first:sum(2) * second:sum(2):t(), n)
   end
-  local first, second = pairings.margins(pairing, lists.map(all, function(own, i) return length_of(own, lengths[i]) end))
+  local first, second =
+    pairings.margins(pairing, lists.map(all, function(own, i) return length_of(own, lengths[i]) end))
   return scoresheet.clamp(products / (first * second), -1, 1)
 end
 
