@@ -26,6 +26,12 @@ describe("the command line", function()
     assert.near(1, json.decode(run({ "compare", "--rdm", "d.csv", "d.csv", "--json" }).out).mean, 1e-12)
   end)
 
+  it("matches a shuffled data frame by its index", function()
+    support.write(folder .. "/frame.csv", ",x\n0,0.0\n1,1.0\n2,3.0\n")
+    support.write(folder .. "/shuffled.csv", ",x\n2,3.0\n0,0.0\n1,1.0\n")
+    assert.near(1, json.decode(run({ "compare", "frame.csv", "shuffled.csv", "--json" }).out).mean, 1e-12)
+  end)
+
   it("tests the score", function()
     -- Of the six orders of three points, three score 1/2 or more: 1, 1/2 and 1/2.
     local result = json.decode(run({ "compare", "a.csv", "b.csv", "--permutations", "99", "--json" }).out)

@@ -117,6 +117,9 @@ describe("a group", function()
     for _, options in ipairs { {}, { stack = 1 } } do
       support.fails(function() rs.spaces(SAMPLES .. "rdms.npy", options) end, "RDM")
     end
+    local condensed = support.folder() .. "/subjects.npy"
+    rs.write(condensed, rs.random(1):uniform(6, 28, 0.5, 1.5))
+    support.fails(function() rs.spaces(condensed) end, "a stack of RDMs")
     assert.equal(4, #rs.spaces(SAMPLES .. "pandas_rdm.csv", { activations = true })[1])
   end)
 end)

@@ -27,5 +27,5 @@ local reader = check.entry("FUZZ_READER", os.getenv "FUZZ_READER", readers)
 return function(bytes)
   local file <close> = files.open("input", binary.of(bytes))
   local ok, problem = pcall(reader, file)
-  if not ok and not problem:find "^tests/fuzz/readers.lua:%d+: input" then error(problem, 0) end
+  if not ok and not problem:find "^tests/fuzz/readers.lua:%d+: [%a: ]*input[:, ]" then error(problem, 0) end
 end

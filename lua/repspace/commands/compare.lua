@@ -18,14 +18,21 @@ local function read_sides(paths, given)
     return { all }
   end
   local names = sources.names_of_files(paths)
-  return lists.map(paths, function(path, i) return sources.one_of_several(names[i], path, options, as_rdms) end)
+  local sides = lists.map(paths, function(path, i) return sources.one_of_several(names[i], path, options, as_rdms) end)
+  sources.match_indices { sides[1][1], sides[2][1] }
+  return sides
 end
 
 ---@param c rs.Comparison
 ---@return string
 local function score_table(c)
+  local results = require "repspace.results.table"
+  if c.paired then
+    local pairs = lists.map(c.row_names, function(name, i) return { name, c.col_names[i], c.matrix:get(i, i) } end)
+    return tostring(results.new { columns = { "first", "second", c.measure }, rows = pairs })
+  end
   local rows = lists.map(c.row_names, function(name, i) return { name, table.unpack(c.matrix:row(i)) } end)
-  return tostring(require("repspace.results.table").new { columns = { "", table.unpack(c.col_names) }, rows = rows })
+  return tostring(results.new { columns = { "", table.unpack(c.col_names) }, rows = rows })
 end
 
 ---@param c rs.Comparison
@@ -49,17 +56,36 @@ local function print_json(c, test)
   print(require("repspace.data.json").encode(plain, { indent = true }))
 end
 
+---Two sides with the same points in the same order under the same names, so that their pictures can be compared.
+---@param sides any[]
+---@return any[]
+local function aligned(sides)
+  local first, second = sides[1], sides[2]
+  if first.ids and second.ids then
+    local at = lists.positions(second.ids)
+    first = first:subset(function(row) return at[row.id] end)
+    second = second:subset(lists.map(first.ids, function(id) return at[id] end))
+  end
+  local model = (first.label or first.ids and not second.label) and first or second
+  return lists.map({ first, second }, function(side)
+    local kind = require(side.points and "repspace.geometry.space" or "repspace.geometry.rdm")
+    return #side == #model and kind.assemble(side.points or side.values, model.naming, model.label, side) or side
+  end)
+end
+
 ---For one pair, the two RDMs; otherwise the table of scores.
 ---@param c rs.Comparison
 ---@param given table<string, any>
 local function save_plot(c, given)
   local plot = require("repspace").plot
   if #c.first * #c.second > 1 then return plot.comparison(c):save(given.plot) end
-  local panels = lists.map({ c.first[1], c.second[1] }, function(side)
-    if side.points and c.level == "prototypes" and side.label then side = side:prototypes() end
-    return plot.rdm(side.points and side:rdm { metric = given.metric } or side)
-  end)
-  plot.grid(panels):save(given.plot)
+  local sides = { c.first[1], c.second[1] } ---@type any[]
+  if c.level == "prototypes" and sides[1].points then
+    sides = sides[1].label and sides[2].label and sides or aligned(sides)
+    sides = lists.map(sides, function(side) return side.label and side:prototypes() or side end)
+  end
+  local function panel(side) return plot.rdm(side.points and side:rdm { metric = given.metric } or side) end
+  plot.grid(lists.map(aligned(sides), panel)):save(given.plot)
 end
 
 ---@param paths string[]

@@ -279,8 +279,10 @@ function M.read(file, options)
     end
   end
   if id == 1 and roles[1] == "index" and is_shuffled(cells[1]) then
-    file:warn "its row numbers are out of order; they are its ids, but a file with no ids is matched by position"
+    file:warn "its row numbers are out of order, so they are its ids; a file with none is matched by position"
   end
+  local indexed = layout.header and layout.header[1] == "" and (roles[1] == "counter" or roles[1] == "index")
+  spec.index = indexed and tonumber(cells[1][1]) and cells[1] or nil
   spec.ids_differ = id and not options.id
   if id then file:note("%s gives the ids", layouts.column_name(layout, id)) end
   return spec

@@ -48,6 +48,11 @@ function M.resembles(m)
   return size > 0 and survey.asymmetry <= ASYMMETRY * size and (is_hollow(survey, size) or unit)
 end
 
+---Whether the rows are likely to be condensed RDMs: few, positive, and as long as the pairs of eight or more points.
+---@param m rs.Matrix
+---@return boolean
+function M.resembles_condensed(m) return m.rows < m.cols and (M.points(m.cols) or 0) >= 8 and m:min() > 0 end
+
 ---The axis along which an array is a stack of matrices that resemble dissimilarities, if there is one.
 ---@param m rs.Matrix
 ---@param shape integer[]

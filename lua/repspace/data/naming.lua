@@ -13,6 +13,7 @@ M.UNNAMED = ""
 ---@class rs.Naming
 ---@field count integer
 ---@field ids? string[]
+---@field index? string[] # the row numbers that pandas or R wrote in a file; the ids too, unless they just count
 ---@field label_names string[]
 ---@field labels table<string, string[]>
 ---@field categories table<string, string[]> # those that occur, in order

@@ -93,7 +93,9 @@ local function assemble(file, spec, options)
   local about = { name = options.name or file.name, features = spec.features }
   local names = naming.new(spec.inputs.rows, { labels = spec.labels, label_names = spec.label_names })
   names.ids = spec.ids -- They are text, and differ: checking that again is slow in a long file.
+  names.index = spec.index
   local data = dataset.assemble(spec.inputs, names, about)
+  spec.stacked = spec.stacked or not spec.features and dissimilarities.resembles_condensed(spec.inputs)
   if not options.activations and (spec.stacked or dissimilarities.resembles(spec.inputs)) then
     data._mistaken = ("%s looks like %s"):format(
       text.printable(file.path),
@@ -116,7 +118,7 @@ function M.from_array(file, leaves, variable, options)
     local last = #variable.shape > 1 and variable.shape[#variable.shape] or 1
     m = (#variable.shape > 2 and m:reshape(m.rows * m.cols // last, last) or m):t()
   end
-  if #variable.shape > 2 then
+  if #variable.shape > 2 and (options.activations or not stacked) then
     file:warn("%s was flattened to %d samples of %d numbers", array.describe { variable }, m.rows, m.cols)
   end
   local spec = variables.names_beside(file, leaves, variable, m.rows, options) --[[@as table]]

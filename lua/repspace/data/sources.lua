@@ -144,6 +144,16 @@ local function with_names(side, options)
   )
 end
 
+---Row numbers that only count are no ids, until another file has them shuffled or thinned and must be matched by them.
+---@param sides (rs.Space|rs.RDM)[] # just read, since they are changed
+function M.match_indices(sides)
+  local needed = #lists.filter(sides, function(side) return side.ids and side.ids == side.naming.index end) > 0
+  for _, side in ipairs(needed and sides or {}) do
+    side.naming.ids = side.ids or side.naming.index
+    side.ids = side.naming.ids
+  end
+end
+
 ---@param source any
 ---@param options table
 ---@param as_rdms boolean
@@ -163,6 +173,7 @@ local function gather(source, options, as_rdms)
   for i, name in ipairs(options.names and naming.texts("names", options.names, #members, "member") or {}) do
     members[i].name = name
   end
+  if #lists.filter(items, function(item) return type(item) ~= "string" end) == 0 then M.match_indices(members) end
   return group.new(members)
 end
 

@@ -109,7 +109,8 @@ function M.spaces(file, options, alone)
   local found = variables.candidates(file, leaves, options.variable)
   local function axis_of(variable)
     refuse_named_rdm(file, variable, options)
-    if options.stack or not (alone and #found == 1 and #variable.shape > 2) then return options.stack end
+    if #variable.shape <= 2 then return nil end
+    if options.stack or not (alone and #found == 1) then return options.stack end
     local axis = file:format() == "mat" and #variable.shape or 1
     if not options.activations and dissimilarities.stack_axis(variable.load(), variable.shape) then return nil end
     file:warn(
@@ -203,7 +204,7 @@ function M.rdms(file, options)
   elseif options.variable == nil and #plain < #found or options.single then
     variables.only(file, found)
   end
-  local function axis_of(variable) return options.stack or rdm_axis(file, variable) end
+  local function axis_of(variable) return variables.rank(variable) > 1 and options.stack or rdm_axis(file, variable) end
   return members(file, found, axis_of, function(variable, original)
     local m = variable.load()
     local points = m.rows == m.cols and m.rows or dissimilarities.points(m.rows * m.cols) or 0
