@@ -79,14 +79,35 @@ describe("crossnobis", function()
       2.530275313307,
     }
     local mixed = trials.points:dot { { 1, 1, 0, 1 }, { 0, 1, 1, 1 }, { 0, 0, 1, 1 }, { 0, 0, 0, 1 } }
-    near(expected, distances(rs.space(mixed, names)), 1e-10)
-    near(expected, distances(rs.space(mixed * { { 1e100, 1, 1e-100, 5 } }, names), "shrinkage"), 1e-10)
+    local warnings = support.warnings(function()
+      near(expected, distances(rs.space(mixed, names)), 1e-10)
+      near(expected, distances(rs.space(mixed * { { 1e100, 1, 1e-100, 5 } }, names), "shrinkage"), 1e-10)
+    end)
+    assert.matches("3 folds and no repeats", warnings[1])
+  end)
+
+  it("is 0 on average for noise, given repeats or four folds", function()
+    local random = rs.random(1)
+    local mixing = random:normal(5, 40)
+    for _, folds in ipairs { 2, 4 } do
+      local labels, means = { condition = {}, run = {} }, {}
+      for i = 1, 24 do
+        labels.condition[i], labels.run[i] = i % 6, (i - 1) * folds // 24
+      end
+      for i = 1, 50 do
+        local noise = random:normal(24, 5):dot(mixing) + random:normal(24, 40)
+        means[i] = rs.matrix({ distances(rs.space(noise, { labels = labels, label = "condition" })) }):mean()
+      end
+      means = rs.matrix { means }
+      assert.is_true(math.abs(means:mean()) < 3 * means:sd() / math.sqrt(50))
+    end
   end)
 
   it("serves rs.compare at the level of prototypes", function()
-    local options = { metric = "crossnobis", folds = inputs.folds }
+    local options = { metric = "crossnobis", folds = inputs.folds, precision = "identity" }
     local model = rs.structure.line { 4, 3, 2, 1, 0 }
-    local c = rs.compare { trials, model, level = "prototypes", metric = "crossnobis", folds = "run" }
+    local c =
+      rs.compare { trials, model, level = "prototypes", metric = "crossnobis", folds = "run", precision = "identity" }
     near(rs.compare({ trials:rdm(options), model:rdm { metric = "sqeuclidean" } }).mean, c.mean)
     fails(function() rs.compare { trials, trials, metric = "crossnobis", folds = "run" } end, 'level = "prototypes"')
     fails(function() trials:rdm { metric = "crossnobis" } end, "folds is missing")

@@ -41,16 +41,89 @@ local function cells_of(space, label, folds)
   return cells
 end
 
----Whitens by the scatter of the points about their categories' means.
----@param space rs.Space
----@param label string
----@return rs.Matrix
-local function whiten_by_residuals(space, label)
-  local largest = space.points:abs():max(1):map(function(x) return x > 0 and x or 1 end)
-  local points = (space.points - space.points:slice { 1 }) / largest
-  local means = core.group_means(points, space.naming:members(label))
-  local residuals = points - means:slice(space.naming:codes(label))
-  return precision.shrunk(points, residuals, points.rows - means.rows)
+---The mean, over pairs of folds, of the product of their differences between two categories.
+---@param means rs.Matrix # whitened: the first fold's categories, then the second's, and so on
+---@param count integer # of categories
+---@return rs.Matrix values
+---@return number noise
+local function cross_products(means, count)
+  local folds, sum = {}, nil
+  for f = 1, means.rows // count do
+    folds[f] = means:slice(lists.range((f - 1) * count + 1, f * count))
+    sum = sum and sum + folds[f] or folds[f]
+  end
+  -- The square of the sum, less the sum of the squares, leaves the products of different folds.
+  local whole, noise = distances.condensed { metric = "sqeuclidean", numbers = sum }
+  local own, more = distances.condensed { metric = "sqeuclidean", numbers = core.join(folds, true) }
+  local divisor = #folds * (#folds - 1) * means.cols
+  return (whole - own) / divisor, (noise + more) / divisor
+end
+
+---@generic T
+---@param parts T[][]
+---@return T[]
+local function flatten(parts)
+  local all = {}
+  for _, part in ipairs(parts) do
+    table.move(part, 1, #part, #all + 1, all)
+  end
+  return all
+end
+
+---The rows of each category, over some folds.
+---@param folds integer[][][]
+---@return integer[][]
+local function pooled(folds)
+  return lists.map(folds[1], function(_, k)
+    return flatten(lists.map(folds, function(fold) return fold[k] end))
+  end)
+end
+
+---Crossnobis over some folds, with the noise estimated from the scatter inside some groups of rows.
+---@param points rs.Matrix
+---@param folds integer[][][]
+---@param groups integer[][]
+---@return rs.Matrix values
+---@return number noise
+local function by_scatter(points, folds, groups)
+  local rows = flatten(groups)
+  local owners = flatten(lists.map(groups, function(group, k)
+    return lists.map(group, function() return k end)
+  end))
+  local residuals = points:slice(rows) - core.group_means(points, groups):slice(owners)
+  return cross_products(
+    precision.shrunk(core.group_means(points, flatten(folds)), residuals, #rows - #groups),
+    #folds[1]
+  )
+end
+
+---Noise that is estimated from the very differences that it then weighs biases the distances upwards. So it comes
+---from repeats inside folds if there are enough, or else, for each pair of folds, from the other folds.
+---@param points rs.Matrix
+---@param folds integer[][][]
+---@return rs.Matrix values
+---@return number noise
+local function with_estimated_noise(points, folds)
+  local cells = flatten(folds)
+  points = (points - points:slice { 1 }) / points:abs():max(1):map(function(x) return x > 0 and x or 1 end)
+  if points.rows >= 1.5 * #cells then return by_scatter(points, folds, cells) end
+  if #folds < 4 then
+    check.warn(
+      "with %d folds and no repeats in them, estimating the noise biases crossnobis upwards; %s",
+      #folds,
+      'give a precision, or precision = "identity"'
+    )
+    return by_scatter(points, folds, pooled(folds))
+  end
+  local sum, noise, count = 0, 0, #folds * (#folds - 1) // 2
+  for f = 1, #folds do
+    for g = f + 1, #folds do
+      local others = lists.filter(folds, function(fold) return fold ~= folds[f] and fold ~= folds[g] end)
+      local values, own = by_scatter(points, { folds[f], folds[g] }, pooled(others))
+      sum, noise = values + sum, noise + own
+    end
+  end
+  return sum / count, noise / count
 end
 
 ---The mean over pairs of folds of one fold's difference times the other's, divided by the number of coordinates.
@@ -61,17 +134,13 @@ end
 ---@return rs.Source # stored, with a point for each category
 function M.distances(space, label, folds, whiten)
   local cells = cells_of(space, label, folds)
-  local points = whiten and whiten(space.points) or whiten_by_residuals(space, label)
-  local means, sum = {}, nil
-  for f, fold in ipairs(cells) do
-    means[f] = core.group_means(points, fold)
-    sum = sum and sum + means[f] or means[f]
+  local values, noise
+  if whiten then
+    values, noise = cross_products(whiten(core.group_means(space.points, flatten(cells))), #cells[1])
+  else
+    values, noise = with_estimated_noise(space.points, cells)
   end
-  -- The square of the sum, less the sum of the squares, leaves the products of different folds.
-  local whole, noise = distances.condensed { metric = "sqeuclidean", numbers = sum }
-  local own, more = distances.condensed { metric = "sqeuclidean", numbers = core.join(means, true) }
-  local count = #cells * (#cells - 1) * points.cols
-  return { metric = "stored", numbers = (whole - own) / count, noise = (noise + more) / count }
+  return { metric = "stored", numbers = values, noise = noise }
 end
 
 return M

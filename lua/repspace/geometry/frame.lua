@@ -21,7 +21,7 @@ local TRUSTED = 1e-5
 function M.of(source)
   local centre, scale, noise, varying = frames.centre(source)
   -- The scale puts the farthest coordinate about 1 away.
-  if varying == 0 or not (noise < 1) or matrix.find_nonfinite(centre) then return nil end
+  if varying == 0 or noise >= 1 or matrix.find_nonfinite(centre) then return nil end
   local count = source.rows and #source.rows or source.numbers.rows
   return { source = source, centre = centre, scale = scale, count = count, noise = noise, varying = varying }
 end

@@ -65,7 +65,9 @@ local function align(views, noun, overlap)
   end
   if #odd > 0 and #common == 0 then
     local first, last = text.list(named[1], 3), text.list(named[#named], 3)
-    check.fail("the sides have no %s in common (one has %s; another %s); give them the same names", noun, first, last)
+    local remedy = noun == "ids" and 'give them the same ids, or match categories with level = "prototypes"'
+      or "give them the same labels"
+    check.fail("the sides have no %s in common (one has %s; another %s); %s", noun, first, last, remedy)
   elseif #odd > 0 and not overlap then
     check.fail(
       "the sides' %s differ: %d are common to all, and %d are not (%s); to use those in common, add overlap = true",

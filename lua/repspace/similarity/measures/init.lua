@@ -52,6 +52,9 @@ measures.cka, measures.cca, measures.cka_rbf_full_median = measures.cka_debiased
 ---@return rs.Measure
 function M.choose(options)
   local given = options.measure
+  if given == "cca_correlations" then
+    check.fail 'cca_correlations is a list, and not one score; call rs.cca_correlations{a, b}, or use "cca_mean"'
+  end
   local is_own = type(given) == "function" or check.is_plain_table(given)
   local measure = { passes = 1, symmetric = true, higher = true, least = 3, options = {}, settings = {} }
   for field, value in pairs(is_own and own.measure(given) or check.entry("measure", given, measures)) do
