@@ -30,7 +30,7 @@ local function survey(size)
 end
 
 return {
-  reading("read-csv", "numbers.csv", { "pandas_csv", "numpy_csv" }),
+  reading("read-csv-numbers", "numbers.csv", { "pandas_csv", "numpy_csv" }),
   reading("read-csv-labelled", "survey.csv", { "pandas_survey" }, { usual = { rows = 500000, cols = 20 } }, survey),
   reading("read-csv-wide", "numbers.csv", { "numpy_csv" }, { usual = { rows = 80, cols = 91200 } }),
   reading("read-npy", "numbers.npy", { "numpy_npy" }),

@@ -32,6 +32,14 @@ describe("the command line", function()
     assert.near(1, json.decode(run({ "compare", "frame.csv", "shuffled.csv", "--json" }).out).mean, 1e-12)
   end)
 
+  it("gives a bare array the other file's categories", function()
+    -- The class means are those of a.csv and b.csv.
+    support.write(folder .. "/classes.csv", "x,class\n-0.5,7\n0.5,7\n1,8\n3,9\n")
+    support.write(folder .. "/bare.csv", "0.5\n-0.5\n2\n3\n")
+    local result = run { "compare", "classes.csv", "bare.csv", "--label", "class", "--level", "prototypes", "--json" }
+    assert.near(0.5, json.decode(result.out).mean, 1e-12)
+  end)
+
   it("tests the score", function()
     -- Of the six orders of three points, three score 1/2 or more: 1, 1/2 and 1/2.
     local result = json.decode(run({ "compare", "a.csv", "b.csv", "--permutations", "99", "--json" }).out)

@@ -3,6 +3,25 @@ local lists = require "repspace.base.lists"
 local text = require "repspace.base.text"
 local usage = require "repspace.host.usage"
 
+---@param side any
+---@param model any
+---@return any # the space or RDM with the model's ids and labels
+local function named_as(side, model)
+  local kind = require(side.points and "repspace.geometry.space" or "repspace.geometry.rdm")
+  return kind.assemble(side.points or side.values, model.naming, model.label, side)
+end
+
+---A bare array's rows are the other file's, in order, so they have its categories.
+---@param group rs.Group
+---@param model any
+---@return any[]
+local function borrowing(group, model)
+  return lists.map(group, function(side)
+    local bare = not side.ids and #side.naming.label_names == 0
+    return bare and model.label and #side == #model and named_as(side, model) or side
+  end)
+end
+
 ---Two files are the two sides. From one file, or from three or more, every pair is compared.
 ---@param paths string[]
 ---@param given table<string, any>
@@ -20,7 +39,7 @@ local function read_sides(paths, given)
   local names = sources.names_of_files(paths)
   local sides = lists.map(paths, function(path, i) return sources.one_of_several(names[i], path, options, as_rdms) end)
   sources.match_indices { sides[1][1], sides[2][1] }
-  return sides
+  return { borrowing(sides[1], sides[2][1]), borrowing(sides[2], sides[1][1]) }
 end
 
 ---@param c rs.Comparison
@@ -67,10 +86,7 @@ local function aligned(sides)
     second = second:subset(lists.map(first.ids, function(id) return at[id] end))
   end
   local model = (first.label or first.ids and not second.label) and first or second
-  return lists.map({ first, second }, function(side)
-    local kind = require(side.points and "repspace.geometry.space" or "repspace.geometry.rdm")
-    return #side == #model and kind.assemble(side.points or side.values, model.naming, model.label, side) or side
-  end)
+  return #first == #second and { named_as(first, model), named_as(second, model) } or { first, second }
 end
 
 ---For one pair, the two RDMs; otherwise the table of scores.
@@ -81,7 +97,6 @@ local function save_plot(c, given)
   if #c.first * #c.second > 1 then return plot.comparison(c):save(given.plot) end
   local sides = { c.first[1], c.second[1] } ---@type any[]
   if c.level == "prototypes" and sides[1].points then
-    sides = sides[1].label and sides[2].label and sides or aligned(sides)
     sides = lists.map(sides, function(side) return side.label and side:prototypes() or side end)
   end
   local function panel(side) return plot.rdm(side.points and side:rdm { metric = given.metric } or side) end
