@@ -39,6 +39,7 @@ function Table:add(row)
   return self
 end
 
+---One column, as a list.
 ---@param column string|integer # a heading, or a column's number
 ---@return rs.Cell[]
 function Table:column(column)
