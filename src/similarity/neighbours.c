@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "similarity/each.h"
+#include "similarity/rooms.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -21,6 +22,7 @@ typedef struct {
     strip *strips;
     bool *defined;
     double *scores;
+    rs_rooms *rooms;
 } search;
 
 typedef struct {
@@ -65,11 +67,14 @@ static uint32_t keep_between(const double *row, const uint32_t *from, size_t cou
     return kept;
 }
 
+static size_t stride_of(size_t points) { return rs_round_up(points, RS_TILE_STEP) + 8; }
+
+/* Its room holds the strip's distances, a heap, one point's candidates, and all the points' neighbours. */
 static rs_status search_strip(void *context, size_t index) {
     const member *m = context;
-    size_t n = m->search->points, stride = rs_round_up(n, RS_TILE_STEP) + 8, total = 0;
+    size_t n = m->search->points, stride = stride_of(n), total = 0;
     rs_tile tile = {index * STRIP, 0, rs_min(STRIP, n - index * STRIP), n, false};
-    double *rows = rs_alloc(2 * (size_t)(STRIP + 1) * stride, sizeof *rows);
+    double *rows = rs_room(m->search->rooms);
     if (!rows)
         return RS_NO_MEMORY;
     double *heap = rows + STRIP * stride, noise = m->distances.noise;
@@ -87,7 +92,6 @@ static rs_status search_strip(void *context, size_t index) {
     out->points = rs_alloc(total, sizeof *out->points);
     if (out->points)
         memcpy(out->points, found, total * sizeof *found);
-    free(rows);
     return out->points ? RS_OK : RS_NO_MEMORY;
 }
 
@@ -157,6 +161,7 @@ static rs_status score_member(void *context, size_t i) {
 rs_status rs_score_neighbours(const rs_pairing *p, size_t k, double *scores) {
     search s = {p, k, rs_point_count(p), rs_blocks(rs_point_count(p), STRIP), .scores = scores};
     size_t strips = rs_member_count(p) * s.strip_count;
+    s.rooms = &(rs_rooms){.bytes = (STRIP + 1) * stride_of(s.points) * (sizeof(double) + sizeof(uint32_t))};
     rs_arena arena = {0};
     s.strips = rs_arena_zeros(&arena, strips, sizeof *s.strips);
     s.defined = rs_arena_zeros(&arena, rs_member_count(p), sizeof *s.defined);
@@ -166,6 +171,7 @@ rs_status rs_score_neighbours(const rs_pairing *p, size_t k, double *scores) {
         status = rs_each(p->first, work > RS_TEAM_WORK, score_member, &s);
     for (size_t i = 0; s.strips && i < strips; i++)
         free(s.strips[i].points);
+    rs_rooms_release(s.rooms);
     rs_arena_release(&arena);
     return status;
 }

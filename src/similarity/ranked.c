@@ -4,10 +4,10 @@
 #include "similarity/each.h"
 #include "similarity/ranked_kernel.h"
 #include "similarity/ranks.h"
+#include "similarity/rooms.h"
 #include "similarity/sweep.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { POLL = 1 << 20 };
@@ -24,6 +24,7 @@ typedef struct {
     member *members;
     size_t count, piece;
     double *scores;
+    rs_rooms *rooms;
 } ranking;
 
 static bool is_kendall(rs_rank_measure measure) { return measure == RS_TAU_A || measure == RS_TAU_B; }
@@ -52,20 +53,18 @@ static void write_ranks(const rs_ranked *sorted, size_t count, double tolerance,
 static rs_status rank_member(void *context, size_t index) {
     const ranking *r = context;
     member *m = &r->members[index];
-    rs_arena arena = {0};
     rs_distances distances;
     rs_status status = rs_distances_open(&r->pairing->sources[index], &distances);
-    double *values = rs_arena_take(&arena, r->count, sizeof *values);
-    rs_ranked *sorted = rs_arena_take(&arena, r->count, sizeof *sorted);
+    double *values = rs_room(r->rooms);
     if (status == RS_OK && distances.finite) {
-        status = arena.failed ? RS_NO_MEMORY : rs_distances_all(&distances, values);
+        rs_ranked *sorted = values ? (rs_ranked *)(values + r->count) : NULL;
+        status = values ? rs_distances_all(&distances, values) : RS_NO_MEMORY;
         if (status == RS_OK)
             status = rs_sort(values, r->count, sorted);
         if (status == RS_OK)
             write_ranks(sorted, r->count, distances.noise, m);
     }
     rs_distances_close(&distances);
-    rs_arena_release(&arena);
     return status;
 }
 
@@ -106,12 +105,11 @@ static rs_status score_kendall(void *context, size_t pair) {
         return RS_OK;
     int64_t all = (int64_t)rs_pair_count(r->count), excess = a->untied;
     if (a != b) {
-        rs_arena arena = {0};
-        void *counts = rs_arena_zeros(&arena, rs_ranked_count_bytes(r->count), 1);
+        void *counts = rs_room(r->rooms);
         if (!counts)
             return RS_NO_MEMORY;
+        memset(counts, 0, rs_ranked_count_bytes(r->count));
         excess = rs_ranked_kernels()->agreements(a->order, b->ranks, r->count, b->untied < all, counts) - a->untied;
-        rs_arena_release(&arena);
     }
     r->scores[pair] =
         (double)excess / (r->measure == RS_TAU_A ? (double)all : sqrt((double)a->untied * (double)b->untied));
@@ -121,6 +119,8 @@ static rs_status score_kendall(void *context, size_t pair) {
 rs_status rs_score_ranked(const rs_pairing *p, rs_rank_measure measure, double *scores) {
     size_t members = rs_member_count(p), pairs = p->first * p->second;
     ranking r = {p, measure, .count = rs_pair_count(rs_point_count(p)), .scores = scores};
+    r.rooms =
+        &(rs_rooms){.bytes = rs_max(r.count * (sizeof(double) + sizeof(rs_ranked)), rs_ranked_count_bytes(r.count))};
     rs_arena arena = {0};
     r.members = rs_arena_zeros(&arena, members, sizeof *r.members);
     uint32_t *store = rs_arena_take(&arena, (members + (is_kendall(measure) ? p->first : 0)) * r.count, sizeof *store);
@@ -133,6 +133,7 @@ rs_status rs_score_ranked(const rs_pairing *p, rs_rank_measure measure, double *
         status = rs_each(pairs, 64 * (double)pairs * (double)r.count > RS_TEAM_WORK, score_kendall, &r);
     else if (status == RS_OK)
         status = correlate(&r, &arena);
+    rs_rooms_release(r.rooms);
     rs_arena_release(&arena);
     return status;
 }

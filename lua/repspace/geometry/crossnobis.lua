@@ -115,7 +115,7 @@ local function with_estimated_noise(points, folds)
     )
     return by_scatter(points, folds, pooled(folds))
   end
-  local sum, noise, count = 0, 0, #folds * (#folds - 1) // 2
+  local sum, noise, count = core.filled(1, 1, 0), 0.0, #folds * (#folds - 1) // 2
   for f = 1, #folds do
     for g = f + 1, #folds do
       local others = lists.filter(folds, function(fold) return fold ~= folds[f] and fold ~= folds[g] end)
