@@ -164,3 +164,23 @@ describe("a saved series", function()
     support.fails(function() rs.load_series(path) end, "rs.load_series", "not a saved series")
   end)
 end)
+
+-- The files in stored/ were written by version 0.1.0, and must never be written again.
+describe("files of format 1", function()
+  local kinds = { 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2 }
+
+  it("open as the series that was saved", function()
+    local net = rs.load_series("tests/network/stored/series-1.npz")[1]
+    assert.equal("a7494ebb45bb3e8a4ad5a2425a119170d0aef19bf60fd665266ac0fb4c4b1956", net.digest)
+    assert.same({ 6, 9, 7, 8, 4, 3, 11, 2, 1 }, net.split.train)
+    support.near(0.042359544495042811, net:weights(1):sum())
+    support.near(0.63459989387136717, net:space("output").points:get(1, 1))
+  end)
+
+  it("serve as a store", function()
+    local folder = support.folder()
+    support.shell("cp tests/network/stored/store-1/* " .. folder)
+    local wide = rs.dataset { inputs = rs.random(5):normal(12, 20), labels = { kind = kinds } }
+    assert.equal(0, (count_trained(function() rs.series { data = wide, hidden = 2, epochs = 5, store = folder } end)))
+  end)
+end)
