@@ -122,7 +122,7 @@ for _, net in ipairs(nets) do print(net.digest) end
 
   it("fails clearly when a file cannot be written whole, and leaves none half done", function()
     local folder = support.folder()
-    local full = support.shell("trap '' XFSZ; ulimit -f 1; " .. command(folder))
+    local full = support.shell("trap '' XFSZ; ulimit -f 4; " .. command(folder))
     assert.equal(1, full.status)
     assert.matches("series.lua:2: rs.series: cannot write", full.err)
     assert.same({}, files.list(folder))
