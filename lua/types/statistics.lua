@@ -5,7 +5,6 @@
 
 ---@class rs.core.Statistics
 ---@field order fun(orders: rs.Orders, number: integer, size: integer): integer[] # numbers count from 0
----@field mantel_error fun(size: integer): number # of a rough sum
 ---@field rows_between fun(column: rs.Matrix, low: number, high: number): integer[]
 ---@field student_tail fun(t: number, df: number): number
 ---@field student_critical fun(tail: number, df: number): number
@@ -24,8 +23,9 @@ function M.linkage(rdm, size, linkage) end
 ---@param orders rs.Orders
 ---@param first integer
 ---@param count integer
----@param rough? boolean # in single precision
+---@param rough? boolean # from numbers rounded to 16 bits
 ---@return rs.Matrix sums # one column
+---@return number error # the most by which one is off
 function M.mantel(a, b, size, orders, first, count, rough) end
 
 ---The order with the greatest such sum.

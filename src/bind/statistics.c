@@ -74,13 +74,10 @@ static int statistics_mantel(lua_State *L) {
     size_t count = rs_check_size(L, 6);
     bool rough = lua_toboolean(L, 7);
     rs_matrix *sums = rs_push_matrix(L, count, 1);
-    rs_check_status(L, rs_mantel_sums(&mantel, &orders, first, count, rough, sums->data), NULL);
-    return 1;
-}
-
-static int statistics_mantel_error(lua_State *L) {
-    lua_pushnumber(L, rs_mantel_error(rs_check_size(L, 1)));
-    return 1;
+    double error = 0;
+    rs_check_status(L, rs_mantel_sums(&mantel, &orders, first, count, sums->data, rough ? &error : NULL), NULL);
+    lua_pushnumber(L, error);
+    return 2;
 }
 
 static int statistics_relabel(lua_State *L) {
@@ -127,7 +124,6 @@ int luaopen_repspace_core_statistics(lua_State *L) {
     static const luaL_Reg functions[] = {{"linkage", statistics_linkage},
                                          {"order", statistics_order},
                                          {"mantel", statistics_mantel},
-                                         {"mantel_error", statistics_mantel_error},
                                          {"relabel", statistics_relabel},
                                          {"rows_between", statistics_rows_between},
                                          {"student_tail", statistics_student_tail},

@@ -5,46 +5,76 @@
 #include "statistics/pairs.h"
 
 #include <float.h>
+#include <math.h>
 #include <omp.h>
 #include <string.h>
 
 /* Orders are taken a batch at a time, so that each strip of `a` is read from memory once for them all. */
 enum { BATCH = 16, PARALLEL_WORK = 1 << 20 };
 
+/* An RDM as whole multiples of a step. */
+typedef struct {
+    double step, per_step;
+    double squares, missed; /* of the multiples, and of what rounding to them lost */
+} rounding;
+
 typedef struct {
     const rs_mantel *mantel;
-    size_t width;  /* n, rounded up to a step */
-    float *strips; /* a: for each strip, its columns from the step that holds the diagonal; 0 on and below that */
-    float *square; /* b */
+    size_t width;    /* n, rounded up to a step */
+    int16_t *strips; /* a: for each strip, its columns from the diagonal on; 0 on and below that */
+    int16_t *square; /* b */
+    rounding a, b;
 } rough_copy;
 
 typedef struct {
     size_t *orders;
     uint32_t *places;
-    float *scratch;
+    int16_t *scratch;
 } workspace;
 
-/* Each lane adds an eighth of a row; the rest covers rounding the inputs and adding the lanes. */
-double rs_mantel_error(size_t n) { return ((double)n / 8 + 12) * FLT_EPSILON / 2; }
-
-static size_t strip_start(size_t row) { return row / RS_STEP * RS_STEP; }
-
-static void fill_strips(const rough_copy *copy) {
-    size_t n = copy->mantel->n;
-    float *out = copy->strips;
-    for (size_t top = 0; top < n && !rs_cancelled(); top += RS_STRIP)
-        for (size_t j = strip_start(top); j < copy->width; j++)
-            for (size_t i = top; i < top + RS_STRIP; i++)
-                *out++ = i < j && j < n ? (float)copy->mantel->a[rs_pair_at(n, i, j)] : 0;
+static rounding rounding_for(const double *rdm, size_t n) {
+    double largest = 0x1p-900;
+    for (size_t i = 0; i < rs_pair_total(n); i++)
+        largest = fabs(rdm[i]) > largest ? fabs(rdm[i]) : largest;
+    return (rounding){.step = largest / INT16_MAX, .per_step = INT16_MAX / largest};
 }
 
-static void fill_square(const rough_copy *copy) {
+static inline int16_t rounded(rounding *r, double value) {
+    double steps = value * r->per_step;
+    int16_t whole = (int16_t)(steps + copysign(0.5, steps));
+    r->squares += (double)whole * whole;
+    r->missed += (steps - whole) * (steps - whole);
+    return whole;
+}
+
+/* By Cauchy and Schwarz. Each lane then adds an eighth of a row in single precision, and the lanes are added. */
+static double rough_error(const rough_copy *copy) {
+    double a = sqrt(copy->a.squares), b = sqrt(copy->b.squares);
+    double a_missed = sqrt(copy->a.missed), b_missed = sqrt(copy->b.missed);
+    double in_sums = ((double)copy->width / 8 + 12) * FLT_EPSILON / 2;
+    return (a * b_missed + a_missed * (b + b_missed) + a * b * in_sums) * copy->a.step * copy->b.step;
+}
+
+static void fill_strips(rough_copy *copy) {
     size_t n = copy->mantel->n;
-    for (size_t top = 0; top < n && !rs_cancelled(); top += RS_STEP)
+    rounding r = rounding_for(copy->mantel->a, n);
+    int16_t *out = copy->strips;
+    for (size_t top = 0; top < n && !rs_cancelled(); top += RS_STRIP)
+        for (size_t j = top; j < copy->width; j++)
+            for (size_t i = top; i < top + RS_STRIP; i++)
+                *out++ = i < j && j < n ? rounded(&r, copy->mantel->a[rs_pair_at(n, i, j)]) : 0;
+    copy->a = r;
+}
+
+static void fill_square(rough_copy *copy) {
+    size_t n = copy->mantel->n;
+    rounding r = rounding_for(copy->mantel->b, n);
+    for (size_t top = 0; top < n && !rs_cancelled(); top += RS_STRIP)
         for (size_t j = top + 1; j < n; j++)
-            for (size_t i = top; i < rs_min(top + RS_STEP, j); i++)
+            for (size_t i = top; i < rs_min(top + RS_STRIP, j); i++)
                 copy->square[i * copy->width + j] = copy->square[j * copy->width + i] =
-                    (float)copy->mantel->b[rs_pair_at(n, i, j)];
+                    rounded(&r, copy->mantel->b[rs_pair_at(n, i, j)]);
+    copy->b = r;
 }
 
 static void add_rough_sums(const rough_copy *copy, const workspace *work, size_t count, double *sums) {
@@ -54,17 +84,18 @@ static void add_rough_sums(const rough_copy *copy, const workspace *work, size_t
     for (size_t p = 0; p < count; p++)
         for (size_t j = 0; j < width; j++)
             work->places[p * width + j] = j < n ? kernel->place(work->orders[p * n + j]) : 0;
-    const float *a = copy->strips;
+    const int16_t *a = copy->strips;
     for (size_t top = 0; top < n && !rs_cancelled(); top += RS_STRIP) {
-        size_t start = strip_start(top);
         for (size_t p = 0; p < count; p++) {
-            const float *rows[RS_STRIP];
+            const int16_t *rows[RS_STRIP];
             for (size_t r = 0; r < RS_STRIP; r++)
                 rows[r] = copy->square + work->orders[p * n + rs_min(top + r, n - 1)] * width;
-            sums[p] += kernel->strip(a, work->places + p * width + start, width - start, rows, width, work->scratch);
+            sums[p] += kernel->strip(a, work->places + p * width + top, width - top, rows, width, work->scratch);
         }
-        a += (width - start) * RS_STRIP;
+        a += (width - top) * RS_STRIP;
     }
+    for (size_t p = 0; p < count; p++)
+        sums[p] *= copy->a.step * copy->b.step;
 }
 
 static double precise_sum(const rs_mantel *mantel, const size_t *order) {
@@ -94,16 +125,16 @@ static void run_batch(const rough_copy *copy, const workspace *work, const rs_or
     memcpy(sums, batch, count * sizeof *sums);
 }
 
-rs_status rs_mantel_sums(const rs_mantel *mantel, const rs_orders *orders, uint64_t first, size_t count, bool rough,
-                         double *sums) {
+rs_status rs_mantel_sums(const rs_mantel *mantel, const rs_orders *orders, uint64_t first, size_t count, double *sums,
+                         double *error) {
     size_t width = rs_round_up(mantel->n, RS_STEP);
     bool worth_threads = (double)count * (double)rs_pair_total(mantel->n) > PARALLEL_WORK;
     size_t threads = worth_threads ? rs_min((size_t)rs_threads(), rs_blocks(count, BATCH)) : 1;
     rs_arena arena = {0};
     rough_copy copy = {.mantel = mantel, .width = width};
-    if (rough) {
-        copy.strips = rs_arena_take(&arena, width * (width + RS_STEP) / 2, sizeof(float));
-        copy.square = rs_arena_zeros(&arena, mantel->n * width, sizeof(float));
+    if (error) {
+        copy.strips = rs_arena_take(&arena, width * (width + RS_STEP) / 2, sizeof(int16_t));
+        copy.square = rs_arena_zeros(&arena, mantel->n * width, sizeof(int16_t));
     }
     workspace all = {rs_arena_take(&arena, threads * BATCH * width, sizeof *all.orders),
                      rs_arena_take(&arena, threads * BATCH * width, sizeof *all.places),
@@ -112,9 +143,10 @@ rs_status rs_mantel_sums(const rs_mantel *mantel, const rs_orders *orders, uint6
         rs_arena_release(&arena);
         return RS_NO_MEMORY;
     }
-    if (rough) {
+    if (error) {
         fill_strips(&copy);
         fill_square(&copy);
+        *error = rough_error(&copy);
     }
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (size_t done = 0; done < count; done += BATCH) {

@@ -11,22 +11,21 @@ typedef struct {
 } rs_mantel;
 
 /* The sums for `count` orders, numbered from `first`, on all threads. They have the same bits on every machine.
- * `rough` sums are in single precision, and many times faster: for RDMs of norm 1 or less, each is within
- * rs_mantel_error(n) of the truth. Fails with RS_NO_MEMORY or RS_CANCELLED. */
-rs_status rs_mantel_sums(const rs_mantel *mantel, const rs_orders *orders, uint64_t first, size_t count, bool rough,
-                         double *sums);
-double rs_mantel_error(size_t n);
+ * If `error` is given, the sums are rough and many times faster: the RDMs are rounded to 16 bits, and each sum is
+ * within `*error` of the truth. Fails with RS_NO_MEMORY or RS_CANCELLED. */
+rs_status rs_mantel_sums(const rs_mantel *mantel, const rs_orders *orders, uint64_t first, size_t count, double *sums,
+                         double *error);
 
 /* Rough sums take a strip of rows at a time, and a step of columns. */
-enum { RS_STRIP = 4, RS_STEP = 16 };
+enum { RS_STRIP = 8, RS_STEP = 32 };
 
 typedef struct {
     /* Where `strip` keeps each column of b in its scratch. */
     uint32_t (*place)(size_t column);
     /* The sum over j < count and r of a[j * RS_STRIP + r] times the entry of rows[r] whose place is places[j].
-     * `width`, the rows' length, and `count` are multiples of RS_STEP; `scratch` holds RS_STRIP * width. */
-    double (*strip)(const float *a, const uint32_t *places, size_t count, const float *const rows[RS_STRIP],
-                    size_t width, float *scratch);
+     * `width`, the rows' length, is a multiple of RS_STEP, and `count` of RS_STRIP; `scratch` holds a strip. */
+    double (*strip)(const int16_t *a, const uint32_t *places, size_t count, const int16_t *const rows[RS_STRIP],
+                    size_t width, int16_t *scratch);
 } rs_mantel_kernel;
 RS_DECLARE_KERNELS(rs_mantel_kernel, rs_mantel_kernels)
 #endif

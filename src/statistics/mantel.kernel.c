@@ -1,55 +1,85 @@
-/* Gathering single numbers is slow. So four rows are interleaved first, and one load then fetches a column of four. */
+/* Gathering single numbers is slow. So eight rows are interleaved first, and one load then fetches a column of eight.
+ */
 #include "statistics/mantel.h"
 
 #include "base/simd.h"
 
+enum { VS = RS_VECTOR_BYTES / sizeof(int16_t), COLUMNS = VS / RS_STRIP };
+typedef int32_t vi __attribute__((vector_size(RS_VECTOR_BYTES)));
+
 #ifdef RS_X86
-RS_INLINE vf zip_low(vf a, vf b) { return RS_X86(unpacklo_ps)(a, b); }
-RS_INLINE vf zip_high(vf a, vf b) { return RS_X86(unpackhi_ps)(a, b); }
+typedef long long vs __attribute__((vector_size(RS_VECTOR_BYTES)));
+RS_INLINE vs zip_low(vs a, vs b) { return RS_X86(unpacklo_epi16)(a, b); }
+RS_INLINE vs zip_high(vs a, vs b) { return RS_X86(unpackhi_epi16)(a, b); }
+RS_INLINE vi paired_products(vs a, vs b) { return (vi)RS_X86(madd_epi16)(a, b); }
 #else
-RS_INLINE vf zip_low(vf a, vf b) { return vzip1q_f32(a, b); }
-RS_INLINE vf zip_high(vf a, vf b) { return vzip2q_f32(a, b); }
+typedef int16x8_t vs;
+RS_INLINE vs zip_low(vs a, vs b) { return vzip1q_s16(a, b); }
+RS_INLINE vs zip_high(vs a, vs b) { return vzip2q_s16(a, b); }
+RS_INLINE vi paired_products(vs a, vs b) {
+    return (vi)vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b));
+}
 #endif
 
-RS_INLINE vf load_columns(const float *from, const uint32_t *places) {
+RS_INLINE vs vs_load(const int16_t *from) {
+    vs x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+RS_INLINE vs load_columns(const int16_t *from, const uint32_t *places) {
 #if RS_VECTOR_BYTES == 64
-    __m512 columns = _mm512_castps128_ps512(_mm_loadu_ps(from + places[0]));
-    columns = _mm512_insertf32x4(columns, _mm_loadu_ps(from + places[1]), 1);
-    columns = _mm512_insertf32x4(columns, _mm_loadu_ps(from + places[2]), 2);
-    return _mm512_insertf32x4(columns, _mm_loadu_ps(from + places[3]), 3);
+    __m512i columns = _mm512_castsi128_si512(_mm_loadu_si128((const void *)(from + places[0])));
+    columns = _mm512_inserti32x4(columns, _mm_loadu_si128((const void *)(from + places[1])), 1);
+    columns = _mm512_inserti32x4(columns, _mm_loadu_si128((const void *)(from + places[2])), 2);
+    return _mm512_inserti32x4(columns, _mm_loadu_si128((const void *)(from + places[3])), 3);
 #elif RS_VECTOR_BYTES == 32
-    return _mm256_loadu2_m128(from + places[1], from + places[0]);
+    return _mm256_loadu2_m128i((const void *)(from + places[1]), (const void *)(from + places[0]));
 #else
-    return vf_load(from + places[0]);
+    return vs_load(from + places[0]);
 #endif
 }
 
-/* Zips stay within groups of four lanes, which leaves the columns in this order. */
+/* Zips stay within groups of eight lanes, which leaves the columns in this order. */
 static uint32_t place(size_t column) {
-    return (uint32_t)(column / VF * VF * RS_STRIP + column % 4 * VF + column % VF / 4 * 4);
+    return (uint32_t)(column / VS * VS * RS_STRIP + column % RS_STRIP * VS + column % VS / RS_STRIP * RS_STRIP);
 }
 
-RS_INLINE void interleave(const float *const rows[RS_STRIP], size_t width, float *out) {
-    const float *row0 = rows[0], *row1 = rows[1], *row2 = rows[2], *row3 = rows[3];
-    for (size_t k = 0; k < width; k += VF, out += RS_STRIP * VF) {
-        vf a = vf_load(row0 + k), b = vf_load(row1 + k), c = vf_load(row2 + k), d = vf_load(row3 + k);
-        vf_store(out, zip_low(zip_low(a, c), zip_low(b, d)));
-        vf_store(out + VF, zip_high(zip_low(a, c), zip_low(b, d)));
-        vf_store(out + 2 * VF, zip_low(zip_high(a, c), zip_high(b, d)));
-        vf_store(out + 3 * VF, zip_high(zip_high(a, c), zip_high(b, d)));
+/* Three of these transpose each square of eight. */
+RS_INLINE void riffle(const vs *in, vs *out) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < RS_STRIP / 2; i++) {
+        out[2 * i] = zip_low(in[i], in[i + RS_STRIP / 2]);
+        out[2 * i + 1] = zip_high(in[i], in[i + RS_STRIP / 2]);
     }
 }
 
-static double strip(const float *a, const uint32_t *places, size_t count, const float *const rows[RS_STRIP],
-                    size_t width, float *scratch) {
-    enum { LANES = 32, VECTORS = LANES / VF, COLUMNS = VF / RS_STRIP };
+RS_INLINE void interleave(const int16_t *const rows[RS_STRIP], size_t width, int16_t *restrict out) {
+    for (size_t k = 0; k < width; k += VS) {
+        vs x[RS_STRIP], y[RS_STRIP];
+#pragma GCC unroll 8
+        for (size_t r = 0; r < RS_STRIP; r++)
+            x[r] = vs_load(rows[r] + k);
+        riffle(x, y);
+        riffle(y, x);
+        riffle(x, y);
+#pragma GCC unroll 8
+        for (size_t r = 0; r < RS_STRIP; r++)
+            memcpy(out + k * RS_STRIP + r * VS, &y[r], sizeof *y);
+    }
+}
+
+static double strip(const int16_t *a, const uint32_t *places, size_t count, const int16_t *const rows[RS_STRIP],
+                    size_t width, int16_t *scratch) {
+    enum { LANES = 32, VECTORS = LANES / VF };
     interleave(rows, width, scratch);
     vf sums[VECTORS] = {0};
-    for (size_t j = 0; j < count; j += LANES / RS_STRIP)
+    for (size_t j = 0; j < count; j += VECTORS * COLUMNS)
 #pragma GCC unroll 8
-        for (size_t v = 0; v < VECTORS; v++)
-            sums[v] =
-                vf_fma(vf_load(a + j * RS_STRIP + v * VF), load_columns(scratch, places + j + v * COLUMNS), sums[v]);
+        for (size_t v = 0; v < VECTORS; v++) {
+            vs columns = load_columns(scratch, places + j + v * COLUMNS);
+            sums[v] += __builtin_convertvector(paired_products(vs_load(a + j * RS_STRIP + v * VS), columns), vf);
+        }
     float lanes[LANES];
     memcpy(lanes, sums, sizeof lanes);
 #pragma GCC unroll 8

@@ -1,5 +1,7 @@
+local bootstrap = require "repspace.statistics.bootstrap"
 local known = require "support.known_answers"
 local lists = require "repspace.base.lists"
+local plan = require "repspace.similarity.plan"
 local rs = require "repspace"
 local support = require "support"
 
@@ -65,6 +67,27 @@ describe("rs.bootstrap", function()
     "is wider over both than over members alone",
     function() assert.is_true(rs.bootstrap({ group, truth, over = "both" }).se > rs.bootstrap({ group, truth }).se) end
   )
+
+  it("gives the same interval over many points from sums as from comparing afresh", function()
+    local random = rs.random(6)
+    local points = random:normal(210, 3)
+    local many = noisy_copies(points, 3, 1, random)
+    many[4], many[5] = rs.space(points * 0), rs.space(rs.matrix(210, 1, function(row) return row == 7 and 1 or 0 end))
+    for _, second in ipairs { points * 1e100, points + 1e4 } do
+      for count = 4, 5 do
+        local spec = { { table.unpack(many, 1, count) }, second, over = "both" }
+        local _, quick = support.warnings(function() return rs.bootstrap(spec) end)
+        local job = plan.new(plan.options { spec[1], spec[2] })
+        job.options.measure = "by another name"
+        local _, compared = support.warnings(function() return require("repspace.similarity.comparison").of(job) end)
+        local slow = bootstrap.interval(
+          { { job = job, comparison = compared } },
+          { over = "both", confidence = 0.95, seed = 1 }
+        )
+        support.near({ slow.low, slow.high }, { quick.low, quick.high }, 1e-9)
+      end
+    end
+  end)
 
   it("gives a dead member no say", function()
     local with_dead = { rs.space(truth * 0), table.unpack(group) }

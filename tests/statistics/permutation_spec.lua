@@ -36,9 +36,23 @@ describe("rs.permutation_test", function()
     -- Only swapping two of the 38 equal points with each other leaves the score as it is: most orders do.
     local points = rs.matrix(40, 1, function(row) return math.max(row - 38, 0) * 0.1 end)
     local test = rs.permutation_test { points, points, permutations = 20000 }
-    local ties = #lists.filter(test.null:tolist(), function(score) return score > 1 - 1e-6 end)
+    local ties = #lists.filter(test.null:tolist(), function(score) return score > 1 - 1e-3 end)
     assert.is_true(ties > 3)
     support.near((ties + 1) / 20001, test.p)
+  end)
+
+  it("keeps rough sums within the error that it states, whatever the size and the tails", function()
+    for _, size in ipairs { 2, 7, 32, 33, 95, 130 } do
+      local random, count = rs.random(size), size * (size - 1) // 2
+      local a, b = random:normal(1, count) ^ 5, random:uniform(1, count) * 1e-3
+      for _, other in ipairs { a, b } do
+        for _, orders in ipairs { 1, random } do
+          local rough, limit = core.mantel(a, other, size, orders, 0, 20, true)
+          assert.is_true((rough - core.mantel(a, other, size, orders, 0, 20)):abs():max() <= limit)
+          assert.is_true(limit < 2e-3 * a:norm() * other:norm())
+        end
+      end
+    end
   end)
 
   it("never gives a sampled p of zero", function()
@@ -61,7 +75,7 @@ describe("rs.permutation_test", function()
         local spec = { a, b, level = level, paired = paired, permutations = 15 }
         local quick = rs.permutation_test(spec)
         spec.measure = pearson
-        support.near(rs.permutation_test(spec).null, quick.null, 1e-6)
+        support.near(rs.permutation_test(spec).null, quick.null, 1e-5)
       end
     end
   end)
@@ -84,7 +98,7 @@ describe("rs.permutation_test", function()
             order[job.blocks[k][i]] = job.blocks[k][place]
           end
         end
-        support.near(job:mean(job:scores { order = order }), test.null:get(3, 1), 1e-6)
+        support.near(job:mean(job:scores { order = order }), test.null:get(3, 1), 1e-5)
       end
     end
   end)

@@ -5,6 +5,7 @@ local class = require "repspace.base.class"
 local comparison = require "repspace.similarity.comparison"
 local interval = require "repspace.statistics.interval"
 local jackknife = require "repspace.statistics.jackknife"
+local leaving = require "repspace.statistics.leaving"
 local lists = require "repspace.base.lists"
 local plan = require "repspace.similarity.plan"
 local progress = require "repspace.base.progress"
@@ -52,7 +53,8 @@ local metatable = class.define { kind = "interval", noun = "an interval", method
 ---@class rs.Unit
 ---@field rows? integer[][]
 ---@field cols? integer[][]
----@field points? table<any, boolean>
+---@field group? integer # the number of a group of points
+---@field points? table<any, boolean> # their names
 
 ---What a space is a draw of. A network's layers, snapshots and untrained form are one draw.
 ---@param side rs.Geometry
@@ -138,7 +140,10 @@ local function point_groups(jobs, seed)
   names = lists.distinct(names)
   table.sort(names) -- So that the order of the rows does not matter.
   ---@type rs.Stratum
-  local groups = lists.map(lists.range(1, math.min(#names, MOST_GROUPS)), function() return { points = {} } end)
+  local groups = lists.map(
+    lists.range(1, math.min(#names, MOST_GROUPS)),
+    function(g) return { group = g, points = {} } end
+  )
   for i, name in ipairs(random.new(seed):fork("groups of points"):shuffle(names)) do
     groups[(i - 1) % #groups + 1].points[name] = true
   end
@@ -166,11 +171,10 @@ end
 ---One comparison's mean, without some members and up to two groups of points.
 ---@param job rs.Plan
 ---@param j integer # which comparison it is
----@param names any[] # of its points
----@param whole rs.Matrix # its scores on them all
----@param on_scoring function
+---@param whole rs.Matrix # its scores on all its points
+---@param without? fun(g: integer, h?: integer): rs.Matrix # and without some groups of them
 ---@return rs.LeaveOut
-local function leaving_out(job, j, names, whole, on_scoring)
+local function leaving_out(job, j, whole, without)
   local function means_of(scores)
     local values, defined = scoresheet.defined(scores)
     local sum, count = partial_sums(values * job.counted), partial_sums(defined * job.counted)
@@ -179,25 +183,20 @@ local function leaving_out(job, j, names, whole, on_scoring)
       return left > 0 and sum(rows, cols) / left or (0 / 0)
     end
   end
-  local NOTHING = {}
-  local known = { [NOTHING] = { [NOTHING] = means_of(whole) } }
+  local known = { [0] = { [0] = means_of(whole) } }
   return function(units)
     local rows, cols, groups = {}, {}, {}
     for _, unit in ipairs(units) do
-      if unit.points then
-        groups[#groups + 1] = unit.points
+      if unit.group then
+        groups[#groups + 1] = unit.group
       else
         table.move(unit.rows[j], 1, #unit.rows[j], #rows + 1, rows)
         table.move(unit.cols[j], 1, #unit.cols[j], #cols + 1, cols)
       end
     end
-    local first, second = groups[1] or NOTHING, groups[2] or NOTHING
+    local first, second = groups[1] or 0, groups[2] or 0
     known[first] = known[first] or {}
-    if not known[first][second] then
-      local function is_kept(unit) return not (first[names[unit]] or second[names[unit]]) end
-      known[first][second] = means_of(job:scores { keep = lists.filter(lists.range(1, job.size), is_kept) })
-      on_scoring()
-    end
+    known[first][second] = known[first][second] or means_of(assert(without)(first, groups[2]))
     return known[first][second](rows, cols)
   end
 end
@@ -276,7 +275,12 @@ function M.interval(scored, options)
   end
   local means = lists.map(jobs, function(job, j)
     local named_alike = #jobs == 1 or jobs[1].names and jobs[2].names
-    return leaving_out(job, j, point_names(named_alike and job or jobs[1]), scored[j].comparison.matrix, on_scoring)
+    local names, whole = point_names(named_alike and job or jobs[1]), scored[j].comparison.matrix
+    if not by_points then return leaving_out(job, j, whole) end
+    local groups = lists.map(strata[#strata], function(group)
+      return lists.filter(lists.range(1, job.size), function(unit) return group.points[names[unit]] end)
+    end)
+    return leaving_out(job, j, whole, leaving.scorer(job, groups, whole, on_scoring))
   end)
   local function estimate(units) return means[1](units) - (means[2] and means[2](units) or 0) end
   local se, df = jackknife.standard_error(strata, estimate)

@@ -10,7 +10,7 @@ local vectors = require "repspace.statistics.vectors"
 local M = {}
 
 ---Smaller blocks are summed in double precision from the start.
-local FEWEST_FOR_ROUGH = 24
+local FEWEST_FOR_ROUGH = 32
 local MOST_BYTES_KEPT = 3e8
 
 ---With more points, a measure that can work on coordinates is quicker that way, and needs no RDM.
@@ -171,11 +171,14 @@ local function by_mantel_sums(job)
       local term, size = kept[s] or make_term(job, set), #job.blocks[set.block]
       local quick = rough and size >= FEWEST_FOR_ROUGH
       local function sums(fixed) return core.mantel(fixed, term.moved, size, orders[set.block], first, count, quick) end
-      local scores = sums(term.fixed) + term.constant
-      local slip = quick and core.mantel_error(size) * term.fixed:norm() * term.moved:norm() or 0
+      local scores, slip = sums(term.fixed)
+      scores = scores + term.constant
       if term.control then
-        local left = (1 - sums(term.control) ^ 2):abs() + 1e-16
-        scores, slip = scores / left:sqrt(), 4 * slip / left:min()
+        local shared, shared_slip = sums(term.control)
+        local left = (1 - shared ^ 2):abs() + 1e-16
+        local least = math.max(left:min() - 3 * shared_slip, 1e-16)
+        scores, slip =
+          scores / left:sqrt(), slip / math.sqrt(least) + 2 * shared_slip * scores:abs():max() / least ^ 1.5
       elseif job.measure.root then
         local weight = set.fixed[1].weight
         scores = (scores:abs() * weight):sqrt()

@@ -24,7 +24,7 @@ local MOST_PERMUTATIONS, TIE = 100000000, 1e-12
 ---@field p number
 ---@field exact boolean # whether every order was tried
 ---@field permutations integer # how many were
----@field null rs.Matrix # one column: the score under each
+---@field null rs.Matrix # one column: the score under each, to about five decimals
 ---@field tail "alike"|"unlike"|"both"
 ---@field measure string
 ---@field partial boolean
@@ -118,11 +118,12 @@ function M.test(spec)
   local exact = null.order_count(job) <= asked
   local ranges = { seed = not exact and seed or nil, count = exact and math.floor(null.order_count(job)) or asked }
   local work = (#job.blocks[1]) ^ 2 * #job.blocks * (quick and 1 or 30 * (#job.first + #job.second))
-  ranges.each = math.max(quick and 512 or 1, math.floor(1e9 / (work + (quick and 1e3 or 1e6))))
+  ranges.each = math.max(quick and 2048 or 1, math.floor(1e9 / (work + (quick and 1e3 or 1e6))))
   local scores, worst = draw_null(job, options, sample, ranges)
-  -- Scores in single precision that might tie with the observed one are settled in double.
-  local size, orders = math.abs(observed), null.orders(job, ranges.seed)
-  for _, row in ipairs(worst > 0 and core.rows_between(scores:abs(), size - worst - TIE, size + worst + TIE) or {}) do
+  -- Rough scores that might tie with the observed one are settled in double precision.
+  local by_size, orders = tail == "both" and vectors.CENTRED[job.measure.name], null.orders(job, ranges.seed)
+  local gaps = by_size and scores:abs() - math.abs(observed) or scores - observed
+  for _, row in ipairs(worst > 0 and core.rows_between(gaps, -worst - TIE, worst + TIE) or {}) do
     scores:set(row, 1, sample(orders, row - 1, 1):get(1, 1))
   end
 
