@@ -22,9 +22,12 @@ for i, target in ipairs { "person", "expression" } do
   accuracy:add { target, mean "train", mean "test", ({ "1.00 and 0.98", "" })[i] }
 end
 rs.report("Accuracy on the frozen layer", accuracy)
+rs.report("Figure 2.5: people's regions of a hidden space", rs.plot.space(coders[1], { dimensions = 3 }))
 
 -- A holon is a hidden unit's fan-in, seen as an image. If units answer to whole faces and not to local features,
 -- its weight is spread over many pixels. What learning added was taken, since the starting weights are noise.
-local holons = coders[1]:weights(1, { scaled = true }) - coders:untrained()[1]:weights(1, { scaled = true })
+local trained, untrained = coders[1], coders:untrained()[1]
+rs.report("Figure 2.6: holons", rs.plot.holons(trained, { since = untrained, units = 12, columns = 6 }))
+local holons = trained:weights(1, { scaled = true }) - untrained:weights(1, { scaled = true })
 local pixels_used = (holons ^ 2):sum(1) ^ 2 / (holons ^ 4):sum(1)
 rs.report("Share of the pixels that a holon draws on (Gaussian weights give a third)", pixels_used:mean() / holons.rows)

@@ -6,7 +6,10 @@ local seed = tonumber(arg[1]) or 1
 -- Kriegeskorte et al. (2008) recorded inferior temporal cortex while 92 images were shown, in monkeys and in people.
 local brains = rs.dataset "kriegeskorte92"
 local monkey, human = brains[1], brains[2]
-rs.report("Monkey against human IT (published: r = 0.49)", rs.permutation_test { monkey, human, seed = seed })
+rs.report("Dissimilarity matrices, as in Figure 2.15 of Townsend (2023)", rs.plot.rdm(brains))
+local test = rs.permutation_test { monkey, human, seed = seed }
+rs.report("Monkey against human IT (published: r = 0.49)", test)
+rs.report("The same with the images shuffled", rs.plot.null(test))
 rs.report("Over other such images", rs.bootstrap { monkey, human, over = "points", seed = seed })
 
 -- Ekman (1954) had people rate the likeness of 14 lights, from 434 to 674 nm. The ratings were compared with a
@@ -23,3 +26,4 @@ rs.report(
   "The circle's lead",
   rs.bootstrap { ratings, circle, minus = { ratings, line }, over = "points", seed = seed }
 )
+rs.report("The lights, placed by their ratings", rs.plot.space(ratings))

@@ -30,7 +30,7 @@ for i, spaces in ipairs { trained, untrained } do
   agreement:add { name, #spaces, "hue circle", round.mean, round.low, round.high }
 end
 rs.report(("Agreement of the centres, of %d networks"):format(#nets), agreement)
-rs.report("With the other networks, by width", rs.compare({ trained }):by "hidden")
+rs.report("Between widths", rs.plot.comparison(rs.compare { trained }, { by = "hidden", range = { 0, 1 } }))
 rs.report(
   "With each network's own prototypes",
   rs.measure(nets, function(net)

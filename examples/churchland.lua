@@ -1,17 +1,18 @@
 -- Does Churchland's measure of likeness agree with the correlation of distances? (Townsend 2023, Appendix 2)
+-- Needs the data sets munsell-61, munsell-421, cafe and yale.
 local rs = require "repspace"
 local seed = tonumber(arg[1]) or 1
 
 -- Four arrangements of the points A to D, like those of Table 2.1, whose coordinates are not published.
 -- The second stretches the first, the third puts A nearest to D, and the fourth is the first turned and doubled.
-local shapes = {}
+local shapes, corners = {}, { "A", "B", "C", "D" }
 for i, points in ipairs {
   { { 0, 0 }, { 2, 0 }, { 1, 3 }, { 4, 3 } },
   { { 0, 0 }, { 3, 0 }, { 0, 3 }, { 4, 4 } },
   { { 0, 0 }, { 4, 2 }, { 1, 3 }, { 2, 0 } },
   { { 0, 0 }, { 0, 4 }, { -6, 2 }, { -6, 8 } },
 } do
-  shapes[i] = rs.space(points, { ids = { "A", "B", "C", "D" }, name = "shape " .. i })
+  shapes[i] = rs.space(points, { ids = corners, labels = corners, name = "shape " .. i })
 end
 local by_shape = rs.table { columns = { "shapes", "Churchland", "Pearson", "Pearson in Table 2.1" }, digits = 2 }
 for _, pair in ipairs { { 1, 2, 0.7438 }, { 1, 3, -0.3303 }, { 1, 4, 1 }, { 2, 3, -0.2759 } } do
@@ -20,13 +21,14 @@ for _, pair in ipairs { { 1, 2, 0.7438 }, { 1, 3, -0.3303 }, { 1, 4, 1 }, { 2, 3
   by_shape:add { pair[1] .. " and " .. pair[2], churchland, rs.compare({ a, b }).mean, pair[3] }
 end
 rs.report("Four shapes", by_shape)
+rs.report("Figure 2.8: the shapes", rs.plot.space(shapes, { join = true }))
 
 -- Table A2: each row's layers and level, then its published score for each group of networks.
 local groups = {
-  { data = "munsell-61", target = "hue", scale = "none" },
-  { data = "munsell-421", target = "hue", scale = "none" },
-  { data = "cafe", target = "person", scale = "range" },
-  { data = "yale", target = "person", scale = "range" },
+  { data = "munsell-61", target = "hue", scale = "none", accuracy = { 99.93, 99.53 } },
+  { data = "munsell-421", target = "hue", scale = "none", accuracy = { 98.52, 96.88 } },
+  { data = "cafe", target = "person", scale = "range", accuracy = { 99.61, 97.62 } },
+  { data = "yale", target = "person", scale = "range", accuracy = { 98.96, 94.96 } },
 }
 local rows = {
   { "input", "hidden", "all", { 0.7449, 0.7236, 0.8717, 0.8706 } },
@@ -62,5 +64,14 @@ for column, group in ipairs(groups) do
     scores:add { first .. " with " .. second, level, score.mean, row[4][column] }
   end
   rs.report("Table A2: " .. group.data, scores)
+  local accuracy = rs.table { columns = { "samples", "accuracy, %", "published" }, digits = 2 }
+  for i, part in ipairs { "all", "test" } do
+    accuracy:add { part, 100 * nets:mean("accuracy." .. part), group.accuracy[i] }
+  end
+  rs.report("Its accuracy", accuracy)
   rs.report("Its hidden prototypes by Pearson's r", rs.compare({ layers.hidden, level = "prototypes" }).mean)
+
+  -- Churchland pictures two networks' prototypes as the corners of solids, and asks whether they have one shape.
+  local solids = rs.plot.space({ nets[#nets - 1], nets[#nets] }, { dimensions = 3, join = true, points = false })
+  rs.report("Figure 2.7: the hypersolids of two of its networks", solids)
 end

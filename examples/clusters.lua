@@ -14,6 +14,8 @@ local narrow = rs.content_clusters(nets[1], { samples = "train" })
 local wide = rs.content_clusters(nets[2], { samples = "train" })
 rs.report("Clusters of the 3-unit network", narrow)
 rs.report("Clusters of the 12-unit network", wide)
+rs.report("Figure 3.1: the 3-unit network's states, in their polytopes", rs.plot.polytopes(nets[1]))
+rs.report("The trees that were cut", rs.plot.dendrogram { narrow.tree, wide.tree, height = 4 })
 
 -- The claim: a network generalises because a new sample falls in an old cluster.
 local unseen = chips:subset(nets[2].split.test)
@@ -34,15 +36,18 @@ rs.report(
 -- The claim: networks of different widths can have the same clusters, as those hold the same samples.
 rs.report("Clusters of the 3-unit network that the 12-unit one shares", narrow:shared(wide))
 
--- The same was asked of thirty more networks, with one cluster for each hue and with four.
+-- The same was asked of thirty more networks, with from one to eight clusters for each hue.
 local many = nets:with { hidden = { 4, 8, 16 }, repeats = 10 }
-for _, count in ipairs { 5, 20 } do
-  local in_pure_clusters = rs.measure(many, function(net)
+local inside = rs.table { columns = { "clusters", "fraction inside", "low", "high" } }
+for _, count in ipairs { 5, 10, 20, 40 } do
+  local fraction = rs.measure(many, function(net)
     local pure, all = 0, 0
     for _, cluster in ipairs(rs.content_clusters(net, { count = count })) do
       pure, all = pure + (cluster.inside and cluster.count or 0), all + cluster.count
     end
-    return { fraction = pure / all }
+    return pure / all
   end)
-  rs.report(("Chips in a cluster that lies inside their polytope, of %d clusters"):format(count), in_pure_clusters)
+  inside:add { count, fraction.mean, fraction.low, fraction.high }
 end
+rs.report("Chips in a cluster that lies inside their polytope", inside)
+rs.report("By the number of clusters", rs.plot.lines(inside, { y = "fraction inside" }))

@@ -16,6 +16,10 @@ for _, bands in ipairs { 61, 421 } do
     local group = { name = task .. " " .. bands, task = task, chips = chips, nets = nets, hidden = nets:spaces() }
     groups[#groups + 1], by_name[group.name] = group, group
   end
+  local red = chips:subset(function(chip) return chip.id == "5R 5/6" end).inputs:t()
+  local wavelengths = bands == 61 and rs.range(400, 700, 5) or rs.range(380, 800)
+  local spectrum = rs.plot.lines(wavelengths, red, { x_label = "wavelength (nm)", y_label = "reflectance" })
+  rs.report(("Figure 3.%d: the chip 5R 5/6 in %d bands"):format(bands == 61 and 13 or 14, bands), spectrum)
 end
 
 -- Reports a table with a row for each case and a pair of columns for each measure: ours, then the thesis's.
@@ -39,6 +43,12 @@ report("Table 3.1: accuracy, %", groups, { "all", "test" }, {
   { 99.91, 98.40, 89.54, 98.52, 99.95, 92.21 },
   { 99.44, 97.41, 80.91, 96.88, 99.84, 87.40 },
 }, function(group, part) return 100 * group.nets:mean("accuracy." .. part) end)
+
+-- Hidden spaces of two and three units can be drawn as they are.
+local hues = by_name["hue 61"].nets
+local narrow = hues:where(function(net) return net.hidden <= 3 and net.repetition <= 2 end)
+rs.report("Figure 3.8: hidden states crowd at the edges", rs.plot.space(narrow, { prototypes = false }))
+rs.report("Figure 3.18: the hues' prototypes", rs.plot.space({ hues[1], hues[2] }, { join = "ring" }))
 
 -- Spaces were compared by the correlation of the distances between their points.
 report("Table 3.2: hidden spaces with their inputs", groups, LEVELS, {
@@ -77,17 +87,33 @@ report("Table 3.5: across data sets", across_sets, LEVELS, {
 }, function(pair, level) return rs.compare({ pair[1], pair[2], level = level, overlap = true }).mean end)
 
 -- In the world, hues lie on a circle, and values and chromas on lines.
+local function structure(group)
+  local shape = group.task == "hue" and rs.structure.circle or rs.structure.line
+  return shape(group.chips.categories[group.task])
+end
+local structures = {}
+for i, task in ipairs(TASKS) do
+  structures[i] = rs.plot.space(structure(groups[i]), { title = task })
+end
+rs.report("Figure 3.17: the target structures", rs.plot.grid(structures, { columns = 3, legend = false }))
 report("Table 3.6: prototypes with the target structure", groups, { "prototypes" }, {
   { 0.89, 0.95, 0.94, 0.97, 0.97, 0.97 },
-}, function(group, level)
-  local structure = group.task == "hue" and rs.structure.circle or rs.structure.line
-  return rs.compare({ group.hidden, structure(group.chips.categories[group.task]), level = level }).mean
-end)
+}, function(group, level) return rs.compare({ group.hidden, structure(group), level = level }).mean end)
 
-report("Table A3.2: hidden spaces with the Munsell solid", groups, LEVELS, {
-  { 0.66, 0.16, 0.76, 0.62, 0.15, 0.66 },
-  { 0.85, 0.95, 0.79, 0.94, 0.95, 0.67 },
-  { 0.54, 0.43, 0.78, 0.49, 0.48, 0.72 },
-}, function(group, level)
-  return rs.compare({ group.hidden, rs.structure.munsell_solid(group.chips), level = level, label = group.task }).mean
-end)
+rs.report(
+  "Figure A3.2: the Munsell solid",
+  rs.plot.space(rs.structure.munsell_solid(groups[4].chips), { label = "hue" })
+)
+report(
+  "Table A3.2: hidden spaces with the Munsell solid",
+  groups,
+  LEVELS,
+  {
+    { 0.66, 0.16, 0.76, 0.62, 0.15, 0.66 },
+    { 0.85, 0.95, 0.79, 0.94, 0.95, 0.67 },
+    { 0.54, 0.43, 0.78, 0.49, 0.48, 0.72 },
+  },
+  function(group, level)
+    return rs.compare({ group.hidden, rs.structure.munsell_solid(group.chips), level = level, label = group.task }).mean
+  end
+)

@@ -11,3 +11,16 @@ local net = rs.series({ data = chips, target = "hue", hidden = 2, scale = "none"
 local coverage = rs.coverage(net, { count = 1000000, range = { 0, 1 }, seed = seed })
 rs.report("Coverage (published: the states span the space, but crowd at its boundary)", coverage)
 rs.report("Fraction at the edge (evenly spread states would give 0.1)", coverage.edge)
+
+local panels = {}
+for i, count in ipairs { 100, 1000, 10000, 100000 } do
+  local states = coverage.space.points:slice(rs.range(1, count))
+  panels[i] = rs.plot.scatter(states, {
+    title = count .. " inputs",
+    x_label = "unit 1",
+    y_label = "unit 2",
+    x_range = { -1.05, 1.05 },
+    y_range = { -1.05, 1.05 },
+  })
+end
+rs.report("Figure 3.10: the hidden states of random inputs", rs.plot.grid(panels))

@@ -5,7 +5,9 @@ local seed = tonumber(arg[1]) or 1
 
 -- Six people saw eight kinds of object. Each one's labels were hidden in turn, and the labelling was chosen
 -- whose dissimilarities correlate best with the mean of the other five's.
-local brains = rs.decode { rs.dataset "haxby", seed = seed }
+local subjects = rs.dataset "haxby"
+rs.report("Each subject's dissimilarities", rs.plot.rdm(subjects))
+local brains = rs.decode { subjects, seed = seed }
 rs.report("Subjects", brains:table())
 rs.report("Brains (published: 44 of 48)", brains)
 

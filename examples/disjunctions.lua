@@ -22,16 +22,18 @@ local disjunctive = rs.measure(nets, function(net)
   end
   return { disjunctive = sets / visited, accuracy = net.accuracy.test }
 end)
-rs.report("The fraction of polytopes that are disjunctive", disjunctive:by("hidden", "disjunctive"))
+local by_width = rs.report("The fraction of polytopes that are disjunctive", disjunctive:by("hidden", "disjunctive"))
+rs.report("Disjunctions by width", rs.plot.bars(by_width, { y = "disjunctive", x_label = "hidden units" }))
 
 -- Few samples show information where there is none, so content is tested by permutation.
 -- These networks learned 200 images: one with their own labels, and one with the labels shuffled.
 local few = digits:subset(rs.range(1, 200))
 local shuffled = few:with_label("digit", rs.random(seed):shuffle(few.labels.digit))
+local nulls = {}
 for i, data in ipairs { few, shuffled } do
+  local labels = i == 1 and "True labels" or "Shuffled labels"
   local net = rs.series({ data = data, target = "digit", hidden = 10, split = { 0.7, 0, 0.3 }, seed = seed })[1]
-  rs.report(
-    i == 1 and "True labels, on unseen images" or "Shuffled labels, on unseen images",
-    rs.polytopes(net):test { seed = seed }
-  )
+  local test = rs.report(labels .. ", on unseen images", rs.polytopes(net):test { seed = seed })
+  nulls[i] = rs.plot.null(test, { title = labels })
 end
+rs.report("Information beside chance", rs.plot.grid(nulls))

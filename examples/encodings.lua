@@ -1,5 +1,6 @@
 -- Do networks that are given colours in different codes come to the same geometry?
 -- (Laakso and Cottrell 2000, as told in Townsend 2023, section 2.3.) The thesis gives only the codes' sizes.
+-- Needs the data set munsell-61.
 local rs = require "repspace"
 local seed = tonumber(arg[1]) or 1
 
@@ -30,6 +31,8 @@ for _, code in ipairs(codes) do
   first:add { code.name, code.inputs.cols, nets:mean "accuracy.all", agreement, "> 0.9", with_input, 0.2, across }
 end
 rs.report("Experiment 1 (published: every code agrees with the others but the sequential one)", first)
+local pair = { of_real[1]:space():prototypes(), of_real[2]:space():prototypes() }
+rs.report("Figure 2.2: how two networks of the real code group the hues", rs.plot.dendrogram(pair))
 
 -- Experiment 2: one to ten hidden units on two of the codes, and then ten more networks of five units.
 local by_width = rs.table { columns = { "code", "hidden", "accuracy", "with the others", "with input" }, digits = 2 }
@@ -46,4 +49,5 @@ for _, code in ipairs { real, sequential } do
   second:add { code.name, "ten of 5 units", rs.compare({ train(code, { hidden = 5, repeats = 10 }) }).mean, 0.93 }
 end
 rs.report("Experiment 2, by width (published: three units are the least that learn)", by_width)
+rs.report("Agreement by width", rs.plot.lines(by_width, { x = "hidden", y = "with the others", by = "code" }))
 rs.report("Experiment 2", second)

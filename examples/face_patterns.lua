@@ -1,4 +1,4 @@
--- What does a face network take each person to look like?
+-- What does a face network take each person to look like? Needs the data set cafe.
 local rs = require "repspace"
 local seed = tonumber(arg[1]) or 1
 
@@ -10,5 +10,6 @@ rs.report("Filters", rs.match_means(nets, { of = "filters" }):by "hidden")
 rs.report("Patterns", rs.match_means(nets, { of = "patterns" }):by "hidden")
 rs.report("Patterns, untrained", rs.match_means(nets:untrained(), { of = "patterns" }):by "hidden")
 
--- Each point of this space is an image.
-rs.report("One network's patterns", rs.patterns(nets[#nets]))
+-- Filters and patterns are images.
+rs.report("One 80-unit network's filters", rs.plot.images(rs.filters(nets[#nets])))
+rs.report("Its patterns", rs.plot.images(rs.patterns(nets[#nets])))

@@ -15,3 +15,4 @@ for _, width in ipairs { 5, 10, 20, 40, 80, 160, 320, 640 } do
   end
 end
 rs.report("Agreement about prototypes, with 95% intervals over networks", results)
+rs.report("By width", rs.plot.lines(results, { by = "control", log = "x", x_label = "hidden units", y_label = "r" }))

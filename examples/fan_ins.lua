@@ -1,5 +1,6 @@
 -- Do the weights into hidden units resemble the colours that a network names?
 -- (O'Brien and Opie 2006; Townsend 2023, section 4.1.) The sources show plots, and give no correlations.
+-- Needs the data set munsell-61.
 local rs = require "repspace"
 local seed = tonumber(arg[1]) or 1
 
@@ -18,6 +19,8 @@ rs.report("Between weight matrices (published: randomly distributed)", rs.compar
 local as_published = { centre = false }
 rs.report("Three hues, one network (published: a fan-in is like each hue)", rs.match_means(small[1], as_published))
 rs.report("Three hues, all networks", rs.match_means(small, as_published))
+local spectra = { x_label = "wavelength (nm)" }
+rs.report("Figure 4.1: three hues and three units", rs.plot.fan_ins(small[1], spectra))
 
 -- Five hues, at other widths. More units give more chances of a match, so untrained networks are the control.
 local nets = train(five, { 2, 3, 4, 5, 25 })
@@ -27,3 +30,8 @@ rs.report(
 )
 rs.report("Five hues, untrained", rs.match_means(nets:untrained(), as_published):by "hidden")
 rs.report("Five hues, against each mean less the grand mean", rs.match_means(nets):by "hidden")
+
+local of_five = nets:where(function(net) return net.hidden == 5 and net.repetition <= 2 end)
+local others = nets:where(function(net) return net.hidden ~= 5 and net.repetition == 1 end)
+rs.report("Figure 4.2: five hues and five units", rs.plot.fan_ins(of_five, spectra))
+rs.report("Figures 4.3 and 4.4: five hues at other widths", rs.plot.fan_ins(others, spectra))

@@ -18,6 +18,9 @@ end
 -- Each network's hue prototypes were compared with evenly spaced points on a circle.
 local circle = rs.structure.circle(chips.categories.hue)
 rs.report("Resemblance to the hue circle", rs.compare { nets, circle, level = "prototypes" })
+rs.report("One network's hidden space", rs.plot.space(nets[#nets], { align = circle, join = "ring" }))
 
 -- The same was done for the spectra themselves, the untrained networks, and networks trained on shuffled labels.
-rs.report("How much of it was learned", rs.controls { nets, circle, level = "prototypes" })
+local controls = rs.controls { nets, circle, level = "prototypes" }
+rs.report("How much of it was learned", controls)
+rs.report("The circle beside its controls", rs.plot.by(controls, "hidden"))

@@ -19,3 +19,7 @@ for _, epoch in ipairs(epochs) do
   results:add { epoch, now:mean "accuracy.all", fit.mean, fit.low, fit.high }
 end
 rs.report("Resemblance to the hue circle over training, with 95% intervals over networks", results)
+
+local resemblance = rs.plot.bars(results, { y = "mean", y_label = "r with the circle", y_range = { 0, 1 } })
+local accuracy = rs.plot.bars(epochs, results:column "accuracy", { x_label = "epoch", y_label = "accuracy" })
+rs.report("The circle and the naming", rs.plot.grid { resemblance, accuracy })

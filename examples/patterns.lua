@@ -17,6 +17,9 @@ for _, reading in ipairs { "fan_ins", "filters", "patterns" } do
 end
 rs.report("Likeness to the hues' mean spectra", likeness)
 rs.report("Patterns, by width", rs.match_means(nets, { of = "patterns" }):by "hidden")
+local widest = nets[#nets]
+local readings = { widest, rs.filters(widest), rs.patterns(widest), x_label = "wavelength (nm)" }
+rs.report("The three readings of a 25-unit network", rs.plot.fan_ins(readings))
 
 -- Filters and patterns have one point for each hue whatever the width, so any two networks can be compared.
 rs.report("Filters, between networks", rs.compare_weights(nets, { of = "filters" }))
@@ -27,3 +30,4 @@ local digits = rs.dataset "digits"
 local deep =
   rs.series { data = digits, target = "digit", hidden = { { 20, 10 } }, activation = "relu", repeats = 5, seed = seed }
 rs.report("Patterns of two-layer ReLU networks, against the mean digits", rs.match_means(deep, { of = "patterns" }))
+rs.report("What one of them takes each digit to look like", rs.plot.images(rs.patterns(deep[1])))

@@ -1,6 +1,17 @@
 -- Does each region of hidden space carry information about the class that it signals? (Azhar 2016)
+-- Needs the data set spectf.
 local rs = require "repspace"
 local seed = tonumber(arg[1]) or 1
+
+-- The toy network has two hidden units, whose weights to the output are 2 and 3, and a bias of 0.3.
+-- Its states are not published; these are made to have the joint table below.
+local units = rs.matrix {
+  { -0.8, -0.6, -0.1, 0.4, -0.4, -0.5, 0.2, 0.7, 0.8, 0.1 },
+  { -0.6, 0.0, -0.7, -0.8, -0.3, 0.8, 0.2, 0.9, -0.1, 0.7 },
+}
+local states = rs.space(units:t(), { labels = { "x1", "x1", "x1", "x1", "x2", "x2", "x2", "x2", "x2", "x2" } })
+local toy = rs.polytopes(states, { weights = { { 2 }, { 3 } }, biases = { 0.3 }, box = { -1, 1 } })
+rs.report("Figure 2: the toy network's polytopes", rs.plot.polytopes(toy))
 
 -- The four worked tables: rows are classes and columns are polytopes.
 local worked = rs.table { columns = { "table", "class", "polytope", "share", "published" } }
@@ -57,6 +68,16 @@ local function study(accept)
 end
 rs.report("With no retraining", study())
 rs.report("Retrained until they learn (published: all 420 learn, and have the right content)", study(learned))
+
+-- Figures 4 to 9 show all twenty networks of two units and of three, for the sum of five inputs and both real tasks.
+local figure = 4
+for _, task in ipairs { tasks[1], tasks[6], tasks[7] } do
+  for hidden = 2, 3 do
+    local twenty = task.nets:where(function(net) return net.hidden == hidden end)
+    rs.report(("Figure %d: %s, %d units"):format(figure, task.data.name, hidden), rs.plot.polytopes(twenty))
+    figure = figure + 1
+  end
+end
 
 -- Content survives misclassification, and the disjunction of all classes says nothing.
 local regions = rs.polytopes(tasks[7].nets[1])

@@ -22,11 +22,14 @@ local variants = {
 }
 
 -- Each variant's prototypes were compared with the circle, beside those of the same networks before training.
-local results = rs.table { columns = { "recipe", "test accuracy", "mean", "low", "high", "untrained" } }
+local results = rs.table { columns = { "recipe", "networks", "test accuracy", "mean", "low", "high" } }
 for _, variant in ipairs(variants) do
   local trained = nets:with(variant[2])
-  local fit = rs.bootstrap { trained:spaces(variant.layer), circle, level = "prototypes", seed = seed }
-  local before = rs.compare { trained:untrained():spaces(variant.layer), circle, level = "prototypes" }
-  results:add { variant[1], trained:mean "accuracy.test", fit.mean, fit.low, fit.high, before.mean }
+  for i, series in ipairs { trained, trained:untrained() } do
+    local fit = rs.bootstrap { series:spaces(variant.layer), circle, level = "prototypes", seed = seed }
+    local state = i == 1 and "trained" or "untrained"
+    results:add { variant[1], state, series:mean "accuracy.test", fit.mean, fit.low, fit.high }
+  end
 end
 rs.report("Resemblance to the hue circle, with 95% intervals over networks", results)
+rs.report("By recipe", rs.plot.bars(results, { y = "mean", by = "networks", y_label = "r with the circle" }))

@@ -57,6 +57,13 @@ describe("changing hidden states", function()
     assert.same({ 0, 1, 0 }, lists.pick(walk:where({ class = "c" }):table():column "chosen", { 1, 3, 5 }))
   end)
 
+  it("keeps the intervals of softmax outputs between 0 and 1", function()
+    local nets = rs.series { data = rs.dataset "munsell", target = "hue", hidden = 3, repeats = 2, epochs = 30 }
+    local outputs = rs.walk(nets, { from = "R", to = "Y", steps = 4 }):table()
+    assert.equal(0, math.min(table.unpack(outputs:column "low")))
+    assert.equal(1, math.max(table.unpack(outputs:column "high")))
+  end)
+
   it("gives a trained network's own accuracy when nothing changes, in any layer", function()
     local deep = rs.series({ data = rs.dataset "sonar", target = "class", hidden = { { 5, 3 } }, output = "tanh" })[1]
     local function same(states) return states end

@@ -11,7 +11,7 @@ local text = require "repspace.base.text"
 
 local M = {}
 
-local KINDS = { accuracy = "fraction", intact = "fraction", variance = "fraction", chosen = "fraction" }
+local KINDS = { accuracy = "fraction", intact = "fraction", variance = "fraction" }
 
 ---@class rs.InterventionOptions
 ---@field layer? integer # the hidden layer to change; default the last
@@ -281,14 +281,16 @@ function M.walk(source, options)
   local chosen =
     check.options(options, { from = none, to = none, steps = 20, layer = "hidden", target = none, label = none })
   local steps, rows = check.integer("steps", chosen.steps, 1, 10000), {}
+  local kinds = { chosen = "fraction", output = "fraction" }
   for _, net in ipairs(networks.list(source)) do
     walk_one(net, chosen, matrix.column(lists.range(0, steps)) / steps, rows)
+    if net.output ~= "softmax" then kinds.output = nil end
   end
   return measurements.new {
     title = ("outputs from %s to %s"):format(chosen.from, chosen.to),
     keys = { "position", "class" },
     measures = { "output", "chosen" },
-    kinds = KINDS,
+    kinds = kinds,
     rows = rows,
   }
 end
