@@ -23,4 +23,4 @@ rs.report("One network's hidden space", rs.plot.space(nets[#nets], { align = cir
 -- The same was done for the spectra themselves, the untrained networks, and networks trained on shuffled labels.
 local controls = rs.controls { nets, circle, level = "prototypes" }
 rs.report("How much of it was learned", controls)
-rs.report("The circle beside its controls", rs.plot.by(controls, "hidden"))
+rs.report("The circle beside its controls", rs.plot.bars(controls:table(), { y_label = "r with the circle" }))

@@ -1,4 +1,5 @@
--- Remakes the images here: runs the examples, and saves one figure that each reports. face_widths needs the data set cafe.
+-- Remakes the images here: runs the examples, and saves one figure that each reports.
+-- Needs the data set cafe, for face_widths.
 -- usage: repspace docs/images/findings/make.lua [EXAMPLE...]
 local rs = require "repspace"
 local here = arg[0]:match "^(.*)/" or "."
