@@ -7,11 +7,16 @@
 
 void rs_pairing_complete(const rs_pairing *p, double *scores) {
     enum { BAND = 16 }; /* So that each column is read in runs. */
-    for (size_t band = 0; band < p->first && (p->single || p->paired); band += BAND)
-        for (size_t j = 0; j < p->second; j++)
-            for (size_t i = band; i < rs_min(band + BAND, p->first); i++)
+    if (!p->single && !p->paired)
+        return;
+#pragma omp parallel for schedule(dynamic) if (p->first * p->second > 4 * (size_t)RS_PARALLEL_SIZE)
+    for (size_t band = 0; band < p->first; band += BAND) {
+        size_t end = rs_min(band + BAND, p->first);
+        for (size_t j = 0; j < (p->paired ? p->second : end); j++)
+            for (size_t i = band; i < end; i++)
                 if (!rs_pair_wanted(p, i, j))
                     scores[i * p->second + j] = p->paired ? NAN : scores[j * p->second + i];
+    }
 }
 
 double rs_pairing_work(const rs_pairing *pairing) {

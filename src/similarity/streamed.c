@@ -24,7 +24,7 @@ typedef struct {
     member *members;
     size_t points, side, strips; /* A piece is a square tile, or a strip of one. */
     rs_sweep sweep;
-    double *own;
+    double *own, *scores;
     rs_arena arena;
 } stream;
 
@@ -124,7 +124,7 @@ static void close_stream(stream *s) {
     rs_arena_release(&s->arena);
 }
 
-static double inner_product(const stream *s, size_t a, size_t b, double shifted) {
+static inline double inner_product(const stream *s, size_t a, size_t b, double shifted) {
     const double *u = s->own + a * s->sweep.own, *v = s->own + b * s->sweep.own;
     double rows =
         s->product.rows != 0 ? rs_sums_kernels()->dot(u + ROW_SUMS, v + ROW_SUMS, s->sweep.own - ROW_SUMS) : 0;
@@ -146,21 +146,28 @@ static void find_length(stream *s, size_t index) {
 
 static double clamp(double x, double low, double high) { return x < low ? low : x > high ? high : x; }
 
+static rs_status finish_cosines(void *context, size_t i) {
+    const stream *s = context;
+    const rs_pairing *p = s->pairing;
+    double *scores = s->scores + i * p->second;
+    for (size_t j = p->single || p->paired ? i : 0; j < (p->paired ? i + 1 : p->second); j++) {
+        size_t other = rs_second_start(p) + j;
+        double lengths = s->members[i].squared_length * s->members[other].squared_length;
+        scores[j] = clamp(inner_product(s, i, other, scores[j]) / sqrt(lengths), -1, 1);
+    }
+    return RS_OK;
+}
+
 rs_status rs_score_cosines(const rs_pairing *p, rs_inner_product product, double *scores) {
-    stream s = {.pairing = p, .product = product};
+    stream s = {.pairing = p, .product = product, .scores = scores};
     rs_status status = open_stream(&s);
     s.sweep.meet = rs_sums_kernels()->products;
     if (status == RS_OK)
         status = rs_sweep_run(&s.sweep, scores, s.own);
     for (size_t k = 0; status == RS_OK && k < rs_member_count(p); k++)
         find_length(&s, k);
-    for (size_t i = 0; status == RS_OK && i < p->first; i++, status = rs_cancel_status())
-        for (size_t j = 0, other = rs_second_start(p); j < p->second; j++, other++) {
-            double *score = &scores[i * p->second + j];
-            double lengths = s.members[i].squared_length * s.members[other].squared_length;
-            if (rs_pair_wanted(p, i, j))
-                *score = clamp(inner_product(&s, i, other, *score) / sqrt(lengths), -1, 1);
-        }
+    if (status == RS_OK)
+        status = rs_each(p->first, p->first * p->second > RS_PARALLEL_SIZE, finish_cosines, &s);
     close_stream(&s);
     return status;
 }

@@ -78,7 +78,9 @@ static void add(double *restrict to, const double *restrict from, size_t count) 
 
 rs_status rs_sweep_run(const rs_sweep *sweep, double *pairs, double *own) {
     const rs_pairing *p = sweep->pairing;
-    schedule s = {sweep, .block = p->paired ? 1 : BLOCK, .pairs = pairs, .own = own};
+    /* Each block makes its vectors anew, which outweighs the cache when they are short. */
+    size_t block = sweep->pieces <= 2 ? 3 * BLOCK : BLOCK;
+    schedule s = {sweep, .block = p->paired ? 1 : block, .pairs = pairs, .own = own};
     s.across = p->paired ? 1 : rs_blocks(p->second, s.block);
     s.blocks = rs_blocks(p->first, s.block) * s.across;
     s.pair_sums = sweep->meet ? p->first * p->second : 0;

@@ -49,6 +49,14 @@ function M.is_worth_storing(source, points)
   return source.metric ~= "stored" and source.numbers.cols >= math.max(64, points / 8)
 end
 
+---The same pairing, made ready for a measure that reads each distance twice.
+---@param pairing rs.Pairing
+---@param points integer
+---@return rs.Pairing
+function M.for_rereading(pairing, points)
+  return M.map(pairing, function(source) return M.is_worth_storing(source, points) and M.stored(source) or source end)
+end
+
 ---Each source's frame, or false if its points are all the same.
 ---@param pairing rs.Pairing
 ---@return (rs.Frame|false)[]

@@ -1,4 +1,5 @@
 -- Churchland's measure: one less the mean of |u - cv| / (u + cv) over the pairs of points.
+local pairings = require "repspace.similarity.pairing"
 local scores = require "repspace.core.scores"
 
 ---@param scaled boolean # whether c brings the two RDMs to the same sum, or is 1
@@ -9,7 +10,7 @@ local function churchland(scaled)
     passes = 2,
     least = scaled and 3 or 2,
     undefined = "a space's distances are all 0, or one is negative",
-    score = function(pairing) return scores.churchland(pairing, scaled) end,
+    score = function(pairing, n) return scores.churchland(pairings.for_rereading(pairing, n), scaled) end,
   }
 end
 

@@ -11,9 +11,7 @@ return {
     -- With one point fewer, every other point would be a neighbour, and every score 1.
     check = function(settings) return check.integer("k", settings.k, 1, 1 << 31) + 2 end,
     score = function(pairing, n, settings)
-      -- The search reads each distance twice.
-      local function keep(source) return pairings.is_worth_storing(source, n) and pairings.stored(source) or source end
-      return scores.neighbours(pairings.map(pairing, keep), settings.k)
+      return scores.neighbours(pairings.for_rereading(pairing, n), settings.k)
     end,
   },
 }
