@@ -9,6 +9,13 @@ local M = {}
 ---@return rs.Matrix vectors # one in each row
 function M.eigen(a, count, values_only) end
 
+---The fewest of the largest eigenvalues that hold a share of their sum.
+---@param a rs.Matrix # symmetric
+---@param share number
+---@return rs.Matrix values # one row
+---@return rs.Matrix vectors # one in each row
+function M.leading(a, share) end
+
 ---The thin singular value decomposition, largest first.
 ---@param a rs.Matrix
 ---@param values_only? boolean

@@ -59,6 +59,18 @@ static int factor_solve(lua_State *L) {
     return result_if_definite(L, rs_factor_solve(a, b, rs_push_matrix(L, b->rows, b->cols)));
 }
 
+static int factor_leading(lua_State *L) {
+    const rs_matrix *a = check_square(L, 1);
+    double share = luaL_checknumber(L, 2);
+    rs_matrix all = {a->rows, a->rows, rs_push_scratch(L, rs_matrix_size(a) + a->rows, sizeof(double))};
+    rs_matrix values = {1, a->rows, all.data + rs_matrix_size(a)};
+    size_t count = 0;
+    rs_check_status(L, rs_factor_leading(a, share, values.data, &all, &count), NULL);
+    rs_matrix_select(&values, NULL, NULL, rs_push_matrix(L, 1, count));
+    rs_matrix_select(&all, NULL, NULL, rs_push_matrix(L, count, a->rows));
+    return 2;
+}
+
 static int factor_pivoted(lua_State *L) {
     const rs_matrix *a = check_square(L, 1);
     double tolerance = luaL_checknumber(L, 2);
@@ -74,9 +86,13 @@ static int factor_pivoted(lua_State *L) {
 }
 
 int luaopen_repspace_core_factor(lua_State *L) {
-    static const luaL_Reg functions[] = {{"eigen", factor_eigen},       {"svd", factor_svd},
-                                         {"cholesky", factor_cholesky}, {"solve", factor_solve},
-                                         {"pivoted", factor_pivoted},   {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"eigen", factor_eigen},
+                                         {"svd", factor_svd},
+                                         {"cholesky", factor_cholesky},
+                                         {"solve", factor_solve},
+                                         {"leading", factor_leading},
+                                         {"pivoted", factor_pivoted},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -120,6 +120,46 @@ rs_status rs_factor_eigen(const rs_matrix *a, size_t count, double *values, rs_m
                       : run((task){.routine = eigen, .a = a, .count = count, .values = values, .left = vectors});
 }
 
+/* How many of the last of some ascending values hold a share of their sum. */
+static size_t count_holding(const double *values, size_t n, double share) {
+    double left = 0;
+    for (size_t k = 0; k < n; k++)
+        left += share * values[k];
+    size_t count = 1;
+    while (count < n && (left -= values[n - count]) > 0)
+        count++;
+    return count;
+}
+
+/* The three steps of dsyevd, the last of them for the wanted vectors alone. */
+static rs_status leading(task *t) {
+    lapack_int n = (lapack_int)t->a->rows, real_count = n * n + 64 * n + 8192, integer_count = 5 * n + 3, info = 0;
+    double *a = copy_of_input(t), *vectors = rs_arena_take(&t->arena, rs_matrix_size(t->a), sizeof *vectors);
+    double *values = rs_arena_take(&t->arena, 3 * (size_t)n, sizeof *values);
+    double *reals = rs_arena_take(&t->arena, real_count, sizeof *reals);
+    lapack_int *integers = rs_arena_take(&t->arena, integer_count, sizeof *integers);
+    if (t->arena.failed)
+        return RS_NO_MEMORY;
+    double *beside = values + n, *reflectors = beside + n;
+    LAPACK_dsytrd("L", &n, a, &n, values, beside, reflectors, reals, &real_count, &info);
+    LAPACK_dstedc("I", &n, values, beside, vectors, &n, reals, &real_count, integers, &integer_count, &info);
+    if (info != 0)
+        return RS_NO_CONVERGENCE;
+    lapack_int count = (lapack_int)(*t->rank = count_holding(values, n, t->tolerance));
+    double *wanted = vectors + (size_t)(n - count) * n;
+    LAPACK_dormtr("L", "L", "N", &n, &count, a, &n, reflectors, wanted, &n, reals, &real_count, &info);
+    for (size_t k = 0, from = n - 1; k < *t->rank; k++, from--) {
+        t->values[k] = values[from];
+        memcpy(rs_matrix_row(t->left, k), vectors + from * n, n * sizeof *vectors);
+    }
+    return RS_OK;
+}
+
+rs_status rs_factor_leading(const rs_matrix *a, double share, double *values, rs_matrix *vectors, size_t *count) {
+    *count = 0;
+    return run((task){leading, a, values, .left = vectors, .count = a->rows, .rank = count, .tolerance = share});
+}
+
 static rs_status svd(task *t) {
     lapack_int m = (lapack_int)t->a->cols, n = (lapack_int)t->a->rows, k = (lapack_int)t->count;
     double *a = copy_of_input(t);

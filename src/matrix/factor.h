@@ -13,6 +13,10 @@ bool rs_factor_is_large(size_t rows, size_t cols);
  * `vectors` is NULL, or count x n with a unit vector in each row. */
 rs_status rs_factor_eigen(const rs_matrix *a, size_t count, double *values, rs_matrix *vectors);
 
+/* The fewest of the largest eigenvalues that hold `share` of their sum, with their vectors; only those vectors are
+ * worked out in full. `values` and `vectors` have room for all n. */
+rs_status rs_factor_leading(const rs_matrix *a, double share, double *values, rs_matrix *vectors, size_t *count);
+
 /* a = u diag(values) vt, largest first. With k the lesser side of `a`, `u` is rows x k and `vt` is k x cols;
  * pass NULL for both to get the values alone. */
 rs_status rs_factor_svd(const rs_matrix *a, double *values, rs_matrix *u, rs_matrix *vt);

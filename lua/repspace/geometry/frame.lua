@@ -101,15 +101,10 @@ end
 ---@return rs.Columns
 local function leading(frame, share)
   local wide = M.width(frame) > frame.count
-  local values, vectors = factor.eigen(wide and frames.gram(frames.points(frame)) or frames.product(frame, frame))
-  local variances, count, left = values:tolist(), 0, share * values:sum() * (1 - 1e-12)
-  repeat
-    count = count + 1
-    left = left - variances[count]
-  until left <= 0 or count == #variances
-  if variances[count] < variances[1] * least_trusted(frame, variances[1]) then return basis_by_svd(frame, count) end
-  vectors = vectors:slice(lists.range(1, count)):t()
-  return wide and as_they_are(vectors) or mixed(frame, vectors / first_columns(values, count):sqrt())
+  local gram = wide and frames.gram(frames.points(frame)) or frames.product(frame, frame)
+  local values, vectors = factor.leading(gram, share * (1 - 1e-12))
+  if values:min() < values:max() * least_trusted(frame, values:max()) then return basis_by_svd(frame, values.cols) end
+  return wide and as_they_are(vectors:t()) or mixed(frame, vectors:t() / values:sqrt())
 end
 
 ---Whether the points plainly span all the dimensions that so many points can. If not, they still may.

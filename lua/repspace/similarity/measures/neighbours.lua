@@ -10,8 +10,6 @@ return {
     options = { k = 3 },
     -- With one point fewer, every other point would be a neighbour, and every score 1.
     check = function(settings) return check.integer("k", settings.k, 1, 1 << 31) + 2 end,
-    score = function(pairing, n, settings)
-      return scores.neighbours(pairings.for_rereading(pairing, n), settings.k)
-    end,
+    score = function(pairing, n, settings) return scores.neighbours(pairings.for_rereading(pairing, n), settings.k) end,
   },
 }
