@@ -51,7 +51,7 @@ static rs_region region_of(const rs_matrix *m) {
 static rs_status run(task t) {
     if (rs_matrix_size(t.a) == 0)
         return RS_OK;
-    if (rs_matrix_size(t.a) > INT_MAX || (t.left && t.values && rs_min(t.a->rows, t.a->cols) > LONGEST_SHORT_SIDE))
+    if (rs_matrix_size(t.a) > INT_MAX || (t.values && t.left && rs_min(t.a->rows, t.a->cols) > LONGEST_SHORT_SIDE))
         return RS_NO_MEMORY;
     if (work_of(t.a->rows, t.a->cols) <= LONG || omp_in_parallel())
         return perform(&t);

@@ -111,8 +111,15 @@ end
 ---@param sides rs.Geometry[]
 ---@return rs.MatchedSide[]
 local function point_views(sides)
-  local by_label = labels_name_points(sides)
-  return lists.map(sides, function(side) return { geometry = side, names = by_label and side.labels or side.ids } end)
+  -- Row numbers that only count are no ids, until another file has them shuffled or thinned.
+  local by_index = #lists.filter(sides, function(side) return side.ids and side.ids == side.naming.index end) > 0
+  local by_label = not by_index and labels_name_points(sides)
+  return lists.map(
+    sides,
+    function(side)
+      return { geometry = side, names = by_label and side.labels or side.ids or by_index and side.naming.index or nil }
+    end
+  )
 end
 
 ---@param side rs.Geometry
