@@ -161,10 +161,12 @@ function M.fan_ins(source, options)
   local means = (given.label or inputs.label) and inputs:prototypes(given.label) or spaces.new(inputs.points:mean(1))
   local panels = lists.map(items, function(item)
     if class.kind(item) ~= "space" then return unit_panel(network_of(item), given) end
-    return space_panel(network_of(item).data, item, given, item.name, tostring(item.layer))
+    local title = item.name and ("%s of %s"):format(item.layer, item.name)
+    return space_panel(network_of(item).data, item, given, title, tostring(item.layer))
   end)
   table.insert(panels, 1, space_panel(first.data, means, given, "mean inputs", "input value"))
-  return grid.arrange(panels, given, { kind = "fan_ins", summary = "fan-ins of " .. text.count(#items, "network") })
+  local count = text.count(#lists.distinct(lists.map(items, network_of)), "network")
+  return grid.arrange(panels, given, { kind = "fan_ins", summary = "fan-ins of " .. count })
 end
 
 return M

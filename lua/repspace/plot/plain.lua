@@ -192,8 +192,10 @@ end
 ---@param parts table[]
 ---@param looks rs.plot.Look[]
 function M.paint_lines(panel, parts, looks)
+  -- A character has two colours, so there bands that cross would hide the lines.
+  local banded = #parts == 1 or not panel.canvas.cell
   for i, part in ipairs(parts) do
-    if part.low then draw_band(panel, part, looks[i].colour) end
+    if part.low and banded then draw_band(panel, part, looks[i].colour) end
   end
   for i, part in ipairs(parts) do
     local placed, look = panel:place(part.x, part.y), looks[i]

@@ -141,6 +141,8 @@ local function axes_of(scene, names)
       columns[#columns + 1] = scene[key] and scene[key]:slice(nil, k)
     end
     local axis = axes.around(columns, { label = name })
+    -- An axis with no name only pads a line out to a plane.
+    axis.hidden = name == "" and #names == 2 or nil
     -- Names beside the outermost points need room.
     local extra = (scene.ids or not scene.points) and (axis.high - axis.low) / 12 or 0
     axis.low, axis.high = axis.low - extra, axis.high + extra
