@@ -25,7 +25,7 @@ end
 -- A topic is a folder with an init.lua that returns public names.
 local topics = { "numbers", "results", "data", "geometry", "network", "similarity", "statistics", "content", "plot" }
 for _, topic in ipairs(topics) do
-  if package.preload["repspace." .. topic] then publish(require("repspace." .. topic), "rs.", rs) end
+  publish(require("repspace." .. topic), "rs.", rs)
 end
 
 return rs
