@@ -14,7 +14,7 @@ local lists = require "repspace.base.lists"
 local rs = require "repspace"
 
 local here = arg[0]:match "^(.*)/" or "."
-local SIZES, ENOUGH_SECONDS, MOST_RUNS = { "small", "usual", "large" }, 1, 20
+local SIZES, ENOUGH_SECONDS, MOST_RUNS = { "small", "usual", "large" }, 0.5, 20
 local binary = arg[-1]
 
 local function shell_words(words)
@@ -55,6 +55,7 @@ end
 
 local function run_case(topic, index, case, size_name, alone)
   local size = case.sizes[size_name]
+  if not size then return end
   local folder = os.tmpname()
   local _ <close> = setmetatable({}, { __close = function() os.execute(shell_words { "rm", "-rf", folder }) end })
   os.remove(folder)
@@ -62,13 +63,13 @@ local function run_case(topic, index, case, size_name, alone)
   if case.prepare then case.prepare(size, folder) end
   local settings = lists.map(lists.sorted_keys(size), function(key) return key .. "=" .. size[key] end)
   local ours, memory = measure({ binary, arg[0], "--child", topic, tostring(index), size_name, folder }, folder)
-  print(("%-28s %-6s %10.4f s %7.0f MB  %s"):format(case.name, size_name, ours, memory, table.concat(settings, " ")))
+  print(("%-28s %-6s %11.5f s %7.0f MB  %s"):format(case.name, size_name, ours, memory, table.concat(settings, " ")))
   for _, peer in ipairs(not alone and case.peers or {}) do
     local python = os.getenv "PYTHON" or "python3"
     local theirs, peak =
       measure({ python, "-B", here .. "/peers/run.py", topic, peer, folder, table.unpack(settings) }, folder)
     print(
-      theirs ~= 0 and ("  %-33s %10.4f s %7.0f MB  %.1f x"):format(peer, theirs, peak, theirs / ours)
+      theirs ~= 0 and ("  %-33s %11.5f s %7.0f MB  %.1f x"):format(peer, theirs, peak, theirs / ours)
         or "  " .. peer .. ": not run"
     )
   end
@@ -84,18 +85,24 @@ for i, word in ipairs(arg) do
   end
 end
 
-local topics = files.list(here .. "/cases")
+local topics, failures = files.list(here .. "/cases"), 0
 table.sort(topics)
 for _, file in ipairs(topics) do
   local topic = file:gsub("%.lua$", "")
   for index, case in ipairs(load_cases(topic)) do
-    local wanted = #patterns == 0 or #lists.filter(patterns, function(pattern) return case.name:find(pattern, 1, true) end) > 0
+    local wanted = #patterns == 0
+      or #lists.filter(patterns, function(pattern) return case.name:find(pattern, 1, true) end) > 0
     if wanted and case.data and not pcall(rs.dataset, case.data) then
       print(("%-28s skipped without the data set %s"):format(case.name, case.data))
     elseif wanted then
       for _, size_name in ipairs(#sizes > 0 and sizes or SIZES) do
-        if case.sizes[size_name] then run_case(topic, index, case, size_name, alone) end
+        local done, why = pcall(run_case, topic, index, case, size_name, alone)
+        if not done then
+          failures = failures + 1
+          print(("%-28s %-6s %s"):format(case.name, size_name, why))
+        end
       end
     end
   end
 end
+os.exit(failures == 0)

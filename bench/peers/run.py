@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-ENOUGH_SECONDS, MOST_RUNS = 1, 20
+ENOUGH_SECONDS, MOST_RUNS = 0.5, 20
 
 
 def value(text):
