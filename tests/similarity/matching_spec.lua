@@ -15,6 +15,20 @@ describe("matching", function()
     fails(function() rs.compare { line(A), line { 1, 2, 3, 4 } } end, "rs.compare", "3 points and another 4")
   end)
 
+  it("says when one side's ids go unused, or differ only in case", function()
+    local named = line(A, { ids = { "p", "q", "r" } })
+    assert.matches("matched by position", tostring(rs.compare { named, line(B) }))
+    assert.not_matches("position", tostring(rs.compare { named, named }))
+    fails(function() rs.compare { named, line(B, { ids = { "P", "Q", "R" } }) } end, "upper and lower case")
+  end)
+
+  it("refuses a metric for RDMs alone, and knows other tools' words", function()
+    fails(function() rs.compare { line(A):rdm(), line(B):rdm(), metric = "cityblock" } end, "has no effect")
+    near(0.5, rs.compare({ line(A):rdm(), line(B), metric = "cityblock" }).mean)
+    fails(function() rs.compare { line(A), line(B), method = "corr" } end, '"measure"')
+    fails(function() rs.compare { line(A), line(B), measure = "kendall" } end, '"tau_a"')
+  end)
+
   it("goes by id, for spaces and RDMs", function()
     local a, b = line(A, { ids = { "p", "q", "r" } }), line({ 3, 0, 2 }, { ids = { "r", "p", "q" } })
     near(0.5, rs.compare({ a, b }).mean)
@@ -93,11 +107,26 @@ describe("groups", function()
     near({ 2 / 3, math.sqrt(1 / 12), 3 }, { c.mean, c.sd, c.count })
     assert.same({ "a", "b", "space 3" }, c.row_names)
     near({ 0.75, 0.5, 0.75 }, c:by("name"):column "mean")
-    near(0.5, rs.compare({ { a, b }, { b, a }, paired = true }).mean)
+    near(0.5, rs.compare({ { a, b }, { line(B), a }, paired = true }).mean)
+    local namesakes = rs.compare { { a, b }, { b, a }, paired = true }
+    near(1, namesakes.mean)
+    assert.same({ "a", "b" }, namesakes.col_names)
     fails(function() rs.compare { { a, b }, a, paired = true } end, "2 and 1")
     fails(function() rs.compare { a } end, "nothing to compare")
     fails(function() rs.compare { a, b, a } end, "one list")
     fails(function() c:by "hidden" end, "c:by", '"hidden" of a is missing')
+  end)
+
+  it("of hundreds give the mean and spread of their pairs", function()
+    local members = {}
+    for i = 1, 900 do
+      members[i] = line(i % 2 == 0 and A or B)
+    end
+    local c, unlike = rs.compare { members }, 450 * 450 / (450 * 899)
+    near(
+      { 1 - unlike / 2, math.sqrt(unlike * (1 - unlike) / 4 * c.count / (c.count - 1)), 450 * 899 },
+      { c.mean, c.sd, c.count }
+    )
   end)
 
   it("leave out and name a pair that is undefined", function()

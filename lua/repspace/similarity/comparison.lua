@@ -31,6 +31,7 @@ local MOST_NAMED = 5
 ---@field size integer # how many points were matched; at level "prototypes", categories
 ---@field dropped integer # how many `overlap` left out
 ---@field categories? string[] # at level "within", those that were scored
+---@field package _by_position boolean
 ---@field package _once boolean # whether each pair is in the matrix twice, and counted once
 local Comparison = {}
 
@@ -128,6 +129,7 @@ function M.of(job)
     size = job.size,
     dropped = job.dropped,
     categories = job.block_names,
+    _by_position = job.by_position,
     _once = job.single and job.measure.symmetric,
   }, metatable) --[[@as rs.Comparison]]
   c.mean, c.sd, c.count, c.undefined = scoresheet.summary(c.matrix, c.counted)
@@ -137,11 +139,23 @@ function M.of(job)
   return c
 end
 
+---@param list rs.Geometry[]
+---@return boolean
+local function has_points(list)
+  return #lists.filter(list, function(side) return class.kind(side) ~= "rdm" end) > 0
+end
+
 ---Measures how alike spaces are, by default from the correlation of the distances between their points.
 ---Points are matched by id and categories by name.
 ---@param spec rs.CompareSpec
 ---@return rs.Comparison # a score for each pair of spaces, and their `mean`
-function M.compare(spec) return M.of(plan.new(plan.options(spec))) end
+function M.compare(spec)
+  local job = plan.new(plan.options(spec))
+  if job.options.metric ~= "euclidean" and not (has_points(job.first) or has_points(job.second)) then
+    check.fail "RDMs hold their distances already, so `metric` has no effect; leave it out, or choose a `measure`"
+  end
+  return M.of(job)
+end
 
 ---@param owner any
 ---@param path string # such as "accuracy.test"
@@ -230,6 +244,7 @@ end
 
 function Comparison:__tostring()
   local units = self.level == "prototypes" and text.count(self.size, "prototype") or text.count(self.size, "point")
+  if self._by_position then units = units .. ", matched by position" end
   if self.dropped > 0 then units = ("%s in common, %d left out"):format(units, self.dropped) end
   if self.categories then
     units = ("%s, within %s"):format(units, text.count(#self.categories, "category", "categories"))

@@ -23,6 +23,7 @@ local FEWEST_WITHIN = 3
 ---@field views table<rs.Geometry, rs.MatchedSide>
 ---@field size integer # the number of matched units
 ---@field names? string[]
+---@field by_position boolean # whether some sides have names and some, which have none, are taken in order
 ---@field dropped integer # units that only some sides have
 ---@field blocks integer[][] # the units that are scored together; a plan fills it in if all are
 ---@field block_names? string[] # at level "within", their categories
@@ -67,6 +68,10 @@ local function align(views, noun, overlap)
     local first, last = text.list(named[1], 3), text.list(named[#named], 3)
     local remedy = noun == "ids" and 'give them the same ids, or match categories with level = "prototypes"'
       or "give them the same labels"
+    local lowered = lists.map(named, function(names)
+      return lists.distinct(lists.map(names, function(name) return name:lower() end))
+    end)
+    if #intersect(lowered) > 0 then remedy = "they differ in upper and lower case, so spell them alike" end
     check.fail("the sides have no %s in common (one has %s; another %s); %s", noun, first, last, remedy)
   elseif #odd > 0 and not overlap then
     check.fail(
@@ -80,9 +85,10 @@ local function align(views, noun, overlap)
   for _, names in ipairs(named) do
     rows[names] = rows_of(names, common)
   end
+  local by_position = false
   local size = common and #common or #views[1].geometry
   for _, view in ipairs(views) do
-    view.rows = rows[view.names]
+    view.rows, by_position = rows[view.names], by_position or common ~= nil and not view.names
     if not view.names and next(rows) then
       check.fail "one side has no ids, and the others' ids differ in order or number; give every side ids"
     elseif not view.names and #view.geometry ~= size then
@@ -93,7 +99,7 @@ local function align(views, noun, overlap)
       )
     end
   end
-  return { size = size, names = common, dropped = #odd }
+  return { size = size, names = common, dropped = #odd, by_position = by_position }
 end
 
 ---Where ids are lacking, labels that tell every point apart do instead.

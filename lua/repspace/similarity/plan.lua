@@ -22,9 +22,25 @@ local M = {}
 ---@field measure? rs.MeasureName|rs.MeasureFunction|rs.OwnMeasure # default "pearson"
 ---@field label? string # which label gives the categories; default: the sides' own
 ---@field overlap? boolean # where the sides' ids or categories differ, use those in common; default false
----@field paired? boolean # compare only the i-th of the first side with the i-th of the second; default false
+---@field paired? boolean # compare only the i-th of each side, or namesakes if both have the same names; default false
 
-local DEFAULTS = { level = "all", measure = "pearson", label = check.NONE, overlap = false, paired = false }
+---@param parts table[]
+---@return table
+local function merged(parts)
+  local all = {}
+  for _, part in ipairs(parts) do
+    for name, value in pairs(part) do
+      all[name] = value
+    end
+  end
+  return all
+end
+
+local DEFAULTS = merged {
+  { level = "all", measure = "pearson", label = check.NONE, overlap = false, paired = false },
+  metrics.DEFAULTS,
+  measures.DEFAULTS,
+}
 
 ---@class rs.Plan: rs.Matching
 ---@field options table
@@ -54,11 +70,9 @@ end
 ---@return table
 function M.options(spec, extra, positions)
   check.that(check.is_plain_table(spec), "the argument", spec, "the sides and options in braces: {a, b}")
-  local defaults = {}
-  for _, part in ipairs { DEFAULTS, metrics.DEFAULTS, measures.DEFAULTS, extra or {} } do
-    for name, value in pairs(part) do
-      defaults[name] = value
-    end
+  local defaults = extra and merged { DEFAULTS, extra } or DEFAULTS
+  if spec.method ~= nil and defaults.method == nil then
+    check.fail 'unknown option "method"; did you mean "measure"?'
   end
   if spec[3] ~= nil and (positions or 2) == 2 then
     check.fail("got %d sides, but takes one or two; to compare every pair, put them in one list: {{a, b, c}}", #spec)
@@ -109,6 +123,23 @@ local function check_size(job)
   check.fail("%s %s, and %s needs at least %d; give more", where, units, job.measure.name, job.measure.least)
 end
 
+---The second group in the order of the first, if the same names tell apart the members of both.
+---@param first rs.Geometry[]
+---@param second rs.Geometry[]
+---@return rs.Geometry[]
+local function in_order_of(first, second)
+  if first == second or #first ~= #second then return second end
+  local named, ordered = {}, {}
+  for _, side in ipairs(second) do
+    named[side.name or false] = side
+  end
+  for i, side in ipairs(first) do
+    if not (side.name and named[side.name]) then return second end
+    ordered[i], named[side.name] = named[side.name], nil
+  end
+  return ordered
+end
+
 ---Matches the sides, `options[1]` and `options[2]`, and any others that are to be lined up with them.
 ---@param options table # from `M.options`
 ---@param others? rs.Side[]
@@ -119,6 +150,7 @@ function M.new(options, others)
   local measure, metric = measures.choose(options), metrics.choose(options)
   local first = sides.list(options[1])
   local second = options[2] == nil and first or sides.list(options[2])
+  if options.paired then second = in_order_of(first, second) end
   local further, all = lists.map(others or {}, sides.list), {}
   for _, group in ipairs { first, second, table.unpack(further) } do
     table.move(group, 1, #group, #all + 1, all)

@@ -46,6 +46,16 @@ for _, file in ipairs { "canonical", "churchland", "cka", "cosines", "neighbours
   end
 end
 measures.cka, measures.cca, measures.cka_rbf_full_median = measures.cka_debiased, measures.cca_mean, measures.cka_rbf
+-- What other tools call some of them.
+local ELSEWHERE = {
+  corr = '"pearson"',
+  correlation = '"pearson"',
+  kendall = '"tau_a" or "tau_b"',
+  corr_cov = '"whitened_pearson"',
+  cosine_cov = '"whitened_cosine"',
+}
+
+local OPTIONS = lists.sorted_keys(takers)
 
 ---The measure that some options name, with its settings.
 ---@param options table
@@ -55,12 +65,13 @@ function M.choose(options)
   if given == "cca_correlations" then
     check.fail 'cca_correlations is a list, and not one score; call rs.cca_correlations{a, b}, or use "cca_mean"'
   end
+  if ELSEWHERE[given] then check.fail('unknown measure "%s"; did you mean %s?', given, ELSEWHERE[given]) end
   local is_own = type(given) == "function" or check.is_plain_table(given)
   local measure = { passes = 1, symmetric = true, higher = true, least = 3, options = {}, settings = {} }
   for field, value in pairs(is_own and own.measure(given) or check.entry("measure", given, measures)) do
     measure[field] = value
   end
-  for _, option in ipairs(lists.sorted_keys(takers)) do
+  for _, option in ipairs(OPTIONS) do
     if options[option] ~= nil and measure.options[option] == nil then
       check.fail('%s takes no %s; add measure = "%s", or leave it out', measure.name, option, takers[option])
     end
