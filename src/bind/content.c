@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* The test keeps the log of each factorial up to the number of samples. */
+/* The test keeps the log of each number and factorial up to the number of samples. */
 #define MOST_PERMUTED_SAMPLES 2e7
 
 static rs_matrix *check_joint(lua_State *L, int index) {
@@ -46,18 +46,6 @@ static int content_null(lua_State *L) {
     rs_random random = *rs_check_random(L, 3);
     rs_matrix *null = rs_push_matrix(L, rs_check_size(L, 2), 1 + 2 * counts->cols);
     rs_check_status(L, rs_information_null(counts, random, null), NULL);
-    return 1;
-}
-
-static int content_sorted_rows(lua_State *L) {
-    rs_matrix *m = rs_check_matrix(L, 1);
-    rs_matrix *sorted = rs_push_matrix(L, m->rows, m->cols);
-    rs_matrix_place(m, 0, 0, sorted);
-#pragma omp parallel for schedule(dynamic) if (rs_matrix_size(m) > RS_PARALLEL_SIZE)
-    for (size_t i = 0; i < m->rows; i++)
-        if (!rs_cancelled())
-            rs_sort_numbers(rs_matrix_row(sorted, i), m->cols);
-    rs_check_status(L, rs_cancel_status(), NULL);
     return 1;
 }
 
@@ -115,10 +103,12 @@ static int content_grid(lua_State *L) {
     rs_matrix *points = rs_check_matrix(L, 1);
     size_t rows = rs_check_size(L, 2);
     size_t cols = rs_check_size(L, 3);
-    luaL_argcheck(L, points->cols == 2, 1, "needs two columns");
+    rs_grid grid = {rs_check_size(L, 4) - 1, rs_check_size(L, 5) - 1, luaL_checknumber(L, 6), luaL_checknumber(L, 7),
+                    luaL_checknumber(L, 8)};
     luaL_argcheck(L, rows > 0 && cols > 0, 2, "needs a cell");
-    rs_count_in_grid(points, rs_push_matrix(L, rows, cols));
-    return 1;
+    luaL_argcheck(L, grid.across < points->cols && grid.down < points->cols, 4, "no such column");
+    lua_pushinteger(L, (lua_Integer)rs_count_in_grid(points, grid, rs_push_matrix(L, rows, cols)));
+    return 2;
 }
 
 static int content_uniform_in_box(lua_State *L) {
@@ -135,7 +125,6 @@ int luaopen_repspace_core_content(lua_State *L) {
     static const luaL_Reg functions[] = {{"shares", content_shares},
                                          {"best_sets", content_best_sets},
                                          {"null", content_null},
-                                         {"sorted_rows", content_sorted_rows},
                                          {"mass", content_mass},
                                          {"nearest", content_nearest},
                                          {"grid", content_grid},

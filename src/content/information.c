@@ -18,11 +18,12 @@ typedef struct {
 typedef struct {
     double *of_class, *of_region, total;
     candidate *candidates;
+    const double *logs; /* Of each number up to the total, if the table holds counts; or else NULL. */
 } margins;
 
 static margins margins_of(const rs_matrix *joint, rs_arena *arena) {
     margins m = {rs_arena_zeros(arena, joint->rows, sizeof(double)), rs_arena_zeros(arena, joint->cols, sizeof(double)),
-                 0, rs_arena_take(arena, joint->rows, sizeof(candidate))};
+                 0, rs_arena_take(arena, joint->rows, sizeof(candidate)), NULL};
     for (size_t x = 0; x < joint->rows && !arena->failed; x++)
         for (size_t y = 0; y < joint->cols; y++) {
             double cell = rs_matrix_row(joint, x)[y];
@@ -33,11 +34,14 @@ static margins margins_of(const rs_matrix *joint, rs_arena *arena) {
     return m;
 }
 
-static double share(double both, double of_class, double of_region, double total) {
+static inline double share(const margins *m, double both, double of_class, size_t region) {
     if (both <= 0)
         return 0;
-    double ratio = (both / of_class) / (of_region / total);
-    return fabs(ratio - 1) < ROUND_OFF ? 0 : both / total * rs_log(ratio) / M_LN2;
+    double of_region = m->of_region[region];
+    const double *logs = m->logs;
+    double gain = logs ? (logs[(long)both] - logs[(long)of_class]) - (logs[(long)of_region] - logs[(long)m->total])
+                       : rs_log((both / of_class) / (of_region / m->total));
+    return fabs(gain) < ROUND_OFF ? 0 : both / m->total * gain / M_LN2;
 }
 
 static int by_falling_rate(const void *first, const void *second) {
@@ -47,20 +51,37 @@ static int by_falling_rate(const void *first, const void *second) {
     return (a->row > b->row) - (a->row < b->row);
 }
 
+static void sort_candidates(candidate *list, size_t count) {
+    enum { FEW = 32 };
+    if (count > FEW) {
+        qsort(list, count, sizeof *list, by_falling_rate);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        candidate next = list[i];
+        size_t at = i;
+        for (; at > 0 && list[at - 1].rate < next.rate; at--)
+            list[at] = list[at - 1];
+        list[at] = next;
+    }
+}
+
 /* The share is convex in (p(set, region), p(set)), so the best set is the first `*size` of the classes in falling
- * order of p(region | class). They are left at the start of m->candidates. */
+ * order of p(region | class). None below p(region) can add to it. They are left at the start of m->candidates. */
 static double best_set(const rs_matrix *joint, const margins *m, size_t region, size_t *size) {
     size_t count = 0;
-    for (size_t x = 0; x < joint->rows; x++)
-        if (rs_matrix_row(joint, x)[region] > 0)
-            m->candidates[count++] = (candidate){rs_matrix_row(joint, x)[region] / m->of_class[x], x};
-    qsort(m->candidates, count, sizeof *m->candidates, by_falling_rate);
+    for (size_t x = 0; x < joint->rows; x++) {
+        double rate = rs_matrix_row(joint, x)[region] / m->of_class[x];
+        m->candidates[count] = (candidate){rate, x};
+        count += rate > m->of_region[region] / m->total;
+    }
+    sort_candidates(m->candidates, count);
     double best = 0, both = 0, of_set = 0;
     *size = 0;
     for (size_t i = 0; i < count; i++) {
         both += rs_matrix_row(joint, m->candidates[i].row)[region];
         of_set += m->of_class[m->candidates[i].row];
-        double value = share(both, of_set, m->of_region[region], m->total);
+        double value = share(m, both, of_set, region);
         if (value > best * (1 + ROUND_OFF)) {
             best = value;
             *size = i + 1;
@@ -80,7 +101,7 @@ rs_status rs_information_shares(const rs_matrix *joint, rs_matrix *shares) {
     margins m = margins_of(joint, &arena);
     for (size_t x = 0; x < joint->rows && !arena.failed; x++)
         for (size_t y = 0; y < joint->cols; y++)
-            rs_matrix_row(shares, x)[y] = share(rs_matrix_row(joint, x)[y], m.of_class[x], m.of_region[y], m.total);
+            rs_matrix_row(shares, x)[y] = share(&m, rs_matrix_row(joint, x)[y], m.of_class[x], y);
     return release(&arena);
 }
 
@@ -153,9 +174,9 @@ static void summarise(const rs_matrix *table, const margins *m, double *out) {
     for (size_t y = 0; y < table->cols; y++) {
         double greatest = 0;
         for (size_t x = 0; x < table->rows; x++) {
-            double value = share(rs_matrix_row(table, x)[y], m->of_class[x], m->of_region[y], m->total);
+            double value = share(m, rs_matrix_row(table, x)[y], m->of_class[x], y);
             out[0] += value;
-            greatest = fmax(greatest, value);
+            greatest = value > greatest ? value : greatest;
         }
         size_t size = 0;
         out[1 + y] = greatest;
@@ -163,18 +184,21 @@ static void summarise(const rs_matrix *table, const margins *m, double *out) {
     }
 }
 
-static double *log_factorials(const rs_matrix *counts) {
-    size_t total = 0;
-    for (size_t i = 0; i < rs_matrix_size(counts); i++)
-        total += (size_t)counts->data[i];
-    double *table = rs_alloc(total + 1, sizeof *table);
-    for (size_t n = 0; table && n <= total; n++)
-        table[n] = n < 2 ? 0 : table[n - 1] + rs_log((double)n);
+/* The logarithms of the factorials of 0 to `total`, and then of those numbers themselves. */
+static double *log_tables(size_t total) {
+    double *table = rs_alloc(total + 1, 2 * sizeof *table);
+    for (size_t n = 0; table && n <= total; n++) {
+        double own = table[total + 1 + n] = n < 2 ? 0 : rs_log((double)n);
+        table[n] = n < 2 ? 0 : table[n - 1] + own;
+    }
     return table;
 }
 
 rs_status rs_information_null(const rs_matrix *counts, rs_random random, rs_matrix *null) {
-    double *log_factorial = log_factorials(counts);
+    size_t total = 0;
+    for (size_t i = 0; i < rs_matrix_size(counts); i++)
+        total += (size_t)counts->data[i];
+    double *log_factorial = log_tables(total);
     if (!log_factorial)
         return RS_NO_MEMORY;
     bool failed = false;
@@ -182,6 +206,7 @@ rs_status rs_information_null(const rs_matrix *counts, rs_random random, rs_matr
     {
         rs_arena arena = {0};
         margins m = margins_of(counts, &arena);
+        m.logs = log_factorial + total + 1;
         size_t *room = rs_arena_take(&arena, counts->cols, sizeof *room);
         rs_matrix table = {counts->rows, counts->cols, rs_arena_take(&arena, rs_matrix_size(counts), sizeof(double))};
         failed = arena.failed;

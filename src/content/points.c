@@ -31,14 +31,23 @@ rs_status rs_nearest_points(const rs_matrix *points, const rs_matrix *queries, b
     return rs_cancel_status();
 }
 
-static size_t cell(double x, size_t cells) { return (size_t)fmin(fmax(x * (double)cells, 0), (double)cells - 1); }
+static size_t cell(double x, size_t cells) {
+    double at = x * (double)cells;
+    return at >= (double)cells ? cells - 1 : at > 0 ? (size_t)at : 0;
+}
 
-void rs_count_in_grid(const rs_matrix *points, rs_matrix *grid) {
-    memset(grid->data, 0, rs_matrix_size(grid) * sizeof *grid->data);
+size_t rs_count_in_grid(const rs_matrix *points, rs_grid grid, rs_matrix *counts) {
+    memset(counts->data, 0, rs_matrix_size(counts) * sizeof *counts->data);
+    double span = grid.high - grid.low;
+    size_t at_edge = 0;
     for (size_t i = 0; i < points->rows; i++) {
         const double *point = rs_matrix_row(points, i);
-        rs_matrix_row(grid, cell(point[1], grid->rows))[cell(point[0], grid->cols)]++;
+        double x = (point[grid.across] - grid.low) / span, y = (point[grid.down] - grid.low) / span;
+        rs_matrix_row(counts, cell(y, counts->rows))[cell(x, counts->cols)]++;
+        for (size_t j = 0; j < points->cols; j++)
+            at_edge += fabs((point[j] - grid.low) / span - 0.5) >= 0.5 - grid.edge;
     }
+    return at_edge;
 }
 
 void rs_uniform_in_box(rs_random *random, const double *low, const double *span, rs_matrix *out) {
@@ -48,12 +57,17 @@ void rs_uniform_in_box(rs_random *random, const double *low, const double *span,
     random->position++;
 #pragma omp parallel for schedule(dynamic) if (rs_matrix_size(out) > RS_PARALLEL_SIZE)
     for (size_t first = 0; first < out->rows; first += block) {
+        if (rs_cancelled())
+            continue;
         size_t rows = rs_min(block, out->rows - first);
         rs_random own = rs_random_fork(parent, first);
         rs_random_fill_uniform(&own, 0, 1, rs_matrix_row(out, first), rows * out->cols);
-        for (size_t i = first; i < first + rows && !rs_cancelled(); i++)
+        for (size_t i = first; i < first + rows; i++) {
+            double *row = rs_matrix_row(out, i);
+#pragma omp simd
             for (size_t j = 0; j < out->cols; j++)
-                rs_matrix_row(out, i)[j] = low[j] + span[j] * rs_matrix_row(out, i)[j];
+                row[j] = low[j] + span[j] * row[j];
+        }
     }
 }
 

@@ -8,9 +8,15 @@
  * equals wins. With `others`, query i may not choose point i. Fails with RS_CANCELLED. */
 rs_status rs_nearest_points(const rs_matrix *points, const rs_matrix *queries, bool others, rs_matrix *out);
 
-/* Counts points, a row (x, y) each, in the cells of a grid over the unit square, whose rows go with y. A point outside
- * the square goes to the nearest cell. */
-void rs_count_in_grid(const rs_matrix *points, rs_matrix *grid);
+typedef struct {
+    size_t across, down; /* The columns of the points that it spans. */
+    double low, high;    /* Of every coordinate. */
+    double edge;         /* As a fraction of that range. */
+} rs_grid;
+
+/* Counts the points in each cell; those outside go to the nearest. Returns how many of all their coordinates lie within
+ * `edge` of an end of the range, or beyond it. */
+size_t rs_count_in_grid(const rs_matrix *points, rs_grid grid, rs_matrix *counts);
 
 /* Fills each row of `out` with a uniform point of the box from `low` to `low + span`, which have a number for each
  * column. It takes one position of `random`. */

@@ -182,6 +182,9 @@ rs_status rs_draw_pdf(const rs_page *page, GString *out) {
     /* With no date, the same figure is the same file. */
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "");
     rs_device device = new_device(surface);
+    /* Cairo keeps the outline of all that has been drawn, which is slow to add to unless it is the whole page. */
+    cairo_set_source_rgb(device.cairo, 1, 1, 1);
+    cairo_paint(device.cairo);
     rs_status status = paint_and_close(&device, page);
     /* Cairo 1.16 loses a few hundred bytes when it embeds a CJK font. */
     IGNORING_LEAKS(cairo_surface_finish(surface));

@@ -15,13 +15,18 @@ typedef struct {
     rs_distances distances;
     double shift;     /* Near the mean, so that nothing cancels when the mean is taken out. */
     double bandwidth; /* 0 for none. */
-    double mean, squared_length;
 } member;
+
+/* What a score needs of a member, kept together since every pair reads it. */
+typedef struct {
+    double mean, excess, squared_length; /* `excess` is the mean less the shift. */
+} moments;
 
 typedef struct {
     const rs_pairing *pairing;
     rs_inner_product product;
     member *members;
+    moments *moments;
     size_t points, side, strips; /* A piece is a square tile, or a strip of one. */
     rs_sweep sweep;
     double *own, *scores;
@@ -104,15 +109,19 @@ static rs_status open_stream(stream *s) {
     size_t members = rs_member_count(s->pairing), piece = rs_sweep_piece(s->pairing);
     s->points = rs_point_count(s->pairing);
     s->side = piece >= 16384 && s->points > 512 ? 128 : piece >= 4096 && s->points > 64 ? 64 : 32;
-    s->strips = rs_blocks(s->side * s->side, piece);
+    s->strips = rs_pair_count(s->points) <= piece ? 1 : rs_blocks(s->side * s->side, piece);
+    size_t room = s->side * s->side / s->strips;
+    size_t longest = rs_min(room, rs_round_up(rs_pair_count(s->points), RS_LANES));
     s->sweep = (rs_sweep){s->pairing,
                           .pieces = rs_tile_count(s->points, s->side) * s->strips,
-                          .longest = s->side * s->side / s->strips,
+                          .longest = longest,
+                          .spill = room - longest,
                           .own = ROW_SUMS + (s->product.rows != 0 ? rs_round_up(s->points, RS_LANES) : 0),
                           .work = rs_pairing_work(s->pairing),
                           .fill = fill_shifted,
                           .context = s};
     s->members = rs_arena_zeros(&s->arena, members, sizeof *s->members);
+    s->moments = rs_arena_take(&s->arena, members, sizeof *s->moments);
     s->own = rs_arena_take(&s->arena, members * s->sweep.own, sizeof *s->own);
     double work = s->sweep.work * 32 / (double)s->points;
     return s->arena.failed ? RS_NO_MEMORY : rs_each_member(s->pairing, work, open_member, s);
@@ -126,22 +135,23 @@ static void close_stream(stream *s) {
 
 static inline double inner_product(const stream *s, size_t a, size_t b, double shifted) {
     const double *u = s->own + a * s->sweep.own, *v = s->own + b * s->sweep.own;
+    const moments *x = &s->moments[a], *y = &s->moments[b];
     double rows =
         s->product.rows != 0 ? rs_sums_kernels()->dot(u + ROW_SUMS, v + ROW_SUMS, s->sweep.own - ROW_SUMS) : 0;
-    return shifted - u[SUM] * v[SUM] / (double)rs_pair_count(s->points) - s->product.rows * rows +
-           s->product.means * (s->members[a].mean * s->members[b].mean);
+    return shifted - x->excess * y->excess * (double)rs_pair_count(s->points) - s->product.rows * rows +
+           s->product.means * (x->mean * y->mean);
 }
 
 /* A length counts only if it stands clear of the round-off in the distances, and of that in the sums. */
 static void find_length(stream *s, size_t index) {
     member *m = &s->members[index];
     double *own = s->own + index * s->sweep.own, pairs = (double)rs_pair_count(s->points);
-    m->mean = m->shift + own[SUM] / pairs;
+    s->moments[index] = (moments){.mean = m->shift + own[SUM] / pairs, .excess = own[SUM] / pairs};
     for (size_t i = 0; s->product.rows != 0 && i < s->points; i++)
         own[ROW_SUMS + i] -= 2 * own[SUM] / (double)s->points;
     double squared = inner_product(s, index, index, own[SQUARES]), noise = m->distances.noise;
     bool clear = squared > pairs * noise * noise && squared > 64 * DBL_EPSILON * own[SQUARES];
-    m->squared_length = m->distances.finite && clear ? squared : NAN;
+    s->moments[index].squared_length = m->distances.finite && clear ? squared : NAN;
 }
 
 static double clamp(double x, double low, double high) { return x < low ? low : x > high ? high : x; }
@@ -152,7 +162,7 @@ static rs_status finish_cosines(void *context, size_t i) {
     double *scores = s->scores + i * p->second;
     for (size_t j = p->single || p->paired ? i : 0; j < (p->paired ? i + 1 : p->second); j++) {
         size_t other = rs_second_start(p) + j;
-        double lengths = s->members[i].squared_length * s->members[other].squared_length;
+        double lengths = s->moments[i].squared_length * s->moments[other].squared_length;
         scores[j] = clamp(inner_product(s, i, other, scores[j]) / sqrt(lengths), -1, 1);
     }
     return RS_OK;
@@ -176,9 +186,10 @@ rs_status rs_score_cosines(const rs_pairing *p, rs_inner_product product, double
 static double weight_of(stream *s, size_t index, bool scaled) {
     const member *m = &s->members[index];
     find_length(s, index);
-    if (!m->distances.finite || m->distances.negative || !(m->mean > m->distances.noise))
+    double mean = s->moments[index].mean;
+    if (!m->distances.finite || m->distances.negative || !(mean > m->distances.noise))
         return NAN;
-    return scaled ? m->mean : ldexp(1, (int)clamp(s->members[0].distances.exponent - m->distances.exponent, -1e3, 1e3));
+    return scaled ? mean : ldexp(1, (int)clamp(s->members[0].distances.exponent - m->distances.exponent, -1e3, 1e3));
 }
 
 rs_status rs_score_churchland(const rs_pairing *p, bool scaled, double *scores) {

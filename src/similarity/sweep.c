@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK = 144, ENOUGH_TASKS = 128, MOST_RUN_BYTES = 32 << 20 };
+enum { BLOCK = 144, MANY_BLOCKS = 16, ENOUGH_TASKS = 128, MOST_RUN_BYTES = 32 << 20 };
 
 typedef struct {
     const rs_sweep *sweep;
@@ -51,7 +51,7 @@ static rs_status run_task(void *context, size_t task) {
     panel a = {row, rs_min(s->block, p->first - row), .own = owns_first ? own : NULL};
     panel b = {rs_second_start(p) + col, rs_min(s->block, p->second - col), .own = owns_second ? own : NULL};
     size_t stride = sweep->longest + RS_LANES; /* Not a power of two, which would crowd the cache's sets. */
-    if (!(a.values = rs_alloc((a.count + b.count) * stride, sizeof(double))))
+    if (!(a.values = rs_alloc((a.count + b.count) * stride + sweep->spill, sizeof(double))))
         return RS_NO_MEMORY;
     b.values = same ? a.values : a.values + a.count * stride;
     rs_meeting meeting = {a.values, b.values, a.count, b.count, .stride = stride, .upper = same};
@@ -71,6 +71,13 @@ static rs_status run_task(void *context, size_t task) {
     return RS_OK;
 }
 
+static rs_status clear_row(void *context, size_t row) {
+    const schedule *s = context;
+    size_t width = s->sweep->pairing->second;
+    memset(s->pairs + row * width, 0, width * sizeof *s->pairs);
+    return RS_OK;
+}
+
 static void add(double *restrict to, const double *restrict from, size_t count) {
     for (size_t k = 0; k < count; k++)
         to[k] += from[k];
@@ -87,13 +94,14 @@ rs_status rs_sweep_run(const rs_sweep *sweep, double *pairs, double *own) {
     s.own_sums = rs_member_count(p) * sweep->own;
     size_t sums = s.pair_sums + s.own_sums;
     double work = sweep->work + (p->paired ? 0 : (double)s.pair_sums * (double)(sweep->pieces * sweep->longest) / 4);
-    s.runs = rs_min(rs_blocks(ENOUGH_TASKS, s.blocks), 2 + MOST_RUN_BYTES / sizeof(double) / (sums + 1));
+    s.runs = rs_min(rs_blocks(ENOUGH_TASKS, s.blocks),
+                    (s.blocks < MANY_BLOCKS ? 2 : 1) + MOST_RUN_BYTES / sizeof(double) / (sums + 1));
     s.runs = rs_max(1, rs_min(rs_min(s.runs, sweep->pieces), (size_t)fmin(work / RS_TEAM_WORK, ENOUGH_TASKS)));
     rs_arena arena = {0};
     if (s.runs > 1 && !(s.later = rs_arena_zeros(&arena, (s.runs - 1) * sums, sizeof(double))))
         return RS_NO_MEMORY;
     if (sweep->meet)
-        memset(pairs, 0, s.pair_sums * sizeof *pairs);
+        rs_each(p->first, s.pair_sums > 4 * (size_t)RS_PARALLEL_SIZE, clear_row, &s);
     memset(own, 0, s.own_sums * sizeof *own);
     rs_status status = rs_each(s.blocks * s.runs, work > RS_TEAM_WORK, run_task, &s);
     for (size_t run = 0; run + 1 < s.runs; run++) {

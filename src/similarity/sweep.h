@@ -8,6 +8,7 @@
 typedef struct {
     const rs_pairing *pairing;
     size_t pieces, longest; /* `longest` is a multiple of RS_LANES. */
+    size_t spill;           /* How far beyond that `fill` may scribble. */
     size_t own;             /* How many sums each member keeps for itself. */
     double work;            /* Multiply-adds to make all the vectors, roughly. */
 

@@ -50,10 +50,8 @@ local metatable
 local function tally(box, units, bins)
   local grid, count, at_edge = matrix.new(#units == 2 and bins or 1, bins), 0, 0
   return function(states)
-    local fractions = (states - box[1]) / (box[2] - box[1])
-    grid = grid + core.grid(fractions:slice(nil, { units[1], units[#units] }), grid.rows, grid.cols)
-    at_edge = at_edge + (((fractions - 0.5):abs() - (0.5 - EDGE)):sign() / 2 + 1):floor():sum()
-    count = count + states.rows
+    local counts, outer = core.grid(states, grid.rows, grid.cols, units[1], units[#units], box[1], box[2], EDGE)
+    grid, at_edge, count = grid + counts, at_edge + outer, count + states.rows
     return { inputs = count, covered = grid:sign():mean(), edge = at_edge / (count * states.cols) }, grid
   end
 end

@@ -2,6 +2,7 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.content"
+local distances = require "repspace.core.distances"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local naming = require "repspace.data.naming"
@@ -196,7 +197,7 @@ local test_metatable =
 
 ---@param name string
 ---@param share number
----@param null rs.Matrix # one sorted row
+---@param null rs.Matrix # one row
 ---@return rs.ChanceShare
 local function against_chance(name, share, null)
   local reaching = ((null - (share - ROUND_OFF * math.abs(share))):sign() / 2 + 1):floor():sum()
@@ -205,8 +206,8 @@ local function against_chance(name, share, null)
     name = name,
     share = share,
     chance = null:mean(),
-    low = null:get(1, 1 + tail),
-    high = null:get(1, null.cols - tail),
+    low = (distances.select(null, 1 + tail)),
+    high = (distances.select(null, null.cols - tail)),
     p = (reaching + 1) / (null.cols + 1),
   }
 end
@@ -218,11 +219,11 @@ function Information:test(options)
   options = check.options(options, { permutations = 9999, seed = 1 })
   local permutations = check.integer("permutations", options.permutations, 1, 1000000)
   local null = core.null(self.joint, permutations, random.new(options.seed))
-  local sorted, best = core.sorted_rows(null:t()), select(2, core.best_sets(self.joint))
-  local whole, regions, disjunctions = against_chance("all", self.bits, sorted:slice(1)), {}, {}
+  local rows, best = null:t(), select(2, core.best_sets(self.joint))
+  local whole, regions, disjunctions = against_chance("all", self.bits, rows:slice(1)), {}, {}
   for column, name in ipairs(self.regions) do
-    regions[column] = against_chance(name, select(2, content_cells(self, column)), sorted:slice(1 + column))
-    disjunctions[column] = against_chance(name, best:get(1, column), sorted:slice(1 + #self.regions + column))
+    regions[column] = against_chance(name, select(2, content_cells(self, column)), rows:slice(1 + column))
+    disjunctions[column] = against_chance(name, best:get(1, column), rows:slice(1 + #self.regions + column))
   end
   return setmetatable({
     bits = self.bits,
