@@ -1,6 +1,7 @@
 -- Times repspace beside its peers, each in a fresh process, and prints the best time and the peak memory.
 -- usage: repspace bench/run.lua [--size small|usual|large]... [--alone] [PATTERN...]
 -- PATTERN is any part of a case's name. --alone leaves the peers out. PYTHON names the peers' interpreter.
+-- At the large size, a peer is stopped after 30 s, setting up included.
 --
 -- Each file in cases/ returns a list of cases:
 --   name     what the table calls it
@@ -15,6 +16,7 @@ local rs = require "repspace"
 
 local here = arg[0]:match "^(.*)/" or "."
 local SIZES, ENOUGH_SECONDS, MOST_RUNS = { "small", "usual", "large" }, 0.5, 20
+local LARGE_PEER_SECONDS, TIMED_OUT = 30, 124
 local binary = arg[-1]
 
 local function shell_words(words)
@@ -48,7 +50,9 @@ local function measure(words, folder)
   local timed = shell_words { "/usr/bin/time", "-f", "%M", "-o", peak, table.unpack(words) }
   local pipe = assert(io.popen("env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE " .. timed))
   local seconds = tonumber(pipe:read("a"):match "(%S+)%s*$")
-  assert(pipe:close() and seconds, "this failed: " .. timed)
+  local _, _, status = pipe:close()
+  if status == TIMED_OUT then return math.huge end
+  assert(status == 0 and seconds, "this failed: " .. timed)
   local file <close> = assert(io.open(peak))
   return seconds, file:read "n" / 1024
 end
@@ -66,12 +70,14 @@ local function run_case(topic, index, case, size_name, alone)
   print(("%-28s %-6s %11.5f s %7.0f MB  %s"):format(case.name, size_name, ours, memory, table.concat(settings, " ")))
   for _, peer in ipairs(not alone and case.peers or {}) do
     local python = os.getenv "PYTHON" or "python3"
-    local theirs, peak =
-      measure({ python, "-B", here .. "/peers/run.py", topic, peer, folder, table.unpack(settings) }, folder)
-    print(
-      theirs ~= 0 and ("  %-33s %11.5f s %7.0f MB  %.1f x"):format(peer, theirs, peak, theirs / ours)
-        or "  " .. peer .. ": not run"
-    )
+    local words = { python, "-B", here .. "/peers/run.py", topic, peer, folder, table.unpack(settings) }
+    if size_name == "large" then words = { "timeout", tostring(LARGE_PEER_SECONDS), table.unpack(words) } end
+    local theirs, peak = measure(words, folder)
+    if peak and theirs ~= 0 then
+      print(("  %-33s %11.5f s %7.0f MB  %.1f x"):format(peer, theirs, peak, theirs / ours))
+    else
+      print(("  %s: %s"):format(peer, peak and "not run" or ("stopped after %d s"):format(LARGE_PEER_SECONDS)))
+    end
   end
   io.stdout:flush()
 end
