@@ -31,6 +31,12 @@ describe("comparisons", function()
     assert.truthy(pages.find(figure, "hidden units"))
   end)
 
+  it("are drawn by name where there are no networks", function()
+    local a, b =
+      rs.space({ { 0 }, { 1 }, { 3 } }, { name = "early" }), rs.space({ { 0 }, { 2 }, { 3 } }, { name = "late" })
+    assert.same({ "early", "late" }, rs.plot.by(rs.compare { { a, b }, a }).data.x_names)
+  end)
+
   it("have intervals over members, not over pairs", function()
     local x = side("x", 3)
     local data = rs.plot.by(rs.compare { { side("a", 3, 5), side("b", 1.5, 5) }, x }).data

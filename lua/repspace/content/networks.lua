@@ -99,7 +99,11 @@ end
 ---@param truth any[]
 ---@return number
 function M.accuracy(found, truth)
-  return #lists.filter(found, function(value, i) return value == truth[i] end) / #truth
+  local right = 0
+  for i = 1, #found do
+    if found[i] == truth[i] then right = right + 1 end
+  end
+  return right / #truth
 end
 
 return M

@@ -132,16 +132,16 @@ end
 ---Draws the mean score against a property of the first side, with 95% intervals over its members.
 ---Among several comparisons, one with a single first side, such as the input, is a level line.
 ---@param source rs.Comparison|table # a comparison, several in a list or by name, or a result of `rs.controls`
----@param property? string|function # as for `c:by`; default "hidden"
+---@param property? string|function # as for `c:by`; default "hidden", or "name" without networks
 ---@param options? rs.ByOptions
 ---@return rs.Figure
 function M.by(source, property, options)
   if options == nil and check.is_plain_table(property) then
     return M.by(source, nil, property --[[@as table]])
   end
-  property = property or "hidden"
   local _, given = figures.arguments(nil, options or {}, figures.chart_defaults { log = NONE })
   local all, names = comparisons_in(source)
+  property = property or #lists.filter(all, function(c) return c.first[1].network end) > 0 and "hidden" or "name"
   local means = results.new { columns = { "value", "mean", "low", "high", "series" } }
   local any_varies = #lists.filter(all, function(c) return #c.first > 1 end) > 0
   local function is_level(c) return any_varies and #c.first == 1 end

@@ -177,7 +177,9 @@ local function property_of(side, property, name)
   if type(property) == "function" then
     value = property(side.network or side)
   else
-    value = follow(side, property)
+    -- Deep networks that end in the same width are still of different kinds.
+    if property == "hidden" or property == "widths" then value = follow(side.network, "architecture") end
+    if value == nil then value = follow(side, property) end
     if value == nil then value = follow(side.network, property) end
   end
   if type(value) == "boolean" then return tostring(value) end
