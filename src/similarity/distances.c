@@ -5,7 +5,6 @@
 #include "similarity/each.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 int rs_exponent_of(double largest) { return largest > 0 ? (int)fmax(-1000, fmin(1000, logb(largest))) : 0; }
@@ -64,7 +63,7 @@ static void choose_scale(packing *p) {
 static rs_status open_points(rs_distances *out) {
     size_t width = out->source.numbers.cols, slabs = rs_blocks(width, RS_SLAB);
     size_t packed = width * rs_round_up(out->source.count, RS_TILE_STEP);
-    out->packed = rs_alloc(packed + 3 * width, sizeof *out->packed);
+    out->packed = rs_arena_take(&out->arena, packed + 3 * width, sizeof *out->packed);
     if (!out->packed)
         return RS_NO_MEMORY;
     double *spare = out->packed + packed;
@@ -128,7 +127,7 @@ rs_status rs_distances_open(const rs_source *source, rs_distances *out) {
 }
 
 void rs_distances_close(rs_distances *distances) {
-    free(distances->packed);
+    rs_arena_release(&distances->arena);
     distances->packed = NULL;
 }
 

@@ -2,6 +2,7 @@
  * from the origin and between nearly equal points, and have the same bits on every machine. */
 #ifndef RS_DISTANCES_H
 #define RS_DISTANCES_H
+#include "base/memory.h"
 #include "matrix/matrix.h"
 
 #include <float.h>
@@ -39,6 +40,7 @@ rs_status rs_distances_condensed(const rs_source *source, double *out, double *n
 typedef struct {
     rs_source source;
     double *packed;
+    rs_arena arena;
     int exponent;
     double noise;  /* The round-off in one of those distances. */
     bool finite;   /* If not, a point holds NaN and the distances mean nothing. */

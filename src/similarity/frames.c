@@ -6,7 +6,6 @@
 
 #include <cblas.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* Points are taken in runs, whose number depends on the shape alone. */
 static size_t run_count(const rs_source *s) {
@@ -96,11 +95,12 @@ static rs_status multiply_part(void *context, size_t task) {
     part.points = run_of(p->x->source.count, p->runs, run);
     part.upper = p->x == p->y && row == col;
     part.out = p->sums + (run * p->height + part.rows.first) * p->width + part.cols.first;
-    double *room = rs_alloc(2 * (size_t)RS_FRAME_DEPTH * (RS_FRAME_TILE + RS_FRAME_STEP), sizeof *room);
+    rs_arena arena = {0};
+    double *room = rs_arena_take(&arena, 2 * (size_t)RS_FRAME_DEPTH * (RS_FRAME_TILE + RS_FRAME_STEP), sizeof *room);
     if (!room)
         return RS_NO_MEMORY;
     rs_frames_kernels()->multiply(&part, room);
-    free(room);
+    rs_arena_release(&arena);
     return RS_OK;
 }
 
@@ -124,24 +124,33 @@ rs_status rs_frame_product(const rs_frame *x, const rs_frame *y, rs_matrix *out)
     return status;
 }
 
+/* Of the values less `origin`, or of the squares of those. It keeps several sums, so that none waits for the last. */
+static inline double sum_about(const double *values, size_t count, double origin, bool squared) {
+    enum { LANES = 8 };
+    double lanes[LANES] = {0}, sum = 0;
+    size_t whole = count - count % LANES;
+    for (size_t k = 0; k < whole; k += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            lanes[lane] += (values[k + lane] - origin) * (squared ? values[k + lane] - origin : 1);
+    for (size_t k = whole; k < count; k++)
+        sum += (values[k] - origin) * (squared ? values[k] - origin : 1);
+    for (size_t lane = 0; lane < LANES; lane++)
+        sum += lanes[lane];
+    return sum;
+}
+
 /* Returns the round-off in a coordinate. */
 static double find_direction(const double *point, size_t width, bool centre, double *out) {
-    double largest = 0, mean = 0, squares = 0;
-#pragma omp simd reduction(max : largest)
-    for (size_t k = 0; k < width; k++)
-        largest = fabs(point[k]) > largest ? fabs(point[k]) : largest;
+    double largest = fabs(point[cblas_idamax((int)width, point, 1)]);
     double scale = ldexp(1, -rs_exponent_of(largest)), origin = centre ? point[0] * scale : 0;
-    for (size_t k = 0; centre && k < width; k++)
-        mean += point[k] * scale - origin;
-    mean /= (double)width;
-    for (size_t k = 0; k < width; k++) {
-        out[k] = point[k] * scale - origin - mean;
-        squares += out[k] * out[k];
-    }
+    for (size_t k = 0; k < width; k++)
+        out[k] = point[k] * scale - origin;
+    double mean = centre ? sum_about(out, width, 0, false) / (double)width : 0;
+    double squares = sum_about(out, width, mean, true);
     double error = RS_ROUND_OFF * largest * scale;
     double factor = squares > (double)width * error * error ? 1 / sqrt(2 * squares) : NAN;
     for (size_t k = 0; k < width; k++)
-        out[k] *= factor;
+        out[k] = (out[k] - mean) * factor;
     return centre ? error * factor : 0;
 }
 

@@ -5,23 +5,23 @@
 #include "base/threads.h"
 
 #include <omp.h>
-#include <stdlib.h>
 
 typedef struct {
     size_t bytes;
     void *blocks[RS_MAX_THREADS];
+    rs_arena arenas[RS_MAX_THREADS];
 } rs_rooms;
 
 /* The calling thread's: aligned, not cleared, and NULL if it will not fit. */
 static inline void *rs_room(rs_rooms *rooms) {
     void **block = &rooms->blocks[omp_get_thread_num()];
     if (!*block)
-        *block = rs_alloc(rooms->bytes, 1);
+        *block = rs_arena_take(&rooms->arenas[omp_get_thread_num()], rooms->bytes, 1);
     return *block;
 }
 
 static inline void rs_rooms_release(rs_rooms *rooms) {
     for (int thread = 0; thread < rs_threads(); thread++)
-        free(rooms->blocks[thread]);
+        rs_arena_release(&rooms->arenas[thread]);
 }
 #endif

@@ -5,7 +5,6 @@
 #include "similarity/each.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { BLOCK = 144, MANY_BLOCKS = 16, ENOUGH_TASKS = 128, MOST_RUN_BYTES = 32 << 20 };
@@ -51,7 +50,8 @@ static rs_status run_task(void *context, size_t task) {
     panel a = {row, rs_min(s->block, p->first - row), .own = owns_first ? own : NULL};
     panel b = {rs_second_start(p) + col, rs_min(s->block, p->second - col), .own = owns_second ? own : NULL};
     size_t stride = sweep->longest + RS_LANES; /* Not a power of two, which would crowd the cache's sets. */
-    if (!(a.values = rs_alloc((a.count + b.count) * stride + sweep->spill, sizeof(double))))
+    rs_arena arena = {0};
+    if (!(a.values = rs_arena_take(&arena, (a.count + b.count) * stride + sweep->spill, sizeof(double))))
         return RS_NO_MEMORY;
     b.values = same ? a.values : a.values + a.count * stride;
     rs_meeting meeting = {a.values, b.values, a.count, b.count, .stride = stride, .upper = same};
@@ -67,7 +67,7 @@ static rs_status run_task(void *context, size_t task) {
         if (sweep->meet && meeting.length > 0)
             sweep->meet(&meeting);
     }
-    free(a.values);
+    rs_arena_release(&arena);
     return RS_OK;
 }
 
