@@ -141,7 +141,9 @@ function M.by(source, property, options)
   end
   local _, given = figures.arguments(nil, options or {}, figures.chart_defaults { log = NONE })
   local all, names = comparisons_in(source)
-  property = property or #lists.filter(all, function(c) return c.first[1].network end) > 0 and "hidden" or "name"
+  property = property
+    or #lists.filter(all, function(c) return (c.first[1].network or c.first[1]).hidden end) > 0 and "hidden"
+    or "name"
   local means = results.new { columns = { "value", "mean", "low", "high", "series" } }
   local any_varies = #lists.filter(all, function(c) return #c.first > 1 end) > 0
   local function is_level(c) return any_varies and #c.first == 1 end
