@@ -161,6 +161,7 @@ static void push_result(lua_State *L, const rs_job *job) {
 static int training_wait(lua_State *L) {
     double seconds = luaL_checknumber(L, 2);
     luaL_argcheck(L, seconds >= 0 && seconds <= 1, 2, "out of range");
+    rs_check_status(L, rs_cancel_status(), NULL);
     rs_job *job = rs_pool_wait(check_pool(L), seconds);
     if (!job)
         return 0;

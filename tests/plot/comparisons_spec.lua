@@ -39,13 +39,14 @@ describe("comparisons", function()
 
   it("have intervals over members, not over pairs", function()
     local x = side("x", 3)
-    local data = rs.plot.by(rs.compare { { side("a", 3, 5), side("b", 1.5, 5) }, x }).data
-    -- Scores of 1 and 1/2 have a standard error of 1/4, and t with one degree of freedom is tan(0.475 pi).
-    local reach = math.tan(0.475 * math.pi) / 4
-    support.near({ 0.75 - reach, 0.75 + reach }, { data.low:get(1, 1), data.high:get(1, 1) }, 1e-9)
-    -- Within a group the members' means are 3/4, 3/4 and 1/2: a standard error of 1/12, doubled.
+    local near = rs.compare { { side("a", 1.5, 5), side("b", 1.51, 5) }, x }
+    local data = rs.plot.by(near).data
+    -- Two scores have a standard error of half their gap, and t with one degree of freedom is tan(0.475 pi).
+    local reach = math.tan(0.475 * math.pi) * (near.matrix:max() - near.matrix:min()) / 2
+    support.near({ near.mean - reach, near.mean + reach }, { data.low:get(1, 1), data.high:get(1, 1) }, 1e-9)
+    -- Within a group the members' means are 3/4, 3/4 and 1/2: a standard error of 1/12, doubled. No score passes 1.
     data = rs.plot.by(rs.compare { sides }, function() return 1 end).data
-    support.near(2 / 3 + 4.302652729911275 / 6, data.high:get(1, 1), 1e-8)
+    support.near({ 2 / 3 - 4.302652729911275 / 6, 1 }, { data.low:get(1, 1), data.high:get(1, 1) }, 1e-8)
   end)
 
   it("show one with a single first side as a level line", function()

@@ -135,7 +135,7 @@ end)
 
 describe("a reported figure", function()
   local code = 'rs.report("Scores", rs.plot.bars({"色 <a>", "b"}, {1, 2}, {title = "Two"}))'
-  local line = 'Scores: figure "Two" (2 bars)'
+  local line = 'Scores: figure "Two" (2 bars; to see it, use :save or --report)'
 
   -- Runs the code on a pseudo-terminal.
   local function on_terminal(settings)

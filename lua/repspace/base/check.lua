@@ -39,6 +39,21 @@ end
 ---@return boolean # whether it is a table and not one of the library's objects
 function M.is_plain_table(value) return type(value) == "table" and getmetatable(value) == nil end
 
+---The last global that was read and had no value, if the host watches for them.
+---@type { name: any, file: string, line: integer }?
+M.undefined = nil
+
+local LINES_IN_A_CALL = 12
+
+local function warn_of_undefined_name()
+  local read, file, line = M.undefined, errors.blame():match "^(.-):(%d+): "
+  M.undefined = nil
+  local below = read and read.file == file and read.line - tonumber(line)
+  if read and below and below >= 0 and below <= LINES_IN_A_CALL then
+    M.warn("the name %s has no value, so it was left out; check its spelling, or quote it", text.show(read.name))
+  end
+end
+
 ---Merges options with their defaults. An unknown option is an error.
 ---@param given any
 ---@param defaults table<string, any>
@@ -46,6 +61,7 @@ function M.is_plain_table(value) return type(value) == "table" and getmetatable(
 ---@return table
 function M.options(given, defaults, positions)
   M.that(given == nil or M.is_plain_table(given), "the table of options", given, "options in braces: {name = value}")
+  if M.undefined then warn_of_undefined_name() end
   local merged = {}
   for name, value in pairs(defaults) do
     if value ~= M.NONE then merged[name] = value end

@@ -47,7 +47,7 @@ local function check_script(script, trust)
   if not files.kind(path) then check.fail("there is no %s; make it with `repspace lock %s`", path, script) end
   local locked = runs.read_lock(path)
   local now, difference, problem = rerun(script, locked, trust)
-  local causes = verdict.changed_files(locked, now, not (difference or problem))
+  local causes = verdict.changed_files(locked, now, not (difference or problem), script:match "^.*/" or "")
   local version = verdict.changed_version(locked, now)
   if not (difference or problem or causes[1]) then
     say(

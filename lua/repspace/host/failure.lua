@@ -1,5 +1,6 @@
 -- Errors as the user sees them: their own lines, and none of the library's.
 local errors = require "repspace.core.errors"
+local slips = require "repspace.host.slips"
 local text = require "repspace.base.text"
 local usage = require "repspace.host.usage"
 
@@ -43,6 +44,7 @@ function M.describe(problem)
   local message = spell(problem)
   if tracing then return traceback(message, 2) end
   message = message:gsub("^repspace/[%w_/]+%.lua:%d+: ", errors.blame)
+  message = slips.with_remedy(message)
   local lines = { message }
   for i, place in ipairs(callers()) do
     if i == 1 and not message:find "^[^\n]-:%d+: " then

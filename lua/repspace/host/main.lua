@@ -1,4 +1,5 @@
 -- The command line. Returns the exit status.
+local check = require "repspace.base.check"
 local failure = require "repspace.host.failure"
 local files = require "repspace.core.files"
 local host = require "repspace.core.host"
@@ -161,6 +162,10 @@ local function dispatch(words, context)
     local folder = first:match "^(.*)/" or "."
     package.path = ("%s/?.lua;%s/?/init.lua;%s"):format(folder, folder, package.path)
   end
+  if not options.report and lists.positions(rest)["--report"] then
+    check.warn("--report goes to the script, since it follows it; for a page, write it first: --report FILE %s", first)
+  end
+  require("repspace.host.slips").watch_names()
   run_code(options, steps, first, rest)
 end
 

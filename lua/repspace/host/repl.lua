@@ -35,6 +35,7 @@ local function step(session, read)
     local line, interrupted = read(code)
     if not line and code and not interrupted then error("the input ended in the middle of a statement", 0) end
     if not line then return not interrupted end
+    if not code and (line == "quit" or line == "exit") and session:value(line) == nil then return false end
     code = code and code .. "\n" .. line or line == "help" and "help()" or line
     chunk, problem = session:compile(code)
   until chunk or problem

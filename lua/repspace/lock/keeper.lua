@@ -82,6 +82,10 @@ function Keeper:watch(path, access)
   if not allowed and (access == "read" or access == "look" and files.kind(path) == "file") then
     self.forbidden(reading_outside(path))
   end
+  local only_by_folder = resolved and #lists.filter(self.roots, function(root) return under(resolved, root) end) == 1
+  if access == "read" and path:find "^/" and only_by_folder and under(path, self.folder) then
+    self.forbidden(("read %s once its folder has moved; name it relative to the script"):format(text.show(path)))
+  end
   self.record:note(path, access)
   return path
 end

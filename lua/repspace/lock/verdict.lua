@@ -1,4 +1,5 @@
 -- How a run differs from its lock, and the likely cause.
+local disk = require "repspace.core.files"
 local format = require "repspace.lock.format"
 local lists = require "repspace.base.lists"
 local text = require "repspace.base.text"
@@ -29,23 +30,35 @@ end
 ---@param others rs.LockedFile[]
 ---@return rs.LockedFile[] # those whose content is not among the others
 local function unmatched(files, others)
-  local sums = lists.positions(lists.map(others, function(file) return file.sha256 end))
-  return lists.filter(files, function(file) return not sums[file.sha256] end)
+  local function place(file) return file.name .. "\0" .. file.sha256 end
+  local here, there, spare = lists.positions(lists.map(files, place)), lists.positions(lists.map(others, place)), {}
+  for _, file in ipairs(others) do
+    if not here[place(file)] then spare[file.sha256] = (spare[file.sha256] or 0) + 1 end
+  end
+  return lists.filter(files, function(file)
+    if there[place(file)] then return false end
+    spare[file.sha256] = (spare[file.sha256] or 0) - 1
+    return spare[file.sha256] < 0
+  end)
 end
 
 ---@param locked rs.Lock
 ---@param now rs.Lock
 ---@param finished boolean # whether the script had the chance to read everything
+---@param folder string # the script's, with its last slash
 ---@return string[]
-function M.changed_files(locked, now, finished)
+function M.changed_files(locked, now, finished, folder)
   local function title(file) return format.FILE_KINDS[file.kind] .. " " .. text.show(file.name) end
   local changes, known = {}, lists.positions(lists.map(locked.files, title))
   for _, file in ipairs(unmatched(now.files, locked.files)) do
     changes[#changes + 1] = title(file) .. (known[title(file)] and " has changed" or " is not in the lock")
     known[title(file)] = nil
   end
-  for _, file in ipairs(finished and unmatched(locked.files, now.files) or {}) do
-    if known[title(file)] then changes[#changes + 1] = title(file) .. " was not read" end
+  for _, file in ipairs(unmatched(locked.files, now.files)) do
+    local missing = file.kind ~= "dataset" and not file.name:find "^/" and not disk.kind(folder .. file.name)
+    if known[title(file)] and (missing or finished) then
+      changes[#changes + 1] = title(file) .. (missing and " is missing" or " was not read")
+    end
   end
   return changes
 end

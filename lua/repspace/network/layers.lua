@@ -5,6 +5,7 @@ local inputs_core = require "repspace.core.inputs"
 local jobs = require "repspace.network.job"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local text = require "repspace.base.text"
 
 local M = {}
 
@@ -15,7 +16,10 @@ local M = {}
 ---@return integer
 function M.number(net, layer, names)
   local depth = #net.widths
-  if type(layer) == "number" then return check.integer("the hidden layer's number", layer, 1, depth) end
+  if type(layer) == "number" then
+    local wanted = ("a hidden layer's number, from 1 to %d, or one of %s"):format(depth, text.list(names))
+    return math.floor(check.that(layer >= 1 and layer <= depth and layer % 1 == 0, "the layer", layer, wanted))
+  end
   return ({ input = 0, hidden = depth, output = depth + 1, logits = depth + 1 })[check.choice("layer", layer, names)]
 end
 

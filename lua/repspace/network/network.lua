@@ -25,6 +25,7 @@ local M = {}
 ---@field name string # the target, the widths and the repetition, as in "hue 12 #3"
 ---@field hidden integer # the width of the last hidden layer
 ---@field widths integer[] # of all the hidden layers
+---@field architecture integer|string # the width, or for several layers text such as "20-10"
 ---@field repetition integer
 ---@field lineage string # the same for networks that share their random numbers, and so are not independent
 ---@field attempt integer # above 1 if `accept` refused earlier tries
@@ -182,6 +183,8 @@ function getters.widths(net)
   local base, own = net._job.task.base, net._job.widths
   return table.move(own, 1, #own, base and #base.widths + 1 or 1, base and base.widths or {})
 end
+
+function getters.architecture(net) return #net.widths == 1 and net.hidden or recipes.spell_widths(net.widths) end
 
 function getters.name(net)
   local job = net._job

@@ -24,7 +24,7 @@ local M = {}
 ---@field patience? integer # stop after this many epochs worse than the best on the validation rows; default 20
 ---@field min_gradient? number # "scg" stops at a gradient this short; default 1e-6
 ---@field batch? integer # rows in a step of "sgd" or "adam"; default 32
----@field rate? number # the learning rate; default 0.1 for "sgd" and 0.001 for "adam"
+---@field rate? number # the learning rate; default 0.001 for "adam", and 0.1 for "sgd" (0.01 with linear outputs)
 ---@field momentum? number # for "sgd"; default 0.9
 ---@field decay? number # adds decay / 2 times the sum of the squared weights to the loss; default 0
 ---@field autoencoder? boolean # learn to reproduce the inputs, in place of a target; default false
@@ -93,7 +93,7 @@ function M.spell_widths(widths) return table.concat(widths, "-") end
 ---@param given any
 ---@return integer[][]
 local function check_hidden(given)
-  given = type(given) == "number" and { given } or check.list("hidden", given)
+  given = type(given) ~= "table" and { given } or check.list("hidden", given)
   if #given == 0 then check.fail "hidden is an empty list; give at least one width" end
   local hidden = lists.map(given, function(entry)
     local widths = type(entry) == "table" and check.list("an entry of hidden", entry) or { entry }
@@ -110,7 +110,9 @@ end
 ---@param given any
 ---@return number[]
 local function check_split(given)
-  check.that(#check.list("split", given) == 3, "split", given, "three shares: training, validation and test")
+  if #check.list("split", given) ~= 3 then
+    check.fail("split has %d shares; give three, for training, validation and test, as in {0.8, 0, 0.2}", #given)
+  end
   local split = lists.map(given, function(share) return check.number("a share in split", share, 0, 1) end)
   if math.abs(lists.sum(split) - 1) > 1e-6 then
     check.fail("the shares in split add up to %s; make them add up to 1", text.number(lists.sum(split)))
@@ -131,6 +133,8 @@ end
 ---@param recipe table
 local function check_optimiser(recipe)
   local own = check.entry("optimiser", recipe.optimiser, OPTIMISERS)
+  -- Nothing bounds a linear output's error, so its steps must be shorter.
+  if recipe.rate == nil and recipe.optimiser == "sgd" and recipe.output == "linear" then recipe.rate = own.rate / 10 end
   for _, name in ipairs { "min_gradient", "batch", "rate", "momentum" } do
     if recipe[name] ~= nil and not own[name] then
       check.fail("the optimiser %q has no %s; leave it out, or choose another optimiser", recipe.optimiser, name)
@@ -158,11 +162,12 @@ local function check_targets(recipe)
   check.boolean("shuffle_targets", recipe.shuffle_targets)
   if check.boolean("autoencoder", recipe.autoencoder) then
     if recipe.target or recipe.frozen or recipe.shuffle_targets or (recipe.output or "linear") ~= "linear" then
-      check.fail "an autoencoder learns its own inputs, with linear outputs; leave out the options about targets and frozen"
+      check.fail "an autoencoder learns its inputs, with linear outputs; leave out target, output and the like"
     end
     recipe.target, recipe.output = {}, "linear"
     return
   end
+  recipe.output_assumed = recipe.output == nil
   recipe.output = check.choice("output", recipe.output or "softmax", { "softmax", "tanh", "linear" })
   local given = recipe.target or recipe.data.naming:default_label()
   if given == nil then

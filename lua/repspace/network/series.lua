@@ -83,12 +83,22 @@ local function train(list, spec)
   return series
 end
 
+---@param task rs.Task
+local function warn_of_seen_rows(task)
+  local base = task.recipe.frozen and task.recipe.frozen[1]
+  if not (base and base.target and task.split[3] > 0 and rawequal(base.data.inputs, task.data.inputs)) then return end
+  if task.split.classes or table.concat(task.split, " ") ~= table.concat(jobs.split(base._job), " ") then
+    check.warn "this split is not the frozen networks', so test rows trained those; leave out split and stratify"
+  end
+end
+
 ---@param spec any
 ---@param wanted? fun(job: rs.Job): any
 ---@return rs.Series
 local function plan_and_train(spec, wanted)
   local recipe, list = recipes.check(spec), {}
   local shared = tasks.prepare(recipe)
+  warn_of_seen_rows(shared)
   local function on_top(base) return tasks.on_top_of(shared, base) end
   for _, task in ipairs(recipe.frozen and lists.map(recipe.frozen, on_top) or { shared }) do
     for _, widths in ipairs(recipe.hidden) do
@@ -112,28 +122,29 @@ local function place_in_series(job)
   return ("%s %d %s"):format(recipes.spell_widths(job.widths), job.repetition, job.task.base and job.task.base.name)
 end
 
----Trains the same networks with some options changed, such as `nets:with{activation = "relu"}`.
+---Trains the same networks with some options changed, such as `nets:with{activation = "relu"}`. Snapshots give
+---snapshots at the same epochs.
 ---@param changes rs.SeriesSpec
 ---@return rs.Series
 function Series:with(changes)
   local spec = recipes.amend(self._spec, changes)
-  if changes and (changes.hidden or changes.repeats or changes.frozen) then return plan_and_train(spec) end
   local present = lists.positions(lists.map(self, function(net) return place_in_series(net._job) end))
-  return plan_and_train(spec, function(job) return present[place_in_series(job)] end)
+  local regrown = changes and (changes.hidden or changes.repeats or changes.frozen)
+  local nets = plan_and_train(spec, not regrown and function(job) return present[place_in_series(job)] end or nil)
+  if not self[1].epoch then return nets end
+  local epochs = lists.positions(lists.map(self, function(net) return net.epoch end))
+  return nets:snapshots():where(function(net) return epochs[net.epoch] or changes and changes.snapshots end)
 end
 
----The same networks as they were before training.
+---The same networks as they were before training. Frozen layers stay as they are.
 ---@return rs.Series
 function Series:untrained()
-  local frozen = self[1]._job.task.base and lists.map(self, function(net) return net._job.task.base end)
-  local bases = frozen and Series.untrained(assemble(frozen, self._spec))
-  return train(
-    lists.map(self, function(net, i)
-      local task = bases and tasks.on_top_of(net._job.task, bases[i]) or net._job.task
-      return jobs.vary(net._job, { task = task, untrained = true, start = net._trained.start })
-    end),
-    self._spec
-  )
+  local function start(net) return jobs.vary(net._job, { untrained = true, start = net._trained.start }) end
+  local nets = train(lists.map(self, start), self._spec)
+  for i, net in ipairs(self) do
+    nets[i].epoch = net.epoch
+  end
+  return nets
 end
 
 ---Each network at each epoch in the option `snapshots`, with that epoch as `net.epoch`. Once a network has stopped,
@@ -200,7 +211,7 @@ function Series:table()
   local listing = results.new { columns = { "name", "hidden", "epochs", "stop", table.unpack(parts) } }
   for _, net in ipairs(self) do
     local scores = lists.map(parts, function(part) return net[measure][part] or (0 / 0) end)
-    listing:add { net.name, net.hidden, net.epochs, net.stop, table.unpack(scores) }
+    listing:add { net.name, net.architecture, net.epochs, net.stop, table.unpack(scores) }
   end
   return listing
 end

@@ -99,14 +99,28 @@ local function class_target(recipe, data, group)
 end
 
 ---@param task rs.Task
+---@param label string
+local function check_classes(task, label)
+  local categories, name = task.data.categories[label], text.show(label)
+  if #categories < 2 then
+    check.fail("the target %s has only one class, %s; give data with two or more", name, text.show(categories[1]))
+  end
+  local numbers = #lists.filter(categories, function(category) return tonumber(category) end)
+  if task.recipe.output_assumed and numbers == #categories and numbers > math.max(20, #task.data / 4) then
+    check.fail(
+      'the target %s has %d different numbers; use output = "linear" for an amount, or "softmax" for classes',
+      name,
+      numbers
+    )
+  end
+end
+
+---@param task rs.Task
 ---@param targets string[]
 local function set_targets(task, targets)
   local recipe, data, parts, next_column = task.recipe, task.data, {}, 1
   for i, label in ipairs(targets) do
-    if #data.categories[label] < 2 then
-      local only = text.show(data.categories[label][1])
-      check.fail("the target %s has only one class, %s; give data with two or more", text.show(label), only)
-    end
+    check_classes(task, label)
     local group = { label = label, first = next_column, count = 1 }
     if recipe.output == "linear" then
       parts[i] = numeric_target(data, label)
@@ -197,6 +211,14 @@ function M.on_top_of(shared, base)
     task[name] = value
   end
   task.base = base
+  for _, target in ipairs(task.recipe.target) do
+    if lists.positions(base.data.features or {})[target] then
+      check.fail(
+        "the frozen layers had the target %s as an input; make it a label before they train",
+        text.show(target)
+      )
+    end
+  end
   local same_inputs = rawequal(base.data.inputs, task.data.inputs)
   set_inputs(task, same_inputs and base:space().points or base:apply(task.data, "hidden"), "none")
   return task

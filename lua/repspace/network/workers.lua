@@ -3,6 +3,7 @@ local check = require "repspace.base.check"
 local core = require "repspace.core.training"
 local inputs_core = require "repspace.core.inputs"
 local jobs = require "repspace.network.job"
+local recipes = require "repspace.network.recipe"
 
 local M = {}
 
@@ -38,8 +39,9 @@ function Workers:collect(seconds)
   if not (ticket and job) then return nil, trained end
   self.running[ticket], self.count = nil, self.count - 1
   if trained.stop == "diverged" then
-    local remedy = job.task.recipe.rate and "lower the rate" or "scale the inputs"
-    check.fail("training diverged in epoch %d: the loss is no longer finite; %s", trained.epochs, remedy)
+    local rate, widths = job.task.recipe.rate, recipes.spell_widths(job.widths)
+    local remedy = rate and ("lower the rate from %g"):format(rate) or "scale the inputs"
+    check.fail("a network of %s units diverged in epoch %d; %s", widths, trained.epochs, remedy)
   end
   return job, trained
 end

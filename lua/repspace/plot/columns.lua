@@ -40,6 +40,10 @@ end
 ---@param values any
 ---@return rs.Matrix
 function M.numbers(name, values)
+  if class.kind(values) == "comparison" then
+    local counted = values.counted:tolist()
+    values = lists.filter(values.matrix:tolist(), function(score, i) return counted[i] == 1 and score == score end)
+  end
   if class.kind(values) == "matrix" then
     values = core.is_frozen(values) and values or values:copy()
   elseif check.is_plain_table(values) and type(values[1]) == "table" then

@@ -168,7 +168,7 @@ end
 
 function Figure:__tostring()
   local title = self.title and self.title ~= "" and " " .. text.show(self.title) or ""
-  return ("figure%s (%s)"):format(title, text.printable(self._summary))
+  return ("figure%s (%s; to see it, use :save or --report)"):format(title, text.printable(self._summary))
 end
 
 function Figure:__plain() return { figure = self.kind, title = self.title, data = self.data } end

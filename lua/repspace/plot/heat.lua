@@ -57,6 +57,9 @@ local function scale_of(heat, options)
   elseif ramp == "diverging" then
     scale.low, scale.high = -reach, reach
   end
+  if type(ramp) == "table" and #lists.sorted_keys(ramp) > 0 then
+    check.fail 'a heat map is coloured by a scale, not by category; give a name such as "blues", or a list of colours'
+  end
   scale.palette = colours.ramp(ramp)
   return scale
 end

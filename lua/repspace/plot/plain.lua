@@ -58,6 +58,8 @@ end
 ---@return rs.plot.Columns
 ---@return rs.Table? source
 local function read(subject, options, named)
+  local methods = type(subject) == "table" and (getmetatable(subject) or {}).__methods
+  if methods and methods.table then subject = subject:table() end
   local source = class.kind(subject) == "results" and subject or nil
   if subject ~= nil and not source then
     if options.y ~= nil then check.that(false, "the first argument", subject, "a table of results, or leave it out") end
