@@ -51,10 +51,10 @@ for _, noise in ipairs { 0.2, 1, 3, 100 } do
     add(count .. " networks with each other", function(random) return { views(stimuli, count, noise, random) } end)
   end
   add("20 networks against a model", function(random) return { views(stimuli, 20, noise, random), stimuli } end)
-  add(
-    "20 networks against 20",
-    function(random) return { views(stimuli, 20, noise, random), views(stimuli, 20, noise, random) } end
-  )
+  add("20 networks against 20", function(random)
+    local first = views(stimuli, 20, noise, random)
+    return { first, views(stimuli, 20, noise, random), fixed = "neither" }
+  end)
   add("20 networks, one model less another", function(random)
     local nets = views(stimuli, 20, noise, random)
     return { nets, stimuli, minus = { nets, rival } }

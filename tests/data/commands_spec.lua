@@ -40,6 +40,26 @@ describe("the command line", function()
     assert.near(0.5, json.decode(result.out).mean, 1e-12)
   end)
 
+  it("sets patterns against a model's RDM, with folds", function()
+    -- Each run has the points of a.csv, so crossnobis gives the squares 1, 9, 4 of the model's 1, 3, 2.
+    support.write(folder .. "/trials.csv", "kind,run,x\np,1,0.0\nq,1,1\nr,1,3\np,2,0.5\nq,2,1.5\nr,2,3.5\n")
+    local words = { "compare", "trials.csv", "d.csv", "--level", "prototypes", "--json" }
+    assert.near(1, json.decode(run(words).out).mean, 1e-12)
+    table.move({ "--metric", "crossnobis", "--folds", "run", "--precision", "identity" }, 1, 6, #words + 1, words)
+    assert.near(8 / math.sqrt(2 * 98 / 3), json.decode(run(words).out).mean, 1e-12)
+  end)
+
+  it("takes a folder or a pattern of models", function()
+    require("repspace.core.files").make_folder(folder .. "/models")
+    support.write(folder .. "/models/same.csv", support.read(folder .. "/d.csv"))
+    support.write(folder .. "/models/other.csv", ",p,q,r\np,0\nq,2,0\nr,3,1,0\n")
+    for _, words in ipairs { { "--rdm", "d.csv", "models" }, { "a.csv", "--models", "models/*.csv" } } do
+      local result = json.decode(run({ "compare", "--json", table.unpack(words) }).out)
+      assert.same({ "other", "same" }, result.col_names)
+      support.near({ { 0.5, 1 } }, result.matrix)
+    end
+  end)
+
   it("tests the score", function()
     -- Of the six orders of three points, three score 1/2 or more: 1, 1/2 and 1/2.
     local result = json.decode(run({ "compare", "a.csv", "b.csv", "--permutations", "99", "--json" }).out)
@@ -55,7 +75,7 @@ describe("the command line", function()
     local gap = run { "compare", "a.csv", "gap.csv" }
     assert.matches("gap.csv: line 3, column 2.*%-%-missing", gap.err)
     assert.equal(1, gap.status)
-    assert.matches("add %-%-rdm", run({ "compare", "a.csv", "d.csv" }).err)
+    assert.matches("add %-%-rdm", run({ "compare", "a.csv", "b.csv", "d.csv" }).err)
     assert.equal(2, run({ "compare", "a.csv" }).status)
     assert.equal(2, run({ "show", "a.csv", "--skip", "two" }).status)
     assert.equal(2, run({ "data", "get", "nothing" }).status)

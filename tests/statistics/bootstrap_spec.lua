@@ -122,6 +122,31 @@ end)
 
 describe("rs.rank_models", function()
   local subjects = noisy_copies(truth, 12, 0.3, rs.random(3))
+
+  it("keeps models fixed, once it is told which they are", function()
+    local two = noisy_copies(truth, 2, 1, rs.random(4))
+    support.fails(function() rs.bootstrap { subjects, two, over = "subjects" } end, 'fixed = "second"')
+    local means = rs.compare({ subjects, two }).matrix:mean(2)
+    local se = math.sqrt(((means - means:mean()) ^ 2):sum() / 11 / 12)
+    support.near(se, rs.bootstrap({ subjects, two, fixed = "second" }).se)
+    support.near(se, rs.bootstrap({ two, subjects, fixed = "first" }).se)
+  end)
+
+  it("puts a constant model last, with NaN and a warning", function()
+    local flat = rs.rdm(rs.space(truth):rdm().values * 0 + 1)
+    local warnings, ranking = support.warnings(
+      function() return rs.rank_models { subjects, { flat = flat, truth = truth } } end
+    )
+    assert.same({ "truth", "flat" }, ranking:column "model")
+    assert.is_true(ranking.rows[2][2] ~= ranking.rows[2][2])
+    assert.matches('"flat"', warnings[1])
+  end)
+
+  it("writes a ceiling as one row", function()
+    local path, ceiling = support.folder() .. "/ceiling.csv", rs.noise_ceiling { subjects }
+    rs.write(path, ceiling)
+    assert.same({ { 12, ceiling.lower, ceiling.upper } }, rs.read(path).inputs:totable())
+  end)
   local models = { right = truth, half = truth:slice(nil, 1), wrong = rs.random(4):normal(12, 3) }
 
   it("puts the true model first, at the ceiling", function()

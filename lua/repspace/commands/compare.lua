@@ -29,15 +29,23 @@ end
 local function read_sides(paths, given)
   local sources = require "repspace.data.sources"
   local options, as_rdms = flags.reading(given)
-  if #paths ~= 2 then
-    local all = (as_rdms and sources.rdms or sources.spaces)(paths, options)
+  local with = require("repspace.data.stacks").with
+  options.folds = given.folds
+  local sides
+  if given.models then
+    local first = with(options, { among_others = #paths > 1 })
+    sides = { sources.side(paths, first, as_rdms), sources.side({ given.models }, { missing = options.missing }, true) }
+  elseif #paths == 2 then
+    local names = sources.names_of_files(paths)
+    options = with(options, { among_others = true, or_rdms = not options.activations })
+    sides = lists.map(paths, function(path, i) return sources.side({ path }, options, as_rdms, names[i]) end)
+  else
+    local all = sources.side(paths, options, as_rdms)
     if #all == 1 then
       usage.fail("%s holds nothing to compare with itself; name another file", text.printable(paths[1]))
     end
     return { all }
   end
-  local names = sources.names_of_files(paths)
-  local sides = lists.map(paths, function(path, i) return sources.one_of_several(names[i], path, options, as_rdms) end)
   sources.match_indices { sides[1][1], sides[2][1] }
   return { borrowing(sides[1], sides[2][1]), borrowing(sides[2], sides[1][1]) }
 end
@@ -96,11 +104,13 @@ local function save_plot(c, given)
   local plot = require("repspace").plot
   if #c.first * #c.second > 1 then return plot.comparison(c):save(given.plot) end
   local sides = { c.first[1], c.second[1] } ---@type any[]
-  if c.level == "prototypes" and sides[1].points then
-    sides = lists.map(sides, function(side) return side.label and side:prototypes() or side end)
+  local function panel(side)
+    if not side.points then return side end
+    local options = { metric = given.metric, folds = given.folds, precision = given.precision }
+    local pooled = c.level == "prototypes" and side.label and not given.folds
+    return (pooled and side:prototypes() or side):rdm(options)
   end
-  local function panel(side) return plot.rdm(side.points and side:rdm { metric = given.metric } or side) end
-  plot.grid(lists.map(aligned(sides), panel)):save(given.plot)
+  plot.grid(lists.map(aligned(lists.map(sides, panel)), function(side) return plot.rdm(side) end)):save(given.plot)
 end
 
 ---@param paths string[]
@@ -113,23 +123,29 @@ local function compare(paths, given)
   local spec = read_sides(paths, given)
   spec.measure, spec.metric, spec.level = given.measure, given.metric, level
   spec.overlap, spec.paired = given.overlap, given.paired
+  spec.folds, spec.precision = given.folds, given.precision
   local c, test = rs.compare(spec), nil
+  local ranking = given.models and #c.first > 2 and not (given.paired or given.json) and rs.rank_models(spec)
   if permutations then
     spec.permutations, spec.seed = permutations, seed
     test = rs.permutation_test(spec)
   end
   (given.json and print_json or print_text)(c, test)
+  if ranking then print("\n" .. tostring(ranking)) end
   if given.plot then save_plot(c, given) end
 end
 
 ---@type rs.Command
 return {
   summary = "Compares files of activations, or of dissimilarities with --rdm.",
-  usage = { "FILE FILE [OPTIONS]", "FILE... [OPTIONS]" },
+  usage = { "FILE FILE [OPTIONS]", "FILE... [OPTIONS]", "FILE... --models PATH [OPTIONS]" },
   options = flags.after {
     { name = "measure", value = "NAME", help = "such as pearson (the default), spearman, cka or procrustes" },
     { name = "metric", value = "NAME", help = "the distance: euclidean (the default), correlation, cosine and others" },
     { name = "level", value = "LEVEL", help = "all (the default), prototypes or within" },
+    { name = "models", value = "PATH", help = "RDMs to set all the files against: a file, folder or quoted pattern" },
+    { name = "folds", value = "COLUMN", help = "for crossnobis: the column or variable that gives each row's run" },
+    { name = "precision", value = "NAME", help = "for crossnobis and mahalanobis, such as identity or shrinkage" },
     { name = "overlap", help = "use the ids that the files have in common" },
     { name = "paired", help = "compare only the first layer with the first, the second with the second..." },
     { name = "permutations", value = "N", help = "test the score against N shuffles of the points" },

@@ -22,12 +22,12 @@ local function heading(layout, column) return layout.header and layout.header[co
 ---@param layout rs.Layout
 ---@param name any # a heading in any case, or a column's number
 ---@return integer
-local function find_column(layout, name)
+function M.find_column(layout, name)
   if type(name) ~= "string" then return check.integer("a column's number", name, 1, layout.width) end
   local header = layout.header or {}
   local found = lists.positions(header)[name]
     or lists.positions(lists.map(header, function(h) return h:lower() end))[name:lower()]
-  if not found and name:find "^%d+$" then return find_column(layout, tonumber(name)) end
+  if not found and name:find "^%d+$" then return M.find_column(layout, tonumber(name)) end
   if not found or found > layout.width then
     local remedy = layout.header and spelling.remedy(name, header) or "it has no header, so give the column's number"
     layout.file:fail("there is no column %s; %s", text.show(name), remedy)
@@ -38,6 +38,14 @@ end
 ---@param value any
 ---@return any[]
 function M.as_list(value) return check.is_plain_table(value) and value or { value or nil } end
+
+---Whether a name is that of the categories or the folds, which are labels in any file that has them.
+---@param name string
+---@param options table
+---@return boolean
+function M.is_wanted(name, options)
+  return name ~= "" and (name:lower() == (options.label or ""):lower() or name:lower() == (options.folds or ""):lower())
+end
 
 ---@param cells string[]
 ---@return boolean # whether they count up from 0 or 1
@@ -79,16 +87,17 @@ local function assign_roles(layout, options)
   local bare_numbers = #lists.filter(first, function(cell, j) return not first.quoted[j] and tables.value(cell) end) > 0
   for _, given in ipairs { { "inputs", "input" }, { "labels", "label" }, { "ignore", "ignore" }, { "id", "id" } } do
     for _, name in ipairs(M.as_list(options[given[1]])) do
-      local column = find_column(layout, name)
+      local column = M.find_column(layout, name)
       if roles[column] and roles[column] ~= given[2] and given[2] ~= "id" then
         layout.file:fail("%s is given two roles; name it in one option only", layouts.column_name(layout, column))
       end
       roles[column] = roles[column] == "label" and "label" or given[2]
     end
   end
-  local label = options.label and options.label:lower()
   for column = 1, layout.width do
-    if heading(layout, column):lower() == label or tostring(column) == label then roles[column] = "label" end
+    if M.is_wanted(heading(layout, column), options) or M.is_wanted(tostring(column), options) then
+      roles[column] = "label"
+    end
     local role = roles[column] or guess_role(layout, column, bare_numbers)
     roles[column] = not roles[column] and options.inputs and (role == "input" or role == "counter") and "ignore" or role
   end
@@ -138,7 +147,8 @@ local function revise_roles(layout, roles, cells)
     local filled = role == "blank" and lists.filter(cells[column], function(cell) return cell ~= "" end)
     if filled then
       role, changed = #filled == 0 and "ignore" or layouts.is_word(filled[1]) and "text" or "input", true
-      if #filled == 0 then layout.file:note("%s is empty", layouts.column_name(layout, column)) end
+      local say = heading(layout, column) == "" and layout.file.note or layout.file.warn
+      if #filled == 0 then say(layout.file, "%s is empty, so it was left out", layouts.column_name(layout, column)) end
     end
     local wrong = role == "counter" and not M.counts_rows(cells[column])
     if
@@ -260,7 +270,7 @@ function M.read(file, options)
     file:warn("dropped %s of %d", text.count(body.dropped, "incomplete row"), body.dropped + body.numbers.rows)
   end
   drop_summary(file, body)
-  local id = options.id and find_column(layout, options.id) or options.id == nil and choose_id(layout, roles, cells)
+  local id = options.id and M.find_column(layout, options.id) or options.id == nil and choose_id(layout, roles, cells)
   local spec =
     { inputs = body.numbers, labels = {}, label_names = {}, ids = cells[id], features = layout.header and {} }
   for column, role in ipairs(roles) do

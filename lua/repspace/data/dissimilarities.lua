@@ -2,6 +2,7 @@
 local array = require "repspace.data.array"
 local check = require "repspace.base.check"
 local core = require "repspace.core.matrix"
+local lists = require "repspace.base.lists"
 local naming = require "repspace.data.naming"
 local rdms = require "repspace.geometry.rdm"
 local square = require "repspace.core.square"
@@ -97,21 +98,57 @@ local function condense(m, similarity, fail)
 end
 
 ---@param values rs.Matrix
----@param points integer
+---@param names rs.Naming
 ---@param fail rs.Complain
-local function check_finite(values, points, fail)
+local function check_finite(values, names, fail)
   local _, at = core.find_nonfinite(values)
   if not at then return end
   local value, row = values:get(1, at), 1
-  while at > points - row do
-    at, row = at - (points - row), row + 1
+  while at > names.count - row do
+    at, row = at - (names.count - row), row + 1
   end
+  local function point(i) return text.show(names.ids and names.ids[i] or i) end
   fail(
-    "the entry for points %d and %d is %s; fill it in, or leave one of them out",
-    row,
-    row + at,
+    'the entry for points %s and %s is %s; fill it in, or set `missing` to "drop" to leave such points out',
+    point(row),
+    point(row + at),
     value == value and text.show(value) or "missing"
   )
+end
+
+---Leaves out the point with most gaps, until none has any.
+---@param whole rs.Matrix # square
+---@return integer[] kept
+local function complete_points(whole)
+  local gaps = 1 - select(2, require("repspace.core.scoresheet").defined(whole * 0))
+  local counts, kept = gaps:sum(1), lists.range(1, whole.rows)
+  while true do
+    local left = counts:slice(nil, kept)
+    if left:max() == 0 then return kept end
+    counts = counts - gaps:slice(table.remove(kept, lists.positions(left:tolist())[left:max()]))
+  end
+end
+
+---Points with no names are named by their places, so that those which remain are never matched by position.
+---@param values rs.Matrix
+---@param names rs.Naming
+---@param fail rs.Complain
+---@param warn rs.Complain
+---@return rs.Matrix, rs.Naming
+local function drop_gaps(values, names, fail, warn)
+  local all = names.ids or names.index or lists.map(lists.range(1, names.count), function(i) return "point " .. i end)
+  names.index = names.index or not names.ids and all or nil
+  if not core.find_nonfinite(values) then return values, names end
+  local whole = rdms.assemble(values, names)
+  local kept = complete_points(whole:square())
+  if #kept < 2 then fail "nearly every entry is missing; fill them in" end
+  local is_kept = lists.positions(kept)
+  local lost = lists.filter(all, function(_, i) return not is_kept[i] end)
+  warn("dropped %s of %d, with gaps: %s", text.count(#lost, "point"), #all, text.list(lost, 5))
+  local rest = names:subset(kept)
+  rest.ids = lists.pick(all, kept)
+  rest.index = names.index and rest.ids
+  return square.condense(whole:square():slice(kept, kept), "upper"), rest
 end
 
 ---@class rs.RDMOptions: rs.ReadOptions
@@ -128,9 +165,9 @@ end
 ---@param origin? string # what errors call it
 ---@return rs.RDM
 function M.from_matrix(m, found, options, origin)
-  local function fail(format, ...)
-    check.fail("%s%s", origin and text.printable(origin) .. ": " or "", format:format(...))
-  end
+  local prefix = origin and text.printable(origin) .. ": " or ""
+  local function fail(format, ...) check.fail("%s%s", prefix, format:format(...)) end
+  local function warn(format, ...) check.warn("%s%s", prefix, format:format(...)) end
   local similarity = options.similarity ~= nil and check.boolean("similarity", options.similarity)
   local values, points, top = nil, math.min(m.rows, m.cols) == 1 and M.points(m.rows * m.cols), 1.0
   if points then
@@ -143,11 +180,6 @@ function M.from_matrix(m, found, options, origin)
   end
   ---@cast points integer
   ---@cast values rs.Matrix
-  check_finite(values, points, fail)
-  if similarity then
-    top = math.max(top, values:max())
-    values = (top > 1 + ASYMMETRY and top or 1) - values
-  end
   local labelled = options.labels and options or found
   local spec = {
     ids = options.ids or found.ids,
@@ -156,6 +188,15 @@ function M.from_matrix(m, found, options, origin)
   }
   spec.categories = options.categories or labelled.categories
   local names = naming.new(points, spec)
+  if found.index and not options.ids then names.index = names.ids or found.index end
+  if options.missing == "drop" then
+    values, names = drop_gaps(values, names, fail, warn)
+  end
+  check_finite(values, names, fail)
+  if similarity then
+    top = math.max(top, values:max())
+    values = (top > 1 + ASYMMETRY and top or 1) - values
+  end
   return rdms.assemble(values, names, names:default_label(options.label), { name = options.name })
 end
 

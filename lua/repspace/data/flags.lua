@@ -93,6 +93,8 @@ function M.reading(given)
   return options, as_rdms
 end
 
+local SET_BY_WORD = lists.positions { "level", "metric", "label", "folds", "precision" }
+
 ---Runs `work`, and rewrites any option that its error names as the flag that sets it.
 ---@param work fun()
 function M.in_their_words(work)
@@ -103,6 +105,8 @@ function M.in_their_words(work)
   local reworded = result:gsub("`(%a+)`", function(name) return known[name] and "--" .. name end)
   reworded = reworded
     :gsub("overlap = true", "--overlap")
+    :gsub("%-%-id to false", "--id to none")
+    :gsub('(%a+) = "(%a+)"', function(name, word) return SET_BY_WORD[name] and ("--%s %s"):format(name, word) end)
     :gsub("read it with rs%.[%a. ]+%(%-%-rdm on the command line%)", "add --rdm")
   error(reworded, 0)
 end

@@ -149,6 +149,27 @@ end
 ---@return boolean
 local function are_whole(cells) return not table.concat(cells):find "[^%d%-]" end
 
+---Whether the rows start with names that a row above them lists, as an RDM's do.
+---@param headings string[]
+---@param rows rs.Record[]
+---@param first integer
+---@return boolean
+function M.lists_rows(headings, rows, first)
+  local at = lists.positions(table.move(headings, 2, #headings, 1, {}))
+  local starts = lists.map({ table.unpack(rows, first) }, function(row) return row[1] end)
+  return #starts > 1
+    and not lists.find_repeat(starts)
+    and #lists.filter(starts, function(s) return at[s] end) == #starts
+end
+
+---Whether an empty corner could be the start of a blank diagonal, in a square with no names.
+---@param rows rs.Record[]
+---@return boolean
+local function could_be_diagonal(rows)
+  local function filled(row, column) return tables.value(rows[row] and rows[row][column] or "") ~= false end
+  return not filled(2, 2) and filled(2, 3) and filled(3, 2)
+end
+
 ---@param layout rs.Layout
 ---@return boolean
 local function has_header(layout)
@@ -171,14 +192,23 @@ local function has_header(layout)
   if words > #numbers or named or #numbers > 0 and quoted then return true end
   local scale = is_scale(numbers, layout.dialect.decimal) and not is_scale(below, layout.dialect.decimal)
   local unlike = are_whole(numbers) and table.concat(below, " "):find "%d[.,eE]"
-  local indexed = first[1] == "" and rows[2][1]:find "^%d+$" and (numbers[1] == "0" or scale)
-  if indexed or scale and (unlike and (numbers[1] == "0" or #numbers > 2) or #numbers > 2 and words > 0) then
+  local numbered = are_whole(numbers) and not lists.find_repeat(numbers)
+  local corner = first[1] == "" and rows[2][1] ~= ""
+  local diagonal = corner and layout.ragged and could_be_diagonal(rows)
+  if corner and (numbered and unlike or not diagonal and (layout.ragged or numbers[1] == "0" or scale)) then
     return true
   end
-  if words > 0 or scale and #numbers >= 8 and not layout.ragged then
-    local cause = words > 0
-        and "mixes words, such as " .. text.show(lists.filter(first, M.is_word)[1]) .. ", with numbers"
-      or "rises in equal steps"
+  if scale and (unlike and (numbers[1] == "0" or #numbers > 2) or #numbers > 2 and words > 0) then return true end
+  local mirrored = layout.ragged and M.lists_rows(first, rows, 2)
+  if mirrored and words > 0 then return true end
+  local cause = words > 0
+      and ("mixes words, such as %s, with numbers"):format(text.show(lists.filter(first, M.is_word)[1]))
+    or scale and #numbers >= 8 and not layout.ragged and "rises in equal steps"
+    or mirrored
+      and numbered
+      and (diagonal or unlike and #numbers >= 8)
+      and "has a different whole number for each row"
+  if cause then
     layout.file:fail("line %d %s, so it could be names or data; say which with `header`", first.line, cause)
   end
   return false

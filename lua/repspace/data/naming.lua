@@ -70,6 +70,7 @@ end
 
 ---@class rs.NamingSpec
 ---@field ids? any[]
+---@field index? string[] # as in a naming
 ---@field labels? table # a list of labels, or such lists by name
 ---@field categories? table # the order of the categories, arranged like `labels`
 ---@field label_names? string[] # the order of the labels; by default alphabetical
@@ -114,6 +115,9 @@ function Naming:label(name, role)
     if known:lower() == name:lower() then return known end
   end
   local remedy = #self.label_names > 0 and spelling.remedy(name, self.label_names) or "give the data labels first"
+  if type(name) == "string" and not spelling.nearest(name, self.label_names) then
+    remedy = remedy .. " (a column of numbers is a label only if `labels` names it when the file is read)"
+  end
   check.fail("unknown %s %s; %s", role or "label", text.show(name), remedy)
   return name
 end

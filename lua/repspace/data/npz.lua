@@ -8,8 +8,6 @@ local npy = require "repspace.data.npy"
 
 local M = {}
 
-local MOST_MEMBERS = 100000
-
 ---@param file rs.File
 ---@param members { name: string, size: number }[]
 local function check_members(file, members)
@@ -18,8 +16,6 @@ local function check_members(file, members)
     file:fail "it is a PyTorch pickle, which could run code if it were read; save with safetensors or numpy.savez"
   elseif #lists.filter(names, function(name) return name:find "%.npy$" end) == 0 then
     file:fail "it is an archive with no NumPy array in it; unpack it, or if it is a spreadsheet, save it as CSV"
-  elseif #members > MOST_MEMBERS then
-    file:fail("it has over %d members; save them as one stack", MOST_MEMBERS)
   end
 end
 
@@ -44,9 +40,9 @@ function M.parse(file)
       local item = npy.variable(file, name, binary.read(head, 0, npy.LONGEST_HEADER), member.size, storage)
       items[#items + 1], room = item, room - math.max(member.size, 8.0 * array.count(item.shape or {}))
     end
-  end
-  if room < 0 then
-    file:fail "it would expand to over 200 times its size; if that is right, save it without compression"
+    if room < 0 then
+      file:fail "it would expand to over 200 times its size; if that is right, save it without compression"
+    end
   end
   return { kind = "record", name = "", items = items }
 end
@@ -63,8 +59,9 @@ end
 ---@param path string
 ---@param arrays table<string, any> # matrices, strings, numbers and lists
 ---@param shapes? table<string, integer[]> # for matrices whose numbers stand for another shape
-function M.write(path, arrays, shapes)
-  local names = lists.sorted_keys(arrays)
+---@param order? string[] # of the arrays; by default alphabetical
+function M.write(path, arrays, shapes, order)
+  local names = order or lists.sorted_keys(arrays)
   if #names == 0 or #arrays > 0 then check.fail "the arrays have no names; give them as in {weights = m}" end
   local members = lists.map(
     names,

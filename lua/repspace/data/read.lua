@@ -1,5 +1,6 @@
 -- Data sets from files.
 local array = require "repspace.data.array"
+local beside = require "repspace.data.beside"
 local check = require "repspace.base.check"
 local columns = require "repspace.data.columns"
 local core = require "repspace.core.matrix"
@@ -20,7 +21,7 @@ local M = {}
 ---@field labels? string|(string|integer)[] # columns or variables that are labels though they hold numbers
 ---@field inputs? (string|integer)[] # the only columns that are inputs; by default all that hold numbers
 ---@field ignore? string|(string|integer)[] # columns to leave out
----@field missing? "error"|"drop" # what to do with a row that has a gap; default "error"
+---@field missing? "error"|"drop" # what to do with a row, or an RDM's point, that has a gap; default "error"
 ---@field transpose? boolean # whether each column is a sample; default false
 ---@field header? boolean # whether the first row names the columns; by default, as it appears
 ---@field separator? string # ",", ";", "|", ":", "tab" or "space"; by default, as it appears
@@ -121,7 +122,7 @@ function M.from_array(file, leaves, variable, options)
   if #variable.shape > 2 and (options.activations or not stacked) then
     file:warn("%s was flattened to %d samples of %d numbers", array.describe { variable }, m.rows, m.cols)
   end
-  local spec = variables.names_beside(file, leaves, variable, m.rows, options) --[[@as table]]
+  local spec = beside.points(file, leaves, variable, m.rows, options) --[[@as table]]
   for _, leaf in ipairs(leaves) do
     if leaf.path == "features" and leaf.kind == "text" and leaf.shape[1] == m.cols then spec.features = leaf.load() end
   end

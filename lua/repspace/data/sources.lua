@@ -17,8 +17,8 @@ local triangle = require "repspace.data.triangle"
 
 local M = {}
 
----A file's path, a pattern such as "run/layer*.npy", or a list of paths, matrices, data sets, spaces or RDMs.
----In place of a list, a table gives each its name: `{before = "a.npy", after = "b.npy"}`.
+---A file's path, a pattern such as "run/layer*.npy", a folder of RDMs, or a list of paths, matrices, data sets,
+---spaces or RDMs. In place of a list, a table names each: `{before = "a.npy", after = "b.npy"}`.
 ---@alias rs.GroupSource string|table
 
 ---@class rs.GroupOptions: rs.ReadOptions
@@ -105,16 +105,21 @@ function M.names_of_files(list)
   return lists.map(list, function(path, i) return at[path] == i and path or ("%s (%d)"):format(path, i) end)
 end
 
+---@param path string
+---@param as_rdms boolean # a folder of activations is one set of images
+---@return string[]? # the files that a pattern or a folder stands for
+local function expand(path, as_rdms)
+  if as_rdms and disk.kind(path) == "folder" then return paths.matching(path .. "/*") end
+  return path:find "[*?]" and not disk.kind(path) and paths.matching(path) or nil
+end
+
 ---@param source any
+---@param as_rdms boolean
 ---@return any[] items
 ---@return string[] names
-local function itemise(source)
-  if type(source) == "string" then
-    source = source:find "[*?]" and not disk.kind(source) and paths.matching(source) or { source }
-  end
-  if not check.is_plain_table(source) then
-    source = class.kind(source) == "group" and lists.copy(source) or { source }
-  end
+local function itemise(source, as_rdms)
+  if type(source) == "string" then source = expand(source, as_rdms) or { source } end
+  if class.kind(source) ~= "table" then source = class.kind(source) == "group" and lists.copy(source) or { source } end
   if #source == 0 then
     local names = paths.sort(lists.sorted_keys(source))
     if #names == 0 then check.fail "the list is empty; give at least one file or matrix" end
@@ -159,7 +164,7 @@ end
 ---@param as_rdms boolean
 ---@return rs.Group
 local function gather(source, options, as_rdms)
-  local items, names = itemise(source)
+  local items, names = itemise(source, as_rdms)
   local members = {}
   for i, item in ipairs(items) do
     local found = type(item) == "string" and in_file(item, options, as_rdms, #items == 1 and not options.among_others)
@@ -177,14 +182,19 @@ local function gather(source, options, as_rdms)
   return group.new(members)
 end
 
----What one of several files holds, whose arrays are split only along an axis that `stack` names.
----@param name string
----@param path string
+---One side of a comparison on the command line.
+---@param list string[] # files, patterns and folders
 ---@param options table
 ---@param as_rdms boolean
+---@param name? string # for a single file
 ---@return rs.Group
-function M.one_of_several(name, path, options, as_rdms)
-  return gather({ [name] = path }, stacks.with(options, { among_others = true }), as_rdms)
+function M.side(list, options, as_rdms, name)
+  local all = {}
+  for _, path in ipairs(list) do
+    local own = expand(path, as_rdms) or { path }
+    table.move(own, 1, #own, #all + 1, all)
+  end
+  return gather(name and all[1] == list[1] and { [name] = all[1] } or all, options, as_rdms)
 end
 
 ---@param source rs.GroupSource

@@ -1,5 +1,6 @@
 -- The spaces or RDMs that one file holds.
 local array = require "repspace.data.array"
+local beside = require "repspace.data.beside"
 local check = require "repspace.base.check"
 local dissimilarities = require "repspace.data.dissimilarities"
 local lists = require "repspace.base.lists"
@@ -52,31 +53,47 @@ end
 
 ---A bare array has no labels to choose from, but may be compared with a table that has.
 ---@param data rs.Dataset
----@param label? string
+---@param options table
 ---@return rs.Space
-function M.as_space(data, label)
-  local names = data.naming.label_names
+function M.as_space(data, options)
+  local label, folds = options.label, (options.folds or ""):lower()
+  local names = lists.filter(data.naming.label_names, function(name) return name:lower() ~= folds end)
   local by_number = label and lists.positions(names)["column" .. label] and "column" .. label
-  return data:space(by_number or #names > 0 and label or nil)
+  return data:space(by_number or #names > 0 and label or #names == 1 and names[1] or nil)
 end
 
 ---@class rs.Member
 ---@field side rs.Space|rs.RDM
 ---@field name? string # within its file
 
+---How spaces, or RDMs, are cut from arrays.
+---@class rs.Cutter
+---@field axis fun(variable: rs.Variable): integer?
+---@field points fun(layer: rs.Variable): integer
+---@field make fun(layer: rs.Variable, leaves: rs.Variable[], name?: string): rs.Space|rs.RDM
+
 ---@param file rs.File
+---@param leaves rs.Variable[]
 ---@param found rs.Variable[]
----@param axis_of fun(variable: rs.Variable): integer?
----@param make fun(variable: rs.Variable, original: rs.Variable): rs.Space|rs.RDM
+---@param options table
+---@param cutter rs.Cutter
 ---@return rs.Member[]
-local function members(file, found, axis_of, make)
-  local made = {}
+local function members(file, leaves, found, options, cutter)
+  local layers, listed = {}, nil
   for _, variable in ipairs(found) do
-    local axis = axis_of(variable)
-    for _, layer in ipairs(axis and split(file, variable, axis) or { variable }) do
-      made[#made + 1] = { side = make(layer, variable), name = own_name(layer, #found > 1) }
-    end
+    local axis = cutter.axis(variable)
+    local own = axis and split(file, variable, axis) or { variable }
+    table.move(own, 1, #own, #layers + 1, layers)
   end
+  if #layers > 1 and (#found == 1 or found[1].parent.kind == "list") then
+    local counts = { members = #layers, points = cutter.points(layers[1]) }
+    listed, leaves = beside.members(file, leaves, found[1], counts, options.id)
+  end
+  local made = lists.map(layers, function(layer, i)
+    local name = listed and listed[i]
+    local side = cutter.make(layer, leaves, #layers > 1 and (name or own_name(layer, true)) or nil)
+    return { side = side, name = name or own_name(layer, #found > 1) }
+  end)
   local names = lists.map(made, function(member) return member.name or "" end)
   for i = 1, lists.find_repeat(names) and #made == #found and #made or 0 do
     made[i].name = found[i].path
@@ -99,14 +116,40 @@ local function refuse_named_rdm(file, variable, options)
   end
 end
 
+---@param variable rs.Variable
+---@return boolean
+local function is_square_rdm(variable)
+  local shape = variable.shape or {}
+  return #shape == 2 and shape[1] == shape[2] and dissimilarities.resembles(variable.load())
+end
+
+---Reads as RDMs a file that was expected to hold activations, and plainly does not.
+---@param file rs.File
+---@param options table
+---@return rs.Member[]
+local function instead(file, options)
+  file:warn "it is square and symmetric, so it was read as dissimilarities; --activations reads it as points"
+  local own = M.with(options, {})
+  own.label = nil
+  return M.rdms(file, own)
+end
+
 ---@param file rs.File
 ---@param options table
 ---@param alone boolean # whether this file is to give a whole group
 ---@return rs.Member[]
 function M.spaces(file, options, alone)
-  if file:format() == "table" then return { { side = M.as_space(read.from_file(file, options), options.label) } } end
+  if file:format() == "table" then
+    local data = read.from_file(file, options)
+    if options.or_rdms and data._mistaken and dissimilarities.resembles(data.inputs) then
+      return instead(file, options)
+    end
+    return { { side = M.as_space(data, options) } }
+  end
   local leaves = array.leaves(variables.parse(file))
   local found = variables.candidates(file, leaves, options.variable)
+  if options.or_rdms and #lists.filter(found, is_square_rdm) == #found then return instead(file, options) end
+  variables.check_group(file, leaves, found, options)
   local function axis_of(variable)
     refuse_named_rdm(file, variable, options)
     if #variable.shape <= 2 then return nil end
@@ -121,20 +164,25 @@ function M.spaces(file, options, alone)
     )
     return axis
   end
-  return members(
-    file,
-    found,
-    axis_of,
-    function(variable) return M.as_space(read.from_array(file, leaves, variable, options), options.label) end
-  )
+  return members(file, leaves, found, options, {
+    axis = axis_of,
+    points = function(layer) return layer.shape[options.transpose and #layer.shape or 1] end,
+    make = function(layer, others) return M.as_space(read.from_array(file, others, layer, options), options) end,
+  })
 end
 
 ---The axis that runs through the RDMs of an array, if it holds several.
 ---@param file rs.File
 ---@param variable rs.Variable
+---@param stack? integer # the option
 ---@return integer?
-local function rdm_axis(file, variable)
+local function rdm_axis(file, variable, stack)
   local shape, points = variable.shape or {}, dissimilarities.points
+  if variables.rank(variable) > 3 or #shape > 3 and not stack then
+    local remedy = "save one stack of three, as with x(:, :, :, 1) or reshape(x, n, n, [])"
+    file:fail("%s has %d dimensions; %s", array.describe { variable }, #shape, remedy)
+  end
+  if stack and variables.rank(variable) > 1 then return stack end
   if variables.rank(variable) < 2 or #shape == 2 and shape[1] == shape[2] then return nil end
   local axis
   if #shape == 2 then
@@ -164,8 +212,9 @@ end
 ---@param options table
 ---@return rs.Member[]
 local function rdms_in_table(file, options)
-  local m, names = triangle.read(file, options)
+  local m, names, headings = triangle.read(file, options)
   local variable = { kind = "numbers", path = "the table", shape = { m.rows, m.cols }, load = function() return m end }
+  if options.id == false then names = { labels = names.labels } end
   local axis = options.stack or not options.single and rdm_axis(file, variable)
   if not axis then
     return {
@@ -181,9 +230,39 @@ local function rdms_in_table(file, options)
   end
   file:warn("each %s was taken as a condensed RDM", axis == 1 and "row" or "column")
   return lists.map(split(file, variable, axis), function(layer, i)
-    local name = axis == 1 and names.ids and names.ids[i] or tostring(i)
-    return { side = dissimilarities.from_matrix(layer.load(), {}, options, file.path), name = name }
+    local name = ((axis == 1 and names.ids or axis == 2 and headings) or {})[i] or tostring(i)
+    return { side = dissimilarities.from_matrix(layer.load(), {}, options, file.path .. ", " .. name), name = name }
   end)
+end
+
+---@param variable rs.Variable
+---@return integer? # how many points it has, if it is one RDM
+local function rdm_points(variable)
+  local shape = variable.shape or {}
+  if variables.rank(variable) < 2 then return dissimilarities.points(array.count(shape)) end
+  return shape[1] == shape[2] and variables.rank(variable) == 2 and shape[1] or nil
+end
+
+---@param file rs.File
+---@param leaves rs.Variable[]
+---@param options table
+---@return rs.Variable[]
+local function rdm_arrays(file, leaves, options)
+  local found = variables.candidates(file, leaves, options.variable, could_be_condensed)
+  local called = lists.filter(found, function(leaf) return leaf.path:lower():find "rdm" end)
+  if options.variable == nil and #called > 0 and #called < #found then
+    local alike = lists.filter(found, function(leaf) return array.spell(leaf.shape) == array.spell(called[1].shape) end)
+    local say = #alike > #called and file.warn or file.note
+    say(file, "only the arrays with RDM in their names were read: %s", array.describe(called))
+    found = called
+  end
+  variables.check_group(file, leaves, found, options)
+  local odd = lists.filter(found, function(leaf) return not rdm_points(leaf) end)
+  if #odd > 0 and #odd < #found and found[1].path:find "%(%d+%)" then
+    file:fail("%s is neither square nor condensed, as the others are; correct it", array.describe { odd[1] })
+  end
+  if options.variable == nil and #odd > 0 or options.single then variables.only(file, found) end
+  return found
 end
 
 ---@param file rs.File
@@ -192,26 +271,16 @@ end
 function M.rdms(file, options)
   if file:format() == "table" then return rdms_in_table(file, options) end
   local leaves = array.leaves(variables.parse(file))
-  local found = variables.candidates(file, leaves, options.variable, could_be_condensed)
-  local plain = lists.filter(
-    found,
-    function(leaf) return variables.rank(leaf) == 1 or leaf.shape[1] == leaf.shape[2] end
-  )
-  local called = lists.filter(found, function(leaf) return leaf.path:lower():find "rdm" end)
-  if options.variable == nil and #called > 0 and #called < #found then
-    found = called
-    file:note("only the arrays with RDM in their names were read: %s", array.describe(found))
-  elseif options.variable == nil and #plain < #found or options.single then
-    variables.only(file, found)
+  local function make(layer, others, name)
+    local points = rdm_points(layer)
+    local names = points and beside.points(file, others, layer, points, { id = options.id, of_rdm = true }) or {}
+    return dissimilarities.from_matrix(layer.load(), names, options, file.path .. (name and ", " .. name or ""))
   end
-  local function axis_of(variable) return variables.rank(variable) > 1 and options.stack or rdm_axis(file, variable) end
-  return members(file, found, axis_of, function(variable, original)
-    local m = variable.load()
-    local points = m.rows == m.cols and m.rows or dissimilarities.points(m.rows * m.cols) or 0
-    local names = variables.names_beside(file, leaves, original, points, { id = options.id })
-    local origin = file.path .. (#found + (variable.step or 0) > 1 and ", " .. own_name(variable, true) or "")
-    return dissimilarities.from_matrix(m, names, options, origin)
-  end)
+  return members(file, leaves, rdm_arrays(file, leaves, options), options, {
+    axis = function(variable) return rdm_axis(file, variable, options.stack) end,
+    points = function(layer) return rdm_points(layer) or 0 end,
+    make = make,
+  })
 end
 
 return M

@@ -70,20 +70,45 @@ local function count_name_columns(layout)
   while count < layout.width and (quoted(count + 1) or not layouts.holds_numbers(layout.rows, count + 1)) do
     count = count + 1
   end
-  local headed = layout.header and layouts.ID_HEADINGS[layout.header[1]:lower()]
+  local header = layout.header
+  local headed = header and layouts.ID_HEADINGS[header[1]:lower()]
+  if header and count == 0 and layouts.lists_rows(header, layout.rows, 1) then
+    headed = tables.count(layout.bytes, layout.dialect, first) == dialects.width(header) - 1
+  end
   return math.max(count, headed and 1 or 0)
 end
 
 ---@param layout rs.Layout
 ---@param named integer
+---@param options rs.ReadOptions
+---@return table<integer, string> # "t" for each column of text, and "-" for each that is ignored
+local function other_columns(layout, named, options)
+  local others, header = {}, layout.header or {}
+  local points = lists.positions(lists.map(layout.rows, function(row) return row[1] end))
+  for column = dialects.width(header), named + 2, -1 do
+    if points[header[column]] or layouts.holds_numbers(layout.rows, column) then break end
+    others[column] = "t"
+  end
+  for column = 1, named do
+    others[column] = "t"
+  end
+  for _, name in ipairs(columns.as_list(options.ignore)) do
+    others[columns.find_column(layout, name)] = "-"
+  end
+  return others
+end
+
+---@param layout rs.Layout
+---@param named integer
+---@param others table<integer, string>
 ---@return rs.TableBody
-local function read_body(layout, named)
+local function read_body(layout, named, others)
   local rows, fault = tables.count(layout.bytes, layout.dialect, layout.rows[1])
   if not rows then layouts.fail(layout, fault) end
   local first, last = dialects.width(layout.rows[1]), dialects.width(layout.rows[#layout.rows])
   local width = math.max(layout.width, first, last, last > first and rows + named or 0, named + 1)
   layout.width = width
-  local letters = ("t"):rep(named) .. ("n"):rep(width - named)
+  local letters = table.concat(lists.map(lists.range(1, width), function(column) return others[column] or "n" end))
   local body, problem = tables.body(layout.bytes, layout.dialect, layout.rows[1], letters, "keep")
   if not body then layouts.fail(layout, problem) end
   ---@cast body -nil
@@ -113,35 +138,47 @@ function M.match_names(m, down, across)
     local order = lists.map(lists.filter(down, function(name) return at[name] end), function(name) return at[name] end)
     if #order == m.cols and table.concat(down, "\0") ~= table.concat(across, "\0") then m = m:slice(nil, order) end
   end
-  local names = down and not columns.counts_rows(down) and down or across or down
-  return m, names and not columns.counts_rows(names) and names or nil
+  return m, down and not columns.counts_rows(down) and down or across or down
 end
 
+---Names that repeat are categories. pandas counts from 0 where it has no names, so such numbers are only an index.
 ---@param names? string[]
----@return rs.NamingSpec # names that repeat are categories
-function M.naming(names) return { [names and lists.find_repeat(names) and "labels" or "ids"] = names } end
+---@return rs.NamingSpec
+function M.naming(names)
+  if not names or lists.find_repeat(names) then return { labels = names } end
+  if columns.counts_rows(names) then return { [tonumber(names[1]) == 0 and "index" or "ids"] = names } end
+  return { ids = names, index = #lists.filter(names, layouts.is_numeric) == #names and names or nil }
+end
 
 ---@param file rs.File
 ---@param options rs.ReadOptions
 ---@return rs.Matrix # with NaN for gaps
 ---@return rs.NamingSpec # of the points if it is square, and otherwise of the rows
+---@return string[]? # the columns' names
 function M.read(file, options)
   local layout = layouts.find(file, options, true)
-  local named = count_name_columns(layout)
-  local body = read_body(layout, named)
+  local named, header = count_name_columns(layout), layout.header or {}
+  local others = other_columns(layout, named, options)
+  local body = read_body(layout, named, others)
   local m, texts = body.numbers, lists.map(body.texts, function(cells) return layouts.as_text(file, cells) end)
-  if m.rows ~= m.cols then return m, { ids = texts[1] } end
-  local across = layout.header and table.move(layout.header, named + 1, dialects.width(layout.header), 1, {})
-  across = across and texts[1] and join_staggered(across, texts[1]) or across
-  local whole = restore_diagonal(align_right(m), across or texts[1])
+  local down = others[1] == "t" and texts[1] or nil
+  local across = layout.header
+    and lists.filter(header, function(_, column) return not others[column] and column <= dialects.width(header) end)
+  if m.rows ~= m.cols then return m, { ids = down }, across end
+  across = across and down and join_staggered(across, down) or across
   local names
-  m, names = M.match_names(whole, texts[1], across)
+  m, names = M.match_names(restore_diagonal(align_right(m), across or down), down, across)
   local spec = M.naming(names)
-  for column = 2, spec.ids and body.numbers.rows == m.rows and #texts or 0 do
-    spec.labels = spec.labels or {}
-    spec.labels[layout.header and layout.header[column] or ("column" .. column)] = texts[column]
+  local text_columns = lists.filter(lists.range(1, layout.width), function(column) return others[column] == "t" end)
+  for i, column in ipairs(not spec.labels and body.numbers.rows == m.rows and text_columns or {}) do
+    if column > 1 and lists.positions(texts[i])[""] then
+      file:note("%s has text for only some points, so it was left out", layouts.column_name(layout, column))
+    elseif column > 1 then
+      spec.labels = spec.labels or {}
+      spec.labels[header[column] or ("column" .. column)] = texts[i]
+    end
   end
-  return m, spec
+  return m, spec, names
 end
 
 return M

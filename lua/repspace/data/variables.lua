@@ -1,10 +1,8 @@
 -- Finding what is wanted among the variables of a MAT, NPY, NPZ or safetensors file.
 local array = require "repspace.data.array"
 local check = require "repspace.base.check"
-local columns = require "repspace.data.columns"
 local files = require "repspace.data.file"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
 local paths = require "repspace.data.paths"
 local spelling = require "repspace.base.spelling"
 local text = require "repspace.base.text"
@@ -19,11 +17,38 @@ function M.parse(file)
   return require("repspace.data." .. format).parse(file)
 end
 
+local MOST_PRINTED = 40
+
+---A line for each variable, or for each run of like ones in a list.
+---@param root rs.Variable
+---@return string[]
+local function outline(root)
+  local rows, seen = {}, {}
+  for _, leaf in ipairs(array.leaves(root)) do
+    local what = leaf.why
+      or #leaf.shape == 0 and leaf.kind == "text" and "text"
+      or array.spell(leaf.shape) .. " " .. leaf.kind
+    local general = text.printable((leaf.path:gsub("%(%d+%)", "(:)")))
+    local row = seen[general .. what] or { text.printable(leaf.path), what, "", count = 0 }
+    row.count, seen[general .. what] = row.count + 1, row
+    if row.count == 1 then
+      rows[#rows + 1] = row
+    else
+      row[1], row[3] = general, ("in %d elements"):format(row.count)
+    end
+  end
+  local lines = text.align({ table.unpack(rows, 1, math.min(#rows, MOST_PRINTED)) }, { true, true, true })
+  lines[#lines + 1] = #rows > MOST_PRINTED and ("and %d more"):format(#rows - MOST_PRINTED) or nil
+  return lines
+end
+
 ---@param path string
 ---@return table<string, any>
 function M.all(path)
   local file <close> = files.open(path)
-  return array.value(M.parse(file))
+  local root = M.parse(file)
+  local function contents() return table.concat({ text.printable(path), table.unpack(outline(root)) }, "\n  ") end
+  return setmetatable(array.value(root), { __tostring = contents })
 end
 
 ---The variables that a name picks: one by its path, all inside a struct or cell, or one field of every element.
@@ -82,66 +107,43 @@ function M.only(file, found)
   return found[1]
 end
 
----@param variable rs.Variable
----@return string[]
-local function load_names(variable)
-  local value = variable.load()
-  return variable.kind == "numbers" and naming.texts(variable.path, value:tolist()) or columns.as_list(value)
-end
-
-local USUAL_LABELS = lists.positions { "y", "label", "labels", "target", "targets", "class", "classes", "category" }
-local USUAL_IDS = lists.positions { "id", "ids" }
+local USUAL_NAMES =
+  lists.positions { "id", "ids", "y", "label", "labels", "target", "targets", "class", "classes", "category" }
 
 ---@param name string # in lower case
 ---@return boolean # whether a vector so called is taken for labels or ids
-function M.is_usual_name(name) return (USUAL_LABELS[name] or USUAL_IDS[name]) ~= nil end
+function M.is_usual_name(name) return USUAL_NAMES[name] ~= nil end
 
----@param file rs.File
----@param leaves rs.Variable[]
----@param name any
----@param count integer
----@return rs.Variable
-local function named_vector(file, leaves, name, count)
-  local variable = M.only(file, M.named(file, leaves, name))
-  if not variable.shape or array.count(variable.shape) ~= count then
-    file:fail(
-      "%s cannot name %d samples; choose a variable with one entry for each",
-      array.describe { variable },
-      count
-    )
-  end
-  return variable
+---@param variable rs.Variable
+---@return string|integer # the same for one field of every element of a list, and else for all that lie equally deep
+local function part(variable)
+  local path, steps = variable.path:gsub("%(%d+%)", "")
+  return steps > 0 and variable.parent.path and path or select(2, (variable.parent.path or ""):gsub("[^.]+", ""))
 end
 
----The ids and labels that lie beside an array: those that the options name, and any text with an entry for each sample.
+---Checks that arrays make one group: not subjects and their mean, nor two regions of each, and with none missing.
 ---@param file rs.File
 ---@param leaves rs.Variable[]
----@param data rs.Variable
----@param count integer
+---@param found rs.Variable[]
 ---@param options table
----@return rs.NamingSpec
-function M.names_beside(file, leaves, data, count, options)
-  local spec, roles = { labels = {}, label_names = {} }, {}
-  for _, name in ipairs(columns.as_list(options.labels)) do
-    roles[named_vector(file, leaves, name, count)] = "label"
+function M.check_group(file, leaves, found, options)
+  local parts = lists.distinct(lists.map(found, part))
+  if #parts > 1 and #parts < #found and not (options.variable or ""):find "*" then
+    local shown = lists.map(parts, function(own)
+      local alike = lists.filter(found, function(leaf) return part(leaf) == own end)
+      return type(own) == "string" and ("%s (%s)"):format(text.show(own), text.count(#alike, "array"))
+        or array.describe(alike)
+    end)
+    file:fail("it holds several sets of arrays: %s; choose one with `variable`", table.concat(shown, ", "))
   end
-  local id = options.id and named_vector(file, leaves, options.id, count)
-  for _, leaf in ipairs(leaves) do
-    local name, near = leaf.name:lower(), leaf.parent == data.parent or not leaf.parent.path
-    local fits = leaf ~= data and near and leaf.shape and M.rank(leaf) == 1 and array.count(leaf.shape) == count
-    local usual = leaf.kind == "text" and name ~= "features" or M.is_usual_name(name)
-    if fits and options.label and name == options.label:lower() then roles[leaf] = "label" end
-    if leaf == id or roles[leaf] or fits and usual then
-      local values = load_names(leaf)
-      local distinct = (leaf.kind == "text" or USUAL_IDS[name]) and not lists.find_repeat(values)
-      if leaf == id or options.id == nil and not roles[leaf] and distinct and not spec.ids then spec.ids = values end
-      if (roles[leaf] or spec.ids ~= values) and not spec.labels[leaf.name] then
-        spec.labels[leaf.name] = values
-        table.insert(spec.label_names, leaf.name)
-      end
-    end
-  end
-  return spec
+  local taken = lists.positions(found)
+  local absent = lists.filter(
+    type(parts[1]) == "string" and (options.variable and M.named(file, leaves, options.variable) or leaves) or {},
+    function(leaf) return part(leaf) == parts[1] and not taken[leaf] and leaf.kind ~= "text" end
+  )
+  if #absent == 0 then return end
+  if options.missing == "drop" then return file:warn("dropped %s, with no matrix", array.describe(absent)) end
+  file:fail('there is no matrix in %s; fill it in, or set `missing` to "drop" to leave it out', array.describe(absent))
 end
 
 return M

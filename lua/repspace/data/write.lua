@@ -111,35 +111,32 @@ local function write_csv(path, sheet)
   )
 end
 
----@param arrays table<string, any>
----@param name string
 ---@param value any
-local function add(arrays, name, value)
-  if arrays[name] then check.fail("two arrays would be called %s; rename one, or write JSON", text.show(name)) end
-  arrays[name] = value
-end
-
----@param value any
----@return table<string, any>
+---@return table<string, any> arrays
+---@return string[]? order
 local function arrays_of(value)
-  local arrays, kind = {}, class.kind(value)
+  local arrays, order, kind = {}, {}, class.kind(value)
   if kind == "table" and #value == 0 then return value end
+  local function add(name, content)
+    if arrays[name] then check.fail("two arrays would be called %s; rename one, or write JSON", text.show(name)) end
+    arrays[name], order[#order + 1] = content, name
+  end
   if kind == "results" then
     for j, heading in ipairs(value.columns) do
-      add(arrays, heading, value:column(j))
+      add(heading, value:column(j))
     end
-    return arrays
+    return arrays, order
   end
   local members = kind == "group" and value or { value }
   for _, member in ipairs(members) do
     local sheet = sheet_of(member)
-    add(arrays, kind == "group" and member.name or sheet.title, sheet.numbers)
-    if sheet.headings and sheet.headings_title then add(arrays, sheet.headings_title, sheet.headings) end
+    add(kind == "group" and member.name or sheet.title, sheet.numbers)
+    if sheet.headings and sheet.headings_title then add(sheet.headings_title, sheet.headings) end
     for _, column in ipairs(member == members[1] and sheet.columns or {}) do
-      add(arrays, column[3] or column[1], column[2])
+      add(column[3] or column[1], column[2])
     end
   end
-  return arrays
+  return arrays, order
 end
 
 ---Members that share a file share their rows' names.
@@ -183,9 +180,28 @@ local writers = {
     )
   end,
   npy = function(path, value) binary.write(path, npy.encode("the value", numbers_of(value))) end,
-  npz = function(path, value) npz.write(path, arrays_of(value)) end,
+  npz = function(path, value)
+    local arrays, order = arrays_of(value)
+    npz.write(path, arrays, nil, order)
+  end,
   json = function(path, value) disk.write(path, json.encode(value) .. "\n") end,
 }
+
+---A result with no layout of its own: its table if it has one, or else one row of its numbers and words.
+---@param value any
+---@return any
+local function tabulated(value)
+  local kind, about = class.kind(value), getmetatable(value)
+  if type(value) ~= "table" or sheets[kind] or kind == "results" or not (about and about.__plain) then return value end
+  if about.__methods.table then return value:table() end
+  local plain = class.plain(value)
+  local names = lists.sorted_keys(plain)
+  local function is_cell(name) return type(plain[name]) ~= "table" and type(plain[name]) ~= "userdata" end
+  local cells, rest = lists.filter(names, is_cell), lists.filter(names, function(name) return not is_cell(name) end)
+  if #cells == 0 or #rest > 1 then return value end
+  if rest[1] then check.warn("%s does not fit in a row, so it was left out; JSON keeps it", text.show(rest[1])) end
+  return require("repspace.results.table").new { columns = cells, rows = { lists.pick(plain, cells) } }
+end
 
 ---@param path string
 ---@param value any
@@ -196,7 +212,7 @@ function M.write(path, value)
   end
   check.that(value ~= nil, "the value", value, "something to write")
   if class.kind(value) == "group" and format:find "^np" then check_same_points(value) end
-  writers[format](path, value)
+  writers[format](path, format == "json" and value or tabulated(value))
 end
 
 return M

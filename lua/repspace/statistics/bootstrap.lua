@@ -72,25 +72,36 @@ local function living(scored, axis)
 end
 
 ---Whether a side's members are a sample. One space is fixed, and so is a list of models set against networks.
----@param list rs.Geometry[]
----@param other rs.Geometry[]
----@param over? string
+---Two groups with no networks could be subjects and models, or two samples, and only the user knows which.
+---@param job rs.Plan
+---@param axis "rows"|"cols"
+---@param options { over: string?, fixed: string? }
 ---@return boolean
-local function is_drawn(list, other, over)
-  local function is_sample(side) return #lists.distinct(lists.map(side, origin)) > 1 end
+local function is_drawn(job, axis, options)
+  local function origins(side) return lists.distinct(lists.map(side, origin)) end
   local function has_networks(side)
     return #lists.filter(side, function(each) return each.network end) > 0
   end
-  if not is_sample(list) then return false end
-  if over == "both" or has_networks(list) == has_networks(other) or not is_sample(other) then return true end
-  return has_networks(list) == (over ~= "subjects")
+  local list, other = axis == "rows" and job.first or job.second, axis == "rows" and job.second or job.first
+  if #origins(list) < 2 or options.over == "points" then return false end
+  if options.fixed then return options.fixed ~= (axis == "rows" and "first" or "second") end
+  if #origins(other) < 2 then return true end
+  if has_networks(list) ~= has_networks(other) then
+    return options.over == "both" or has_networks(list) == (options.over ~= "subjects")
+  end
+  local both = table.move(origins(other), 1, #origins(other), #origins(list) + 1, origins(list))
+  if not (has_networks(list) or job.paired or lists.find_repeat(both)) then
+    local remedy = 'add fixed = "second" or "first" for a side of models, or fixed = "neither" for two samples'
+    check.fail("both sides are groups, and either could be models, which are not resampled; %s", remedy)
+  end
+  return true
 end
 
 ---Networks and subjects, in strata of those that play the same part.
 ---@param scored rs.Scored[]
----@param over? string
+---@param options table
 ---@return rs.Stratum[]
-local function member_strata(scored, over)
+local function member_strata(scored, options)
   local units, order, parts = {}, {}, {}
   local function add(key, j, axis, index)
     if not units[key] then
@@ -103,9 +114,9 @@ local function member_strata(scored, over)
   for j, each in ipairs(scored) do
     local job = each.job
     for _, axis in ipairs { "rows", "cols" } do
-      local list, other = axis == "rows" and job.first or job.second, axis == "rows" and job.second or job.first
+      local list = axis == "rows" and job.first or job.second
       local keys = lists.map(job.paired and job.first or list, origin)
-      for i in ipairs(is_drawn(list, other, over) and list or {}) do
+      for i in ipairs(is_drawn(job, axis, options) and list or {}) do
         add(keys[i], j, axis, i)
       end
       for _, i in ipairs(living(each, axis)) do
@@ -254,7 +265,7 @@ end
 function M.interval(scored, options)
   local jobs = lists.map(scored, function(each) return each.job end)
   local confidence, strata =
-    check.number("confidence", options.confidence, 0.5, 0.999999), member_strata(scored, options.over)
+    check.number("confidence", options.confidence, 0.5, 0.999999), member_strata(scored, options)
   local over = options.over or #strata == 0 and "points" or jobs[1].first[1].network and "networks" or "subjects"
   check.choice("over", over, { "networks", "subjects", "points", "both" })
   if over ~= "points" and #strata == 0 then
@@ -304,6 +315,7 @@ function M.interval(scored, options)
 end
 
 ---@class rs.BootstrapSpec: rs.CompareSpec, rs.Resampling
+---@field fixed? "first"|"second"|"neither" # which of two groups holds models, which are not resampled
 ---@field minus? table # another comparison, such as {a, c}; the interval is then for this one's mean less that one's
 
 ---A confidence interval for a comparison's mean score, or for the difference between two. It resamples by the
@@ -312,7 +324,9 @@ end
 ---@return rs.Interval
 function M.bootstrap(spec)
   local own = { minus = check.NONE, over = check.NONE, confidence = M.DEFAULTS.confidence, seed = M.DEFAULTS.seed }
+  own.fixed = check.NONE
   local options = plan.options(spec, own, 2)
+  if options.fixed ~= nil then check.choice("fixed", options.fixed, { "first", "second", "neither" }) end
   local scored = { M.score(options) }
   if options.minus ~= nil then
     check.that(

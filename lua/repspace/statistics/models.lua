@@ -2,12 +2,15 @@
 local bootstrap = require "repspace.statistics.bootstrap"
 local ceiling = require "repspace.statistics.ceiling"
 local check = require "repspace.base.check"
+local class = require "repspace.base.class"
+local comparison = require "repspace.similarity.comparison"
 local interval = require "repspace.statistics.interval"
 local lists = require "repspace.base.lists"
 local null = require "repspace.statistics.null"
 local plan = require "repspace.similarity.plan"
 local results = require "repspace.results.table"
 local sides = require "repspace.similarity.sides"
+local text = require "repspace.base.text"
 local vectors = require "repspace.statistics.vectors"
 
 local M = {}
@@ -17,7 +20,7 @@ local ORDERS_FOR_CHANCE = 200
 ---@param given any
 ---@return table[] # each with its `name` and `side`
 local function named_models(given)
-  local names = check.is_plain_table(given) and lists.sorted_keys(given) or {}
+  local names = class.kind(given) == "table" and lists.sorted_keys(given) or {}
   if #names > 0 and #given == 0 then
     return lists.map(names, function(name) return { name = name, side = sides.one(given[name]) } end)
   end
@@ -63,22 +66,50 @@ local function add_ceiling(listing, models, group)
   end
 end
 
+---@param job rs.Plan
+---@return boolean
+local function has_score(job)
+  local first = job:scores({ first = { job.first[1] } }):get(1, 1)
+  local mean = first == first and first or job:mean(job:scores())
+  return mean == mean
+end
+
+---@param given table[]
+---@param group rs.Geometry[]
+---@param options table
+---@return table[] models # those that have a score, with it and its interval
+---@return string[] # the names of the others
+local function score_models(given, group, options)
+  local models, undefined, why = {}, {}, nil
+  for i, model in ipairs(given) do
+    local job = plan.new(bootstrap.with_sides(options, group, model.side))
+    why = ("%s is undefined when %s"):format(job.measure.name, job.measure.undefined)
+    if has_score(job) then
+      model.place, model.scored = i, { job = job, comparison = comparison.of(job) }
+      model.found, models[#models + 1] = bootstrap.interval({ model.scored }, options), model
+    else
+      undefined[#undefined + 1] = model.name
+    end
+  end
+  if #models == 0 then check.fail("no model has a score (%s): %s; use another measure", text.list(undefined), why) end
+  if #undefined > 0 then check.warn("no score for %s: %s", text.list(undefined), why) end
+  return models, undefined
+end
+
 ---@class rs.RankModelsSpec: rs.CompareSpec, rs.Resampling
+---@field [1] rs.Side # the group: subjects or networks
+---@field [2] rs.Side # the models: a list, a group, or a table by name
 
 ---Ranks models by their mean score against a group, as in `rs.rank_models{subjects, {shape = a, colour = b}}`.
 ---Beside each score and interval are three tests, each corrected by Holm's method: `p`, that the model beats chance;
 ---`p_best`, that it differs from the best; and `p_ceiling`, that it falls short of the noise ceiling's lower bound.
 ---@param spec rs.RankModelsSpec # the group, then the models: a list, a group, or a table by name
----@return rs.Table # the best model first
+---@return rs.Table # the best model first; one with no score is last, with NaN
 function M.rank(spec)
   local options = plan.options(spec, bootstrap.DEFAULTS, 2)
   local group = sides.list(options[1])
-  local models =
-    named_models(check.that(options[2], "the second side", options[2], "the models, as in {group, models}"))
-  for i, model in ipairs(models) do
-    model.place, model.scored = i, bootstrap.score(bootstrap.with_sides(options, group, model.side))
-    model.found = bootstrap.interval({ model.scored }, options)
-  end
+  local given = check.that(options[2], "the second side", options[2], "the models, as in {group, models}")
+  local models, undefined = score_models(named_models(given), group, options)
   local measure = models[1].scored.job.measure
   local sign = measure.higher and 1 or -1
   table.sort(models, function(a, b)
@@ -98,6 +129,9 @@ function M.rank(spec)
   if #group > 1 and ceiling.poolings[measure.name] then
     local all_models = lists.map(models, function(model) return model.side end)
     add_ceiling(listing, models, plan.new(bootstrap.with_sides(options, group), { all_models }))
+  end
+  for _, name in ipairs(undefined) do
+    table.insert(listing.rows, lists.map(listing.columns, function(_, j) return j == 1 and name or 0 / 0 end))
   end
   return results.new(listing)
 end
