@@ -3,6 +3,7 @@
 ---@field isa "generic"|"avx2"|"avx512"
 ---@field max_threads integer
 ---@field is_rank boolean # whether mpirun or srun started several of this process
+---@field refuse? fun(requester: "core"|"lua", nth: integer): integer # in the sanitized build; see base/refusal.h
 local M = {}
 
 ---@return number seconds

@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/refusal.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdint.h>
@@ -48,7 +50,9 @@ double rs_memory_available(void) {
                 room_in_group(groups, ":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "));
 }
 
-bool rs_memory_fits(double bytes) { return bytes <= ALWAYS_FITS || bytes <= rs_memory_available(); }
+static bool fits(double bytes) { return bytes <= ALWAYS_FITS || bytes <= rs_memory_available(); }
+
+bool rs_memory_fits(double bytes) { return !rs_refused(RS_FROM_LUA) && fits(bytes); }
 
 void rs_memory_advise(void *block, size_t bytes) {
     if (!block || bytes < 2 * (size_t)HUGE_PAGE)
@@ -58,12 +62,17 @@ void rs_memory_advise(void *block, size_t bytes) {
 }
 
 void *rs_alloc(size_t count, size_t size) {
-    if (!rs_memory_fits((double)count * (double)size))
+    if (rs_refused(RS_FROM_CORE) || !fits((double)count * (double)size))
         return NULL;
     size_t bytes = rs_round_up(rs_max(count * size, 1), RS_ALIGNMENT);
     void *block = aligned_alloc(RS_ALIGNMENT, bytes);
     rs_memory_advise(block, bytes);
     return block;
+}
+
+void *rs_alloc_zeros(size_t count, size_t size) {
+    void *block = rs_alloc(count, size);
+    return block ? memset(block, 0, count * size) : NULL;
 }
 
 void *rs_arena_take(rs_arena *arena, size_t count, size_t size) {

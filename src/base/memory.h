@@ -17,6 +17,7 @@ void rs_memory_advise(void *block, size_t bytes);
 
 /* Aligned and not cleared; NULL if it will not fit. Release it with free. */
 void *rs_alloc(size_t count, size_t size);
+void *rs_alloc_zeros(size_t count, size_t size);
 
 /* Blocks that are released together. Start from {0}, take all that is needed, then test `failed` once. */
 typedef struct {

@@ -1,3 +1,7 @@
 rs_sources(elementary.c isa.c memory.c status.c threads.c)
+if(REPSPACE_SANITIZE)
+  rs_sources(refusal.c)
+  target_compile_definitions(repspace PRIVATE RS_REFUSALS)
+endif()
 rs_bindings(errors runtime)
 target_sources(repspace PRIVATE ${PROJECT_SOURCE_DIR}/src/bind/bind.c)

@@ -3,8 +3,10 @@
 #include "base/memory.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
+#include <time.h>
 
 void rs_check_status(lua_State *L, rs_status status, const rs_error *error) {
     if (status != RS_OK)
@@ -20,7 +22,27 @@ void rs_check_memory(lua_State *L, double bytes, const char *what) {
                 bytes / 1e9, rs_memory_available() / 1e9);
 }
 
+static double thread_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Left alone, Lua lets garbage grow as large as all that is alive. Collections are spaced by what the last one cost,
+ * so that a heap of many small objects is not walked again for each matrix. */
+void rs_make_room(lua_State *L, double bytes) {
+    static const double LARGE = 1 << 20, LEAST_ALLOWANCE = 32 << 20, BYTES_A_SECOND = 2e10;
+    static double taken, allowance;
+    if (bytes < LARGE || (taken += bytes) < fmax(allowance, LEAST_ALLOWANCE) || lua_gc(L, LUA_GCISRUNNING) != 1)
+        return;
+    double start = thread_seconds();
+    lua_gc(L, LUA_GCCOLLECT);
+    taken = 0;
+    allowance = BYTES_A_SECOND * (thread_seconds() - start);
+}
+
 void *rs_push_scratch(lua_State *L, size_t count, size_t size) {
+    rs_make_room(L, (double)count * (double)size);
     rs_check_memory(L, (double)count * (double)size, "this");
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     char *block = lua_newuserdatauv(L, count * size + RS_ALIGNMENT, 0);

@@ -16,6 +16,7 @@ typedef struct {
 
 rs_matrix *rs_push_matrix(lua_State *L, size_t rows, size_t cols) {
     double bytes = (double)rows * (double)cols * sizeof(double);
+    rs_make_room(L, bytes);
     if (!rs_memory_fits(bytes)) {
         char what[80];
         g_snprintf(what, sizeof what, "a %zu x %zu matrix", rows, cols);
@@ -117,7 +118,7 @@ static double *check_cell(lua_State *L) {
     size_t col = (size_t)lua_tointeger(L, 3) - 1;
     if (row >= m->rows || col >= m->cols) {
         lua_settop(L, 3);
-        rs_fail(L, "there is no cell (%s, %s); use a row from 1 to %zu and a column from 1 to %zu",
+        rs_fail(L, "there is no cell (%.30s, %.30s); use a row from 1 to %zu and a column from 1 to %zu",
                 luaL_tolstring(L, 2, NULL), luaL_tolstring(L, 3, NULL), m->rows, m->cols);
     }
     return rs_matrix_row(m, row) + col;
@@ -131,7 +132,10 @@ static int matrix_get(lua_State *L) {
 static int matrix_set(lua_State *L) {
     if (check_stored(L, 1)->frozen)
         rs_fail(L, "this matrix belongs to a data set, a space or a result; change a copy, from :copy()");
-    *check_cell(L) = luaL_checknumber(L, 4);
+    double *cell = check_cell(L);
+    if (lua_type(L, 4) != LUA_TNUMBER)
+        rs_fail(L, "the value is %s%s; give a number", lua_isnoneornil(L, 4) ? "" : "a ", luaL_typename(L, 4));
+    *cell = lua_tonumber(L, 4);
     return 0;
 }
 

@@ -1,5 +1,6 @@
 /* The machine, as the library sees it. */
 #include "base/isa.h"
+#include "base/refusal.h"
 #include "base/threads.h"
 #include "bind/bind.h"
 #include "ranks/launch.h"
@@ -48,6 +49,15 @@ static int runtime_text_width(lua_State *L) {
     return 1;
 }
 
+#ifdef RS_REFUSALS
+static int runtime_refuse(lua_State *L) {
+    static const char *const requesters[] = {"core", "lua", NULL};
+    int requester = luaL_checkoption(L, 1, NULL, requesters);
+    lua_pushinteger(L, rs_refusal_plan(requester, (long)rs_check_size(L, 2)));
+    return 1;
+}
+#endif
+
 int luaopen_repspace_core_runtime(lua_State *L) {
     static const luaL_Reg functions[] = {{"clock", runtime_clock},
                                          {"threads", runtime_threads},
@@ -56,6 +66,10 @@ int luaopen_repspace_core_runtime(lua_State *L) {
                                          {"text_width", runtime_text_width},
                                          {NULL, NULL}};
     luaL_newlib(L, functions);
+#ifdef RS_REFUSALS
+    lua_pushcfunction(L, runtime_refuse);
+    lua_setfield(L, -2, "refuse");
+#endif
     lua_pushstring(L, rs_isa_name());
     lua_setfield(L, -2, "isa");
     lua_pushboolean(L, rs_launched_as_rank());

@@ -98,7 +98,7 @@ static bool refill(rs_records *records) {
             return rs_records_fail(records, RS_FAULT_LONG, 0, NULL);
         records->capacity = rs_max(2 * records->capacity, FIRST_CAPACITY);
         free(records->buffer);
-        records->buffer = malloc(records->capacity + 1);
+        records->buffer = rs_alloc(records->capacity + 1, 1);
         if (!records->buffer)
             return rs_records_fail(records, RS_FAULT_MEMORY, 0, NULL);
     }

@@ -18,7 +18,7 @@ static rs_status outcome(rs_table *table, rs_fault fault) {
 }
 
 rs_status rs_table_scan(rs_table *table) {
-    table->chunks = calloc(table->source->size / CHUNK_BYTES + 1, sizeof *table->chunks);
+    table->chunks = rs_alloc_zeros(table->source->size / CHUNK_BYTES + 1, sizeof *table->chunks);
     if (!table->chunks)
         return RS_NO_MEMORY;
     rs_records records;
@@ -123,7 +123,7 @@ static void close_gaps(const rs_table *table, rs_matrix *numbers) {
 
 rs_status rs_table_read(rs_table *table, rs_matrix *numbers) {
     size_t width = strlen(table->columns);
-    size_t *runs = calloc(width + 1, sizeof *runs);
+    size_t *runs = rs_alloc_zeros(width + 1, sizeof *runs);
     if (!runs)
         return RS_NO_MEMORY;
     for (size_t column = width; column-- > 0;)

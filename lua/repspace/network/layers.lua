@@ -74,10 +74,14 @@ local function in_target_units(net, layer)
   local autoencoder = task.recipe.autoencoder
   if autoencoder and task.gram then layer = expand(task, layer:t()):t() end
   local columns, _, gain, mean = inputs_core.scaling(autoencoder and task.inputs or task.targets)
-  local weights, biases = parts(layer / gain:t())
+  -- An autoencoder's layer is as large as its data, so each step lets go of the one before.
+  layer = layer / gain:t()
+  local biases
+  layer, biases = parts(layer)
   local first_row = task.truth:slice(1):t() -- Holds the value of each constant column.
   biases = scatter(biases + mean:t() - first_row:slice(columns), columns, first_row.rows) + first_row
-  return scatter(weights, columns, first_row.rows):hcat(biases)
+  layer = scatter(layer, columns, first_row.rows)
+  return layer:hcat(biases)
 end
 
 ---One of the layers that the network trained itself, with a row for each unit.

@@ -48,8 +48,12 @@ end
 function M.explained(net)
   local truth = net._job.task.truth
   local unit = net.recipe.autoencoder and 1 or truth:sd(1)
-  local missed = ((net:space("output").points - truth) / unit):norm(2) ^ 2
-  local spread = ((truth - truth:mean(1)) / unit):norm(2) ^ 2
+  local function squared_lengths(differences)
+    differences = differences / unit
+    return differences:norm(2) ^ 2
+  end
+  local missed = squared_lengths(net:space("output").points - truth)
+  local spread = squared_lengths(truth - truth:mean(1))
   return by_part(net, function(rows)
     local total = spread:slice(rows):sum()
     return total > 0 and 1 - missed:slice(rows):sum() / total or nil

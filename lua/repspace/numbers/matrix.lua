@@ -133,7 +133,7 @@ function Matrix:col(col) return core.select(self, nil, { check.integer("the colu
 function Matrix:slice(rows, cols)
   local function indices(name, given)
     if type(given) == "number" then return { given } end
-    return given and check.list(name, given)
+    return given ~= nil and check.list(name, given) or nil
   end
   return core.select(self, indices("rows", rows), indices("cols", cols))
 end
