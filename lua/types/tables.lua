@@ -15,7 +15,7 @@
 ---@field dropped integer
 
 ---@class rs.core.Tables
----@field rows fun(text: rs.Bytes, as: rs.Dialect, from: any, rows: integer, cells: integer): rs.Record[], rs.Fault?
+---@field rows fun(text: rs.Bytes, as: rs.Dialect, from: any, rows: integer, cells: integer, bytes?: integer): rs.Record[], rs.Fault?
 ---@field body fun(text: rs.Bytes, as: rs.Dialect, from: any, columns: string, gaps: string): rs.TableBody?, rs.Fault
 ---@field count fun(text: rs.Bytes, as: rs.Dialect, from: any): integer?, rs.Fault
 ---@field transpose fun(text: rs.Bytes, as: rs.Dialect, from: any, width: integer): rs.Bytes?, rs.Fault

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <glib.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -37,6 +38,8 @@ void rs_make_room(lua_State *L, double bytes) {
         return;
     double start = thread_seconds();
     lua_gc(L, LUA_GCCOLLECT);
+    if (bytes > LEAST_ALLOWANCE)
+        malloc_trim(0); /* A block this large is mapped afresh, and cannot use what small objects left. */
     taken = 0;
     allowance = BYTES_A_SECOND * (thread_seconds() - start);
 }

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <glib.h>
+#include <signal.h>
 #include <unistd.h>
 
 #define KEEPER "rs.keeper"
@@ -170,11 +171,22 @@ static int isolate_enter(lua_State *L) {
     return 0;
 }
 
+static volatile sig_atomic_t terminated;
+
+/* While there is a scratch folder, SIGTERM first stops the script as Ctrl-C would, so that the folder is removed. */
+static void on_terminate(int number) {
+    terminated = number;
+    rs_interrupt_raise(); /* NOLINT(bugprone-signal-handler): it is what SIGINT's handler calls. */
+}
+
 static int remove_scratch(lua_State *L) {
     rs_path *folder = lua_touserdata(L, lua_upvalueindex(1));
     if (folder->text[0])
         rs_path_remove_tree(folder->text);
     folder->text[0] = '\0';
+    signal(SIGTERM, SIG_DFL);
+    if (terminated)
+        raise(terminated);
     return 0;
 }
 
@@ -183,6 +195,7 @@ static int isolate_scratch(lua_State *L) {
     g_snprintf(folder->text, sizeof folder->text, "%s/repspace-XXXXXX", g_get_tmp_dir());
     if (!g_mkdtemp(folder->text))
         rs_fail(L, "cannot make a scratch folder in %s: %s; set TMPDIR", g_get_tmp_dir(), g_strerror(errno));
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_terminate, .sa_flags = SA_RESETHAND}, NULL);
     lua_pushcclosure(L, remove_scratch, 1);
     lua_pushstring(L, folder->text);
     return 2;

@@ -23,9 +23,10 @@ static int mpi_send(lua_State *L) {
     size_t to = rs_check_size(L, 1);
     size_t count = 0;
     const char *bytes = luaL_checklstring(L, 2, &count);
-    luaL_argcheck(L, to < (size_t)ranks.count, 1, "no such rank");
+    size_t last = lua_isnoneornil(L, 3) ? to : rs_check_size(L, 3);
+    luaL_argcheck(L, to <= last && last < (size_t)ranks.count, 1, "no such rank");
     luaL_argcheck(L, count > 0 && count % 8 == 0, 2, "must be a whole number of 8-byte words");
-    rs_check_status(L, rs_post_send((int)to, bytes, count), NULL);
+    rs_check_status(L, rs_post_send((int)to, (int)last, bytes, count), NULL);
     return 0;
 }
 

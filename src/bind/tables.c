@@ -1,10 +1,12 @@
 /* Tables of text. A fault in the file is returned, for Lua to put into words. */
+#include "base/memory.h"
 #include "base/threads.h"
 #include "bind/binary.h"
 #include "files/output.h"
 #include "io/sheet.h"
 #include "io/table.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #define READING "rs.TableReading"
@@ -85,14 +87,14 @@ static int return_fault(lua_State *L, rs_status status, const rs_table *table) {
     return 2;
 }
 
-static void push_row(lua_State *L, rs_records *records, size_t most_cells) {
+static void push_row(lua_State *L, rs_records *records, size_t most_cells, size_t most_bytes) {
     lua_newtable(L);
     set_size(L, "offset", records->place.offset);
     set_size(L, "line", records->place.line);
     lua_newtable(L);
     rs_cell cell;
     for (lua_Integer column = 1; (size_t)column <= most_cells && rs_records_cell(records, &cell); column++) {
-        lua_pushlstring(L, cell.text, cell.length);
+        lua_pushlstring(L, cell.text, rs_min(cell.length, most_bytes));
         lua_rawseti(L, -3, column);
         if (cell.quoted) {
             lua_pushboolean(L, true);
@@ -104,12 +106,13 @@ static void push_row(lua_State *L, rs_records *records, size_t most_cells) {
 
 static int tables_rows(lua_State *L) {
     size_t most_rows = rs_check_size(L, 4), most_cells = rs_check_size(L, 5);
+    size_t most_bytes = lua_isnoneornil(L, 6) ? SIZE_MAX : rs_check_size(L, 6);
     reading *state = push_reading(L);
     const rs_table *table = &state->table;
     rs_records_open(&state->records, table->source, table->dialect, table->start, table->source->size);
     lua_newtable(L);
     for (lua_Integer row = 1; (size_t)row <= most_rows && rs_records_next(&state->records); row++) {
-        push_row(L, &state->records, most_cells);
+        push_row(L, &state->records, most_cells, most_bytes);
         lua_rawseti(L, -2, row);
     }
     push_fault(L, &state->records.fault);

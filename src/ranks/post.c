@@ -12,8 +12,9 @@ enum { WORD = 8, NAP_MICROSECONDS = 500 }; /* Counting in words lets a message p
 
 typedef struct letter {
     struct letter *next;
-    MPI_Request request;
-    char bytes[];
+    void *bytes;
+    int count;
+    MPI_Request requests[]; /* One for each rank that it goes to. */
 } letter;
 
 static rs_ranks ranks;
@@ -24,7 +25,7 @@ static void forget_sent(void) {
     for (letter **at = &unsent; *at;) {
         letter *current = *at;
         int sent = 0;
-        MPI_Test(&current->request, &sent, MPI_STATUS_IGNORE);
+        MPI_Testall(current->count, current->requests, &sent, MPI_STATUSES_IGNORE);
         if (sent) {
             *at = current->next;
             free(current);
@@ -34,15 +35,17 @@ static void forget_sent(void) {
     }
 }
 
-rs_status rs_post_send(int to, const void *bytes, size_t count) {
-    letter *copy = count / WORD <= INT_MAX ? rs_alloc(1, sizeof *copy + count) : NULL;
+rs_status rs_post_send(int first, int last, const void *bytes, size_t count) {
+    int readers = MAX(last - first + 1, 0);
+    size_t head = sizeof(letter) + (size_t)readers * sizeof(MPI_Request);
+    letter *copy = count / WORD <= INT_MAX ? rs_alloc(1, head + count) : NULL;
     if (!copy)
         return RS_NO_MEMORY;
-    memcpy(copy->bytes, bytes, count);
-    copy->next = unsent;
+    *copy = (letter){unsent, memcpy((char *)copy + head, bytes, count), readers};
     unsent = copy;
-    MPI_Isend(copy->bytes, (int)(count / WORD), MPI_UINT64_T, to, 0, MPI_COMM_WORLD, &copy->request);
-    return RS_OK; /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): forget_sent completes the request. */
+    for (int i = 0; i < readers; i++)
+        MPI_Isend(copy->bytes, (int)(count / WORD), MPI_UINT64_T, first + i, 0, MPI_COMM_WORLD, &copy->requests[i]);
+    return RS_OK; /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): forget_sent completes the requests. */
 }
 
 bool rs_post_peek(int *from, size_t *count) {
@@ -79,9 +82,8 @@ static void discard_one(void) {
 static void leave(void) {
     if (ranks.rank > 0 && !dismissed)
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    for (int to = 1; ranks.rank == 0 && to < ranks.count; to++)
-        if (rs_post_send(to, "", 0) != RS_OK)
-            MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    if (ranks.rank == 0 && rs_post_send(1, ranks.count - 1, "", 0) != RS_OK)
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     while (unsent)
         discard_one();
     MPI_Request everyone_done;

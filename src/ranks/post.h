@@ -16,8 +16,8 @@ typedef struct {
  * when another rank exits before it has that, the job is aborted. */
 rs_ranks rs_post_join(void);
 
-/* Copies the bytes, whose count must be a multiple of 8. Fails with RS_NO_MEMORY. */
-rs_status rs_post_send(int to, const void *bytes, size_t count);
+/* Sends one copy to each rank from `first` to `last`. The count must be a multiple of 8. Fails with RS_NO_MEMORY. */
+rs_status rs_post_send(int first, int last, const void *bytes, size_t count);
 
 /* Whether a message has come, and if so its sender and size. */
 bool rs_post_peek(int *from, size_t *count);

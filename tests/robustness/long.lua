@@ -46,8 +46,12 @@ local works = {
     return net.apply, net, cloud(300000, 20)
   end,
   product = function()
-    local m = cloud(6000, 6000)
+    local m = cloud(6000, many(6000))
     return m.dot, m, m:t()
+  end,
+  eigen = function()
+    local m = cloud(5000, many(5000))
+    return factor.eigen, m + m:t(), m.rows
   end,
   svd = function() return factor.svd, cloud(4000, 4000) end,
   pca = function() return rs.pca, space(8000, 4000), { dimensions = many(2000) } end,

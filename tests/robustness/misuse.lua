@@ -119,6 +119,7 @@ local function sweep(call)
   end
 end
 
+io.stdout:setvbuf "line"
 samples.write_files()
 local wanted = lists.positions { table.unpack(arg) }
 for _, call in ipairs(samples.calls()) do

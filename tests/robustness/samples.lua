@@ -108,7 +108,7 @@ local ARGUMENTS = {
   ["rs.plot.lines"] = { { 1, 2, 3 }, { 1, 3, 2 } },
   ["rs.plot.null"] = { objects.test },
   ["rs.plot.polytopes"] = { objects.polytopes },
-  ["rs.plot.ranked"] = { space },
+  ["rs.plot.ranked"] = { space, { data = data } },
   ["rs.plot.scatter"] = { { 1, 2, 3 }, { 1, 3, 2 } },
   ["rs.rank_models"] = { { spaces, { a = space, b = net } } },
   ["rs.rdm"] = { objects.rdm:square() },

@@ -35,7 +35,11 @@ add("adam", function() return (objects.series:with { optimiser = "adam", repeats
 add("autoencoder", function() return (rs.series { data = wide, autoencoder = true, hidden = 2, epochs = 3 }) end)
 
 ---@return string # the same for equal results
-local function summary(result) return class.kind(result) == "figure" and result:render "svg" or tostring(result) end
+local function summary(result)
+  if class.kind(result) == "figure" then return result:render "svg" end
+  if class.kind(result) ~= "table" then return tostring(result) end
+  return table.concat(lists.map(result, summary), " ")
+end
 
 local function attempt(work, requester, nth)
   refuse(requester, nth)
@@ -60,6 +64,7 @@ local function starve(name, work, requester)
   if summary(work()) ~= expected then print("FAULT " .. name .. ": a wrong result afterwards") end
 end
 
+io.stdout:setvbuf "line"
 samples.write_files()
 local wanted = lists.positions { table.unpack(arg, 2) }
 for _, each in ipairs(works) do

@@ -208,6 +208,17 @@ local function add_label(layout, spec, column, values)
   end
 end
 
+---In a very wide table, the sampled rows take as much room as all the numbers will.
+---@param layout rs.Layout
+---@param roles string[]
+local function forget_inputs(layout, roles)
+  for _, row in ipairs(layout.rows) do
+    for column = 1, #row do
+      if roles[column] == "input" then row[column] = "0" end
+    end
+  end
+end
+
 ---Reads with the guessed roles, and again if the whole file belies them.
 ---@param layout rs.Layout
 ---@param roles string[]
@@ -264,6 +275,7 @@ function M.read(file, options)
   if not lists.positions(roles)["input"] then
     file:fail "no column holds numbers; check that it is the right file, or set `separator`, `decimal` or `skip`"
   end
+  forget_inputs(layout, roles)
   local body, cells = read_settled(layout, roles, options.missing or "error")
   if body.numbers.rows == 0 then file:fail "every row has a gap; name the columns with gaps in `ignore`" end
   if body.dropped > 0 then
@@ -289,7 +301,7 @@ function M.read(file, options)
     end
   end
   if id == 1 and roles[1] == "index" and is_shuffled(cells[1]) then
-    file:warn "its row numbers are out of order, so they are its ids; a file with none is matched by position"
+    file:warn "its row numbers are out of order, so they are its ids; a file without them is matched by position"
   end
   local indexed = layout.header and layout.header[1] == "" and (roles[1] == "counter" or roles[1] == "index")
   spec.index = indexed and tonumber(cells[1][1]) and cells[1] or nil

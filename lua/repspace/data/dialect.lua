@@ -6,7 +6,8 @@ local text = require "repspace.base.text"
 
 local M = {}
 
-local SAMPLE_ROWS, SAMPLE_CELLS = 60, 40
+-- With the wrong separator a cell is a whole line, so only its start is taken.
+local SAMPLE_ROWS, SAMPLE_CELLS, CELL_BYTES = 60, 40, 1000
 local SEPARATORS = { "\t", ";", "|", ",", " " }
 M.NAMES = { ["\t"] = "tab", [";"] = "semicolon", ["|"] = "bar", [","] = "comma", [" "] = "space", [":"] = "colon" }
 
@@ -105,7 +106,7 @@ function M.find(file, bytes, start, options)
   local comments = options.comments == nil or check.boolean("comments", options.comments)
   local function try(separator)
     local dialect = { separator = separator, decimal = ".", comments = comments }
-    local rows = tables.rows(bytes, dialect, start, SAMPLE_ROWS, SAMPLE_CELLS)
+    local rows = tables.rows(bytes, dialect, start, SAMPLE_ROWS, SAMPLE_CELLS, CELL_BYTES)
     return weigh(rows), #rows
   end
   local separator = options.separator ~= nil and separator_named(options.separator) or find_separator(try)

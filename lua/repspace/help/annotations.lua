@@ -55,7 +55,7 @@ end
 function tags.param(block, words) return add(block.params, named_item(words)) end
 
 function tags.field(block, words)
-  local hidden = words:find "^_" or words:find "^private " or words:find "^package "
+  local hidden = words:find "^_" or words:find "^naming " or words:find "^private " or words:find "^package "
   return add(hidden and {} or block.fields, named_item(words))
 end
 

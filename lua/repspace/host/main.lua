@@ -103,20 +103,6 @@ local function check_exists(script)
   )
 end
 
----@param path string
----@param script? string
----@param arguments string[]
----@return function finish # writes the page; `os.exit` calls it too
-local function start_report(path, script, arguments)
-  local finish, exit = require("repspace.results.page").start(path, script, arguments), os.exit
-  ---@diagnostic disable-next-line: duplicate-set-field
-  os.exit = function(...) -- luacheck: ignore 122
-    finish()
-    exit(...)
-  end
-  return finish
-end
-
 ---Runs what `lua` would: each -e and -l, then the script, then the REPL.
 ---@param options table<string, any>
 ---@param steps { name: string, value: string }[]
@@ -127,7 +113,7 @@ local function run_code(options, steps, script, arguments)
   local interactive = options.i or idle and runtime.is_terminal(io.stdin)
   script = idle and not interactive and "-" or script
   if interactive or options.e or script == "-" then load_library() end
-  local finish = options.report and start_report(options.report, script ~= "-" and script or nil, arguments)
+  local finish = options.report and require("repspace.results.page").start(options.report, script ~= "-" and script or nil, arguments)
   local function run()
     for _, step in ipairs(steps) do
       run_step(step)

@@ -22,10 +22,7 @@ local rounds = 0
 
 ---@param message table
 function Team:tell_all(message)
-  local bytes = wire.encode(message)
-  for rank = 1, self.size - 1 do
-    self.mpi.send(rank, bytes)
-  end
+  if self.size > 1 then self.mpi.send(1, wire.encode(message), self.size - 1) end
 end
 
 ---Gives an item to a rank that has room for it, if one has.

@@ -1,0 +1,83 @@
+local lists = require "repspace.base.lists"
+local rs = require "repspace"
+local runtime = require "repspace.core.runtime"
+local support = require "support"
+
+local sanitized = runtime.refuse ~= nil
+
+-- Runs one of this folder's scripts in an empty folder. One that hangs is killed.
+local function run(script, seconds, ...)
+  local folder = support.folder()
+  local words = lists.map({ support.binary, support.root .. "/tests/robustness/" .. script, ... }, support.quote)
+  local command = "cd %s && timeout -s KILL %d %s"
+  local result = support.shell(command:format(support.quote(folder), seconds, table.concat(words, " ")))
+  result.folder = folder
+  return result
+end
+
+local function assert_no_faults(result, tally)
+  local complaints = result.err:gsub("warning: [^\n]*\n", "")
+  assert(result.status == 0, result.status ~= 0 and complaints .. support.shell("cat " .. result.folder .. "/last").out)
+  assert.equal("", (result.out:gsub("[^\n]*\n", function(line) return line:find "^FAULT" and line or "" end)))
+  assert.is_true(tonumber(result.out:match("(%d+) " .. tally .. "\n$")) > 1000)
+end
+
+describe("every public function and method", function()
+  it("answers any wrong value with a result or a clear error", function()
+    assert_no_faults(run("misuse.lua", 900), "calls")
+  end)
+
+  local with_refusals = sanitized and it or pending
+  with_refusals("survives each failed allocation (in the sanitized build)", function()
+    assert_no_faults(run("starve.lua", 900, "8"), "refusals")
+  end)
+end)
+
+describe("Ctrl-C", function()
+  local files = require "repspace.core.files"
+  for name in run("long.lua", 60).out:gmatch "%S+" do
+    it("stops " .. name .. ", and leaves no half-written file", function()
+      local result = run("long.lua", 120, name, "0.03", "0.03")
+      assert.equal(130, result.status, result.err)
+      assert.matches("interrupted", result.err)
+      for _, file in ipairs(files.list(result.folder)) do
+        assert.matches("^long%.%a+$", file)
+      end
+    end)
+  end
+end)
+
+-- The sanitizer holds on to what is freed.
+local with_peaks = sanitized and pending or it
+
+describe("peak memory", function()
+  for name in run("loops.lua", 60).out:gmatch "%S+" do
+    with_peaks("stays flat in a loop that makes " .. name, function()
+      local result = run("loops.lua", 120, name)
+      local early, late = result.out:match "(%d+)%s+(%d+)"
+      assert(late, result.err)
+      assert(late - early < 24, ("it grew from %s MB to %s MB"):format(early, late))
+    end)
+  end
+
+  with_peaks("is under twice the matrix when a very wide table is read", function()
+    local path, rows, cols = support.folder() .. "/wide.csv", 80, 91200
+    rs.write(path, (rs.random(1):uniform(rows, cols) * 1e6):floor() / 1e3)
+    local script = ("rs.read %q print(io.open('/proc/self/status'):read('a'):match 'VmHWM:%%s*(%%d+)')"):format(path)
+    assert.is_true(1024 * support.run({ "-e", script }).out < 2 * 8 * rows * cols)
+  end)
+end)
+
+describe("two data frames with one index", function()
+  it("are matched by it when only one is shuffled", function()
+    local points, lines = rs.random(1):normal(12, 3), {}
+    for i = 1, points.rows do
+      lines[i] = ("%d,%s\n"):format(i - 1, table.concat(points:row(i), ","))
+    end
+    local function frame(rows) return rs.read(support.file("frame.csv", ",a,b,c\n" .. table.concat(rows))) end
+    local _, comparison = support.warnings(
+      function() return rs.compare { frame(lines), frame(rs.random(2):shuffle(lines)) } end
+    )
+    support.near(1, comparison.mean)
+  end)
+end)
