@@ -17,7 +17,7 @@ local run = ("'%s' '%s'"):format(output_of("readlink /proc/$PPID/exe"):match "[^
 local function delay(name, moment)
   local command = 'd=$(mktemp -d) && cd "$d" && %s %s %s 2>&1; echo "status $? at $(date +%%s.%%N)"; rm -rf "$d"'
   local output = output_of(command:format(run, name, moment))
-  local sent, ended = output:match "%f[%d](%d+%.%d+)\n.*status 130 at (%S+)"
+  local sent, ended = output:match "%f[%d](%d+%.%d+)\n.*interrupted\n.*status 1 at (%S+)"
   return assert(sent, name .. " did not stop cleanly:\n" .. output) and tonumber(ended) - tonumber(sent)
 end
 

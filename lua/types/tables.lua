@@ -14,8 +14,11 @@
 ---@field texts string[][]
 ---@field dropped integer
 
+---@alias rs.core.SampleRows
+---| fun(of: rs.Bytes, as: rs.Dialect, from: any, rows: integer, cells: integer, cut?: integer): rs.Record[], rs.Fault?
+
 ---@class rs.core.Tables
----@field rows fun(text: rs.Bytes, as: rs.Dialect, from: any, rows: integer, cells: integer, bytes?: integer): rs.Record[], rs.Fault?
+---@field rows rs.core.SampleRows
 ---@field body fun(text: rs.Bytes, as: rs.Dialect, from: any, columns: string, gaps: string): rs.TableBody?, rs.Fault
 ---@field count fun(text: rs.Bytes, as: rs.Dialect, from: any): integer?, rs.Fault
 ---@field transpose fun(text: rs.Bytes, as: rs.Dialect, from: any, width: integer): rs.Bytes?, rs.Fault

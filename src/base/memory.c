@@ -65,7 +65,7 @@ void *rs_alloc(size_t count, size_t size) {
     if (rs_refused(RS_FROM_CORE) || !fits((double)count * (double)size))
         return NULL;
     size_t bytes = rs_round_up(rs_max(count * size, 1), RS_ALIGNMENT);
-    void *block = aligned_alloc(RS_ALIGNMENT, bytes);
+    void *block = malloc(bytes); /* With aligned_alloc, glibc never reuses the holes, and a loop grows without end. */
     rs_memory_advise(block, bytes);
     return block;
 }
@@ -85,7 +85,7 @@ void *rs_arena_take(rs_arena *arena, size_t count, size_t size) {
     }
     *block = arena->last;
     arena->last = block;
-    return (char *)block + RS_ALIGNMENT;
+    return (char *)block + RS_ALIGNMENT - (uintptr_t)block % RS_ALIGNMENT;
 }
 
 void *rs_arena_zeros(rs_arena *arena, size_t count, size_t size) {

@@ -15,11 +15,11 @@ bool rs_memory_fits(double bytes);
 /* Asks for huge pages under a large block, which makes filling it several times faster. */
 void rs_memory_advise(void *block, size_t bytes);
 
-/* Aligned and not cleared; NULL if it will not fit. Release it with free. */
+/* Aligned only as malloc aligns, and not cleared; NULL if it will not fit. Release it with free. */
 void *rs_alloc(size_t count, size_t size);
 void *rs_alloc_zeros(size_t count, size_t size);
 
-/* Blocks that are released together. Start from {0}, take all that is needed, then test `failed` once. */
+/* Aligned blocks that are released together. Start from {0}, take all that is needed, then test `failed` once. */
 typedef struct {
     void *last;
     bool failed;

@@ -1,3 +1,4 @@
+#include "base/threads.h"
 #include "bind/bind.h"
 #include "ranks/launch.h"
 #include "ranks/post.h"
@@ -32,6 +33,7 @@ static int mpi_send(lua_State *L) {
 
 static int mpi_receive(lua_State *L) {
     check_joined(L);
+    rs_check_status(L, rs_cancel_status(), NULL);
     double nap = luaL_optnumber(L, 1, 0);
     int from = 0;
     size_t count = 0;

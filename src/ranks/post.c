@@ -50,7 +50,7 @@ rs_status rs_post_send(int first, int last, const void *bytes, size_t count) {
 
 bool rs_post_peek(int *from, size_t *count) {
     forget_sent();
-    int arrived = 0;
+    int arrived = 0; /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): forget_sent completes the requests. */
     int words = 0;
     MPI_Status status;
     MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status);

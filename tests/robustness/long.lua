@@ -8,15 +8,21 @@ local rs = require "repspace"
 local scale, random = tonumber(arg[3]) or 1, rs.random(1)
 local function many(count) return math.ceil(count * scale) end
 local function cloud(rows, cols) return random:normal(many(rows), cols) end
-local function classes(count, kinds) return lists.map(rs.range(1, count), function(i) return "c" .. i % kinds end) end
+local function classes(count, kinds)
+  return lists.map(rs.range(1, count), function(i) return "c" .. i % kinds end)
+end
 
 local function data(rows, cols, kinds)
   return rs.dataset { inputs = cloud(rows, cols), labels = { kind = classes(many(rows), kinds or 10) } }
 end
 
 local function space(rows, cols) return data(rows, cols):space() end
-local function spaces(count, rows, cols) return lists.map(rs.range(1, count), function() return space(rows, cols) end) end
-local function network(rows, hidden) return rs.series { data = data(rows, 20), target = "kind", hidden = hidden, epochs = 20 }[1] end
+local function spaces(count, rows, cols)
+  return lists.map(rs.range(1, count), function() return space(rows, cols) end)
+end
+local function network(rows, hidden)
+  return rs.series { data = data(rows, 20), target = "kind", hidden = hidden, epochs = 20 }[1]
+end
 
 local function training(rows, cols, recipe)
   recipe.data, recipe.epochs, recipe.split = data(rows, cols), 100000, { 1, 0, 0 }

@@ -8,11 +8,18 @@ local ROUNDS = 24
 local random = rs.random(1)
 local kinds = lists.map(rs.range(1, 1000), function(i) return i % 2 end)
 
+local wide = { rs.space(random:uniform(100, 4096)), rs.space(random:uniform(100, 4096)) }
+
 local makers = {
   matrices = function() return random:uniform(1000, 1000):t() end,
   spaces = function() return rs.space(random:uniform(1000, 1000), { labels = kinds }) end,
   rdms = function() return rs.space(random:uniform(1500, 3)):rdm() end,
-  comparisons = function() return rs.compare { random:uniform(700, 3), random:uniform(700, 3), measure = "spearman" } end,
+  ranks = function() return rs.compare { random:uniform(700, 3), random:uniform(700, 3), measure = "spearman" } end,
+  ["wide comparisons"] = function()
+    for _ = 1, 5 do
+      rs.compare(wide)
+    end
+  end,
   series = function()
     local data = rs.dataset { inputs = random:uniform(1000, 600), labels = { kind = kinds } }
     return rs.series({ data = data, target = "kind", hidden = 4, epochs = 1, repeats = 2 })[1]:space()

@@ -23,23 +23,25 @@ local function assert_no_faults(result, tally)
 end
 
 describe("every public function and method", function()
-  it("answers any wrong value with a result or a clear error", function()
-    assert_no_faults(run("misuse.lua", 900), "calls")
-  end)
+  it(
+    "answers any wrong value with a result or a clear error",
+    function() assert_no_faults(run("misuse.lua", 300), "calls") end
+  )
 
   local with_refusals = sanitized and it or pending
-  with_refusals("survives each failed allocation (in the sanitized build)", function()
-    assert_no_faults(run("starve.lua", 900, "8"), "refusals")
-  end)
+  with_refusals(
+    "survives each failed allocation (in the sanitized build)",
+    function() assert_no_faults(run("starve.lua", 300, "8"), "refusals") end
+  )
 end)
 
 describe("Ctrl-C", function()
   local files = require "repspace.core.files"
   for name in run("long.lua", 60).out:gmatch "%S+" do
     it("stops " .. name .. ", and leaves no half-written file", function()
-      local result = run("long.lua", 120, name, "0.03", "0.03")
-      assert.equal(130, result.status, result.err)
-      assert.matches("interrupted", result.err)
+      local result = run("long.lua", 60, name, "0.03", "0.03")
+      assert.equal(1, result.status, result.err)
+      assert.matches("interrupted\n", result.err)
       for _, file in ipairs(files.list(result.folder)) do
         assert.matches("^long%.%a+$", file)
       end
@@ -51,7 +53,7 @@ end)
 local with_peaks = sanitized and pending or it
 
 describe("peak memory", function()
-  for name in run("loops.lua", 60).out:gmatch "%S+" do
+  for name in run("loops.lua", 60).out:gmatch "[^\n]+" do
     with_peaks("stays flat in a loop that makes " .. name, function()
       local result = run("loops.lua", 120, name)
       local early, late = result.out:match "(%d+)%s+(%d+)"

@@ -14,7 +14,8 @@ local function add(name, work) works[#works + 1] = { name = name, work = work } 
 
 for _, call in ipairs(samples.calls()) do
   if not call.name:find "^r[a-z.]*clock" and not call.name:find "^random:" and call.name ~= "table:add" then
- add(call.name, function() return (call.call(table.unpack(call.arguments))) end) end
+    add(call.name, function() return (call.call(table.unpack(call.arguments))) end)
+  end
 end
 local function fresh(seed) return rs.space(rs.random(seed):normal(24, 4), { labels = objects.space.labels }) end
 for _, measure in ipairs(index.choices "rs.MeasureName") do

@@ -193,7 +193,10 @@ local function numbers(series, property)
     for key in (type(property) == "string" and property or ""):gmatch "[^.]+" do
       value = type(value) == "table" and value[key] or nil
     end
-    local name = ("%s of the network %s"):format(type(property) == "string" and text.show(property) or "the result", net.name)
+    local name = ("%s of the network %s"):format(
+      type(property) == "string" and text.show(property) or "the result",
+      net.name
+    )
     return check.that(type(value) == "number", name, value, 'a numeric property, such as "epochs" or "accuracy.test"')
   end)
 end
