@@ -92,7 +92,7 @@ for _, measure in ipairs { "pearson", "spearman", "tau_a", "whitened_cosine", "m
   works[measure] = function() return rs.compare, { spaces(3, 8000, 200), measure = measure } end
 end
 for _, measure in ipairs { "cka", "cca", "procrustes" } do
-  works[measure] = function() return rs.compare, { spaces(2, 6000, 3000), measure = measure } end
+  works[measure] = function() return rs.compare, { spaces(2, 6000, many(3000)), measure = measure } end
 end
 
 if not arg[1] then return print(table.concat(lists.sorted_keys(works), "\n")) end
