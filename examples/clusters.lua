@@ -46,7 +46,7 @@ for _, count in ipairs { 5, 10, 20, 40 } do
       pure, all = pure + (cluster.inside and cluster.count or 0), all + cluster.count
     end
     return pure / all
-  end)
+  end, { range = { 0, 1 } })
   inside:add { count, fraction.mean, fraction.low, fraction.high }
 end
 rs.report("Chips in a cluster that lies inside their polytope", inside)

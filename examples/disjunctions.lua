@@ -21,7 +21,7 @@ local disjunctive = rs.measure(nets, function(net)
     visited, sets = visited + math.min(size, 1), sets + (size > 1 and 1 or 0)
   end
   return { disjunctive = sets / visited, accuracy = net.accuracy.test }
-end)
+end, { range = { 0, 1 } })
 local by_width = rs.report("The fraction of polytopes that are disjunctive", disjunctive:by("hidden", "disjunctive"))
 rs.report("Disjunctions by width", rs.plot.bars(by_width, { y = "disjunctive", x_label = "hidden units" }))
 

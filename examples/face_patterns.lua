@@ -3,9 +3,18 @@ local rs = require "repspace"
 local seed = tonumber(arg[1]) or 1
 
 local faces = rs.dataset "cafe"
-local nets = rs.series { data = faces, target = "person", hidden = { 5, 20, 80 }, repeats = 5, seed = seed }
+local nets = rs.series {
+  data = faces,
+  target = "person",
+  hidden = { 5, 20, 80 },
+  repeats = 5,
+  split = { 0.5, 0.1, 0.4 },
+  stratify = true,
+  seed = seed,
+}
 
--- Each person's mean face, less the grand mean, was correlated with that person's filter and pattern.
+-- Each person's mean face among the test images, less their grand mean,
+-- was correlated with that person's filter and pattern.
 rs.report("Filters", rs.match_means(nets, { of = "filters" }):by "hidden")
 rs.report("Patterns", rs.match_means(nets, { of = "patterns" }):by "hidden")
 rs.report("Patterns, untrained", rs.match_means(nets:untrained(), { of = "patterns" }):by "hidden")

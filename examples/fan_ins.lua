@@ -16,7 +16,7 @@ local small = train(three, 3)
 rs.report("Between weight matrices (published: randomly distributed)", rs.compare_weights(small))
 
 -- Each hue's mean spectrum was set beside the fan-in most like it, whatever its sign.
-local as_published = { centre = false }
+local as_published = { centre = false, samples = "all" }
 rs.report("Three hues, one network (published: a fan-in is like each hue)", rs.match_means(small[1], as_published))
 rs.report("Three hues, all networks", rs.match_means(small, as_published))
 local spectra = { x_label = "wavelength (nm)" }
@@ -29,7 +29,7 @@ rs.report(
   rs.match_means(nets, as_published):by "hidden"
 )
 rs.report("Five hues, untrained", rs.match_means(nets:untrained(), as_published):by "hidden")
-rs.report("Five hues, against each mean less the grand mean", rs.match_means(nets):by "hidden")
+rs.report("Five hues, against each mean less the grand mean", rs.match_means(nets, { samples = "all" }):by "hidden")
 
 local of_five = nets:where(function(net) return net.hidden == 5 and net.repetition <= 2 end)
 local others = nets:where(function(net) return net.hidden ~= 5 and net.repetition == 1 end)

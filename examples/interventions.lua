@@ -7,6 +7,7 @@ local nets =
   rs.series { data = chips, target = "hue", hidden = { 5, 10, 25 }, repeats = 10, scale = "none", seed = seed }
 
 -- The plane of the hue circle was removed from the hidden states, and the rest of each network was run.
+-- The plane was found from the training chips, and accuracy was measured on the test chips.
 -- The controls were random planes, and the planes of circles with the hues in a shuffled order.
 local removal = rs.ablate(nets, { structure = rs.structure.circle(chips.categories.hue), seed = seed })
 rs.report("Removing a plane", removal)

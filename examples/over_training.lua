@@ -12,14 +12,14 @@ local nets =
 local snapshots = nets:snapshots()
 
 -- At each epoch, their prototypes were compared with the circle.
-local results = rs.table { columns = { "epoch", "accuracy", "mean", "low", "high" } }
+local results = rs.table { columns = { "epoch", "test accuracy", "mean", "low", "high" } }
 for _, epoch in ipairs(epochs) do
   local now = snapshots:where(function(net) return net.epoch == epoch end)
   local fit = rs.bootstrap { now, circle, level = "prototypes", seed = seed }
-  results:add { epoch, now:mean "accuracy.all", fit.mean, fit.low, fit.high }
+  results:add { epoch, now:mean "accuracy.test", fit.mean, fit.low, fit.high }
 end
 rs.report("Resemblance to the hue circle over training, with 95% intervals over networks", results)
 
 local resemblance = rs.plot.bars(results, { y = "mean", y_label = "r with the circle", y_range = { 0, 1 } })
-local accuracy = rs.plot.bars(epochs, results:column "accuracy", { x_label = "epoch", y_label = "accuracy" })
+local accuracy = rs.plot.bars(epochs, results:column "test accuracy", { x_label = "epoch", y_label = "test accuracy" })
 rs.report("The circle and the naming", rs.plot.grid { resemblance, accuracy })

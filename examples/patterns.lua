@@ -2,12 +2,20 @@
 local rs = require "repspace"
 local seed = tonumber(arg[1]) or 1
 
--- Networks of 2 to 25 hidden units learned to name ten Munsell hues.
+-- Networks of 2 to 25 hidden units learned to name ten Munsell hues, from half of the chips.
 local chips = rs.dataset "munsell"
-local nets =
-  rs.series { data = chips, target = "hue", hidden = { 2, 3, 5, 10, 25 }, repeats = 5, scale = "none", seed = seed }
+local nets = rs.series {
+  data = chips,
+  target = "hue",
+  hidden = { 2, 3, 5, 10, 25 },
+  repeats = 5,
+  scale = "none",
+  split = { 0.5, 0.1, 0.4 },
+  stratify = true,
+  seed = seed,
+}
 
--- Each hue's mean spectrum, less the grand mean, was correlated with three readings of the weights:
+-- Each hue's mean spectrum among the test chips, less their grand mean, was correlated with three readings of the weights:
 -- the best fan-in, its filter (what the network listens for) and its pattern (what it takes the hue to look like).
 local likeness = rs.table { columns = { "weights", "networks", "r", "low", "high" } }
 for _, reading in ipairs { "fan_ins", "filters", "patterns" } do

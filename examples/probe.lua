@@ -4,7 +4,8 @@ local seed = tonumber(arg[1]) or 1
 
 local chips = rs.dataset "munsell"
 
--- A linear read-out was fitted to the hidden states of some chips and scored on the others, in five folds.
+-- A linear read-out was fitted to the hidden states of some chips and scored on others, in five folds.
+-- Only chips that the network had not trained on were scored, and the same ones for its controls.
 -- Its controls were the inputs, the networks before training, networks trained on shuffled hues, and shuffled values.
 local results = rs.table { columns = { "hidden units", "read from", "accuracy", "low", "high" } }
 for _, hidden in ipairs { 3, 10, 25 } do

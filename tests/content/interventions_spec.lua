@@ -67,8 +67,8 @@ describe("changing hidden states", function()
   it("gives a trained network's own accuracy when nothing changes, in any layer", function()
     local deep = rs.series({ data = rs.dataset "sonar", target = "class", hidden = { { 5, 3 } }, output = "tanh" })[1]
     local function same(states) return states end
-    support.near(deep.accuracy.all, rs.intervene(deep, same, { layer = 1 }).mean)
-    support.near(deep.accuracy.test, rs.intervene(deep, same, { samples = "test" }).mean)
+    support.near(deep.accuracy.all, rs.intervene(deep, same, { layer = 1, samples = "all" }).mean)
+    support.near(deep.accuracy.test, rs.intervene(deep, same).mean)
   end)
 end)
 

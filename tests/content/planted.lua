@@ -46,6 +46,7 @@ return function(inputs, kinds, layers, activation)
   end
   net.groups = { { label = "kind", categories = data.categories.kind, first = 1, count = #data.categories.kind } }
   net.name, net.digest, net.target, net.hidden = "planted", "planted", "kind", net.widths[#net.widths]
-  net.split = { train = {}, validation = {}, test = rs.range(1, #data) }
+  net.split = { train = rs.range(1, #data), validation = {}, test = rs.range(1, #data) }
+  net.architecture = #net.widths == 1 and net.hidden or table.concat(net.widths, "-")
   return setmetatable(net, Planted)
 end

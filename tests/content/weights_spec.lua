@@ -47,7 +47,8 @@ describe("filters and patterns", function()
   it("match the class means after training, and not before", function()
     local nets =
       rs.series { data = rs.dataset("digits"):subset(rs.range(1, 300)), target = "digit", hidden = 12, repeats = 8 }
-    assert.is_true(rs.match_means(nets, { of = "patterns" }).low > 0.8)
+    assert.is_true(rs.match_means(nets, { of = "patterns", samples = "all" }).low > 0.8)
+    assert.is_true(rs.match_means(nets, { of = "patterns" }).low > 0.5)
     local before = rs.match_means(nets:untrained(), { of = "patterns" })
     assert.is_true(before.low < 0 and before.high > 0)
     assert.equal(8, #rs.patterns(nets))

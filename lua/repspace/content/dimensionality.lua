@@ -13,6 +13,7 @@ local M = {}
 ---The least width that solves a task, beside the dimensions that wider networks use.
 ---@class rs.Dimensionality
 ---@field least integer|false # the least width whose mean accuracy reaches `criterion`; false if none does
+---@field architecture integer|string|false # the networks of that width that do, such as 4 or "8-4"
 ---@field low integer|false # the least width whose interval reaches it
 ---@field high integer|false # the least width whose whole interval is above it
 ---@field criterion number
@@ -23,24 +24,24 @@ local Dimensionality = {}
 ---@class rs.DimensionalityOptions
 ---@field accuracy? number # that solves the task; default the best width's less `tolerance`, if that beats guessing
 ---@field tolerance? number # the accuracy that may be lost; default 0.02
----@field samples? rs.Samples # on which a width's accuracy is measured; default "test"
+---@field samples? rs.Samples # on which accuracy is measured; default "test"
 ---@field target? string # default the first
 ---@field layer? integer # a hidden layer; default the last
 
 local metatable
 
----@param net rs.Network
----@param options table
+---@param trial rs.Trial
+---@param tolerance number
 ---@return integer used # the fewest principal components with which the accuracy stays within the tolerance
 ---@return number spread # the participation ratio: how many equal components would share the variance as evenly
-local function dimensions_of(net, options)
-  local trial = interventions.trial(net, { layer = options.layer, target = options.target, samples = "all" })
-  local mean = trial.states:mean(1)
-  local values, scores, axes = factor.svd(trial.states - mean)
-  local enough, kept, used = trial.accuracy(trial.states) - options.tolerance, trial.states * 0 + mean, 0
+local function dimensions_of(trial, tolerance)
+  local mean = trial.learned:mean(1)
+  local values, _, axes = factor.svd(trial.learned - mean)
+  local scores = core.product(trial.states - mean, axes, false, true)
+  local enough, kept, used = trial.accuracy(trial.states) - tolerance, trial.states * 0 + mean, 0
   while used < values.cols and trial.accuracy(kept) < enough do
     used = used + 1
-    kept = kept + core.product(scores:slice(nil, used) * values:get(1, used), axes:slice(used))
+    kept = kept + core.product(scores:slice(nil, used), axes:slice(used))
   end
   local variances = values * values
   return used, variances:sum() ^ 2 / (variances * variances):sum()
@@ -58,16 +59,35 @@ local function guessing(net, trial)
   return commonest + 2 * math.sqrt(commonest * (1 - commonest) / #trial.rows)
 end
 
+---@param least number
+---@return rs.MeasureRange
+local function up_to_width(least)
+  return function(rows)
+    local widest = least
+    for _, row in ipairs(rows) do
+      widest = math.max(widest, row.width + 0.0)
+    end
+    return { least, widest }
+  end
+end
+
+local RANGES = { accuracy = measurements.FRACTION, used = up_to_width(0.0), spread = up_to_width(1.0) }
+
 ---@param rows table[]
----@return { width: integer, mean: number, low: number, high: number }[] # narrowest first
-local function accuracy_by_width(rows)
-  local widths = lists.distinct(lists.map(rows, function(row) return row.width end))
-  table.sort(widths)
-  return lists.map(widths, function(width)
-    local mean, low, high =
-      measurements.summarise(lists.filter(rows, function(row) return row.width == width end), "accuracy")
-    return { width = width, mean = mean, low = low, high = high }
+---@return table[] # for each architecture, narrowest first: its `width`, and its accuracy's `mean`, `low` and `high`
+local function accuracy_by_architecture(rows)
+  local names = lists.distinct(lists.map(rows, function(row) return row.network.architecture end))
+  local found = lists.map(names, function(name, place)
+    local own = lists.filter(rows, function(row) return row.network.architecture == name end)
+    local entry = { architecture = name, width = own[1].width, units = lists.sum(own[1].network.widths), place = place }
+    entry.mean, entry.low, entry.high = measurements.summarise(own, "accuracy")
+    return entry
   end)
+  table.sort(found, function(a, b)
+    if a.width ~= b.width then return a.width < b.width end
+    return a.units < b.units or a.units == b.units and a.place < b.place
+  end)
+  return found
 end
 
 ---Finds the least width that solves a task, and how many dimensions each network really uses.
@@ -82,45 +102,50 @@ function M.new(source, options)
   local rows = lists.map(networks.list(source), function(net)
     local trial = interventions.trial(net, chosen)
     local row = { network = net, width = trial.states.cols, accuracy = trial.accuracy(trial.states) }
-    row.used, row.spread = dimensions_of(net, chosen)
+    row.used, row.spread = dimensions_of(trial, tolerance)
     criterion = math.max(criterion, guessing(net, trial))
     return row
   end)
-  local widths = accuracy_by_width(rows)
+  local widths = accuracy_by_architecture(rows)
   for _, width in ipairs(widths) do
     criterion = math.max(criterion, width.mean - tolerance)
   end
   criterion = chosen.accuracy and check.number("accuracy", chosen.accuracy, 0, 1) or criterion
-  local function least(field)
+  local function least(field, property)
     local first = lists.filter(widths, function(width) return width[field] >= criterion end)[1]
-    return first and first.width or false
+    return first and first[property or "width"] or false
   end
   local found = { least = least "mean", low = least "high", high = least "low", criterion = criterion }
+  found.architecture = least("mean", "architecture")
   local wider = lists.filter(rows, function(row) return found.least and row.width > found.least end)
   if #wider > 0 then
-    local mean, low, high = measurements.summarise(wider, "used")
+    local mean, low, high = measurements.summarise(wider, "used", RANGES.used)
     found.used = { mean = mean, low = low, high = high }
   end
   local measures = { "accuracy", "used", "spread" }
+  local deep = #lists.filter(rows, function(row) return #row.network.widths > 1 end) > 0
   found.networks = measurements.new {
     title = "dimensions",
-    keys = { "width" },
+    keys = deep and { "hidden", "width" } or { "width" },
     measures = measures,
-    kinds = { accuracy = "fraction" },
+    ranges = RANGES,
+    samples = chosen.samples,
     rows = rows,
   }
   return setmetatable(found, metatable)
 end
 
----For each width, the mean `accuracy`, the dimensions `used`, and the `spread` of the variance over dimensions.
+---For each architecture, the mean `accuracy`, the dimensions `used`, and the `spread` of the variance over dimensions.
 ---@param measure? "accuracy"|"used"|"spread" # the one that gets an interval; default "accuracy"
 ---@return rs.Table
 function Dimensionality:table(measure) return self.networks:table(measure) end
 
 function Dimensionality:__tostring()
-  if not self.least then return ("no width reaches an accuracy of %.3f\n%s"):format(self.criterion, self:table()) end
-  local line = ("the least width to reach an accuracy of %.3f is %d"):format(self.criterion, self.least)
+  local goal = ("an accuracy of %.3f on %s"):format(self.criterion, networks.SAMPLE_NAMES[self.networks.samples])
+  if not self.least then return ("no width reaches %s\n%s"):format(goal, self:table()) end
+  local line = ("the least width to reach %s is %d"):format(goal, self.least)
   if self.low then line = line .. (" (%d to %s)"):format(self.low, self.high or "more than was tried") end
+  if self.architecture ~= self.least then line = line .. ", in " .. self.architecture end
   if self.used then line = line .. ("; wider networks use %.1f dimensions"):format(self.used.mean) end
   if self.used and self.used.low == self.used.low then
     line = line .. (" (%.1f to %.1f)"):format(self.used.low, self.used.high)

@@ -11,18 +11,19 @@ local text = require "repspace.base.text"
 
 local M = {}
 
-local KINDS = { accuracy = "fraction", intact = "fraction", variance = "fraction" }
+local FRACTION, SIGNED = measurements.FRACTION, measurements.SIGNED_FRACTION
+local RANGES = { accuracy = FRACTION, intact = FRACTION, variance = FRACTION, drop = SIGNED, effect = SIGNED }
 
 ---@class rs.InterventionOptions
 ---@field layer? integer # the hidden layer to change; default the last
 ---@field target? string # whose accuracy is measured; default the first
----@field samples? rs.Samples # on which it is measured; default "all"
+---@field samples? rs.Samples # on which it is measured; default "test"
 
 ---@param options any
 ---@param more table<string, any> # further defaults
 ---@return table
 local function options_with(options, more)
-  more.layer, more.target, more.samples = "hidden", check.NONE, "all"
+  more.layer, more.target, more.samples = "hidden", check.NONE, "test"
   return check.options(options, more)
 end
 
@@ -30,6 +31,7 @@ end
 ---@class rs.Trial
 ---@field states rs.Matrix
 ---@field rows integer[]
+---@field learned rs.Matrix # the training samples' states: what is removed is worked out from these
 ---@field group rs.OutputGroup
 ---@field accuracy fun(states: rs.Matrix): number
 
@@ -40,8 +42,10 @@ function M.trial(net, options)
   local layer, group = networks.hidden_layer(net, options.layer), networks.group(net, options.target)
   local rows = networks.rows(net, options.samples)
   local truth = lists.pick(net.data.naming:codes(group.label), rows)
+  local points = net:space(layer).points
   return {
-    states = net:space(layer).points:slice(rows),
+    states = points:slice(rows),
+    learned = points:slice(net.split.train),
     rows = rows,
     group = group,
     accuracy = function(states) return networks.accuracy(networks.classify(net, group, states, layer), truth) end,
@@ -71,14 +75,15 @@ function M.intervene(source, change, options)
     title = "accuracy after the change",
     keys = {},
     measures = measures,
-    kinds = KINDS,
+    ranges = RANGES,
+    samples = chosen.samples,
     rows = rows,
   }
 end
 
 ---@class rs.LesionOptions: rs.InterventionOptions
 ---@field units? integer|integer[] # to lesion together; by default each unit is lesioned alone
----@field value? "mean"|number # what a lesioned unit is held at; default "mean", its own over the samples
+---@field value? "mean"|number # what a lesioned unit is held at; default "mean", its own over the training samples
 
 ---Holds hidden units still, and measures the accuracy of the rest of the network.
 ---@param source rs.Networks
@@ -91,7 +96,7 @@ function M.lesion(source, options)
     or chosen.units and check.list("units", chosen.units)
   for _, net in ipairs(networks.list(source)) do
     local trial = M.trial(net, chosen)
-    local width, intact, held = trial.states.cols, trial.accuracy(trial.states), level or trial.states:mean(1)
+    local width, intact, held = trial.states.cols, trial.accuracy(trial.states), level or trial.learned:mean(1)
     local alone = lists.map(lists.range(1, width), function(unit) return { unit } end)
     for _, units in ipairs(together and { together } or alone) do
       local mask = matrix.new(1, width)
@@ -108,7 +113,8 @@ function M.lesion(source, options)
     title = "accuracy after a lesion",
     keys = { "unit" },
     measures = measures,
-    kinds = KINDS,
+    ranges = RANGES,
+    samples = chosen.samples,
     rows = rows,
   }
 end
@@ -129,7 +135,7 @@ local function orthonormal(directions)
   return basis
 end
 
----Each sample's point in a structure of categories.
+---Each training sample's point in a structure of categories.
 ---@param net rs.Network
 ---@param trial rs.Trial
 ---@param options table
@@ -138,7 +144,7 @@ local function places_in_structure(net, trial, options)
   local structure, names = options.structure, net.data.naming
   check.that(class.kind(structure) == "space" and structure.ids, "structure", structure, "a space of categories")
   local label, places = names:label(options.label or trial.group.label), lists.positions(structure.ids)
-  return lists.map(lists.pick(names.labels[label], trial.rows), function(category)
+  return lists.map(lists.pick(names.labels[label], net.split.train), function(category)
     if not places[category] then
       check.fail("the structure has no point for %s %s; add one, or say which `label`", label, text.show(category))
     end
@@ -149,11 +155,11 @@ end
 ---The directions to remove from one network, and for a structure a function that draws them for a shuffled one.
 ---@param net rs.Network
 ---@param trial rs.Trial
----@param centred rs.Matrix
 ---@param options table
 ---@return rs.Matrix
 ---@return (fun(stream: rs.Random): rs.Matrix)?
-local function directions_for(net, trial, centred, options)
+local function directions_for(net, trial, options)
+  local centred = trial.learned - trial.learned:mean(1)
   if options.directions then
     local given = type(options.directions) == "function" and options.directions(net) or options.directions
     local directions =
@@ -182,8 +188,8 @@ end
 ---@return table[] rows
 local function ablate_one(net, options, stream)
   local trial = M.trial(net, options)
-  local centred = trial.states - trial.states:mean(1)
-  local directions, shuffled = directions_for(net, trial, centred, options)
+  local centred = trial.states - trial.learned:mean(1)
+  local directions, shuffled = directions_for(net, trial, options)
   local basis, total = orthonormal(directions), centred:norm() ^ 2
   local function condition(name, repeats, draw)
     local row = { network = net, removed = name, accuracy = 0.0, variance = 0.0 }
@@ -236,7 +242,8 @@ function M.ablate(source, options)
     title = "accuracy after a removal",
     keys = { "removed" },
     measures = measures,
-    kinds = KINDS,
+    ranges = RANGES,
+    samples = chosen.samples,
     rows = rows,
   }
 end
@@ -248,6 +255,7 @@ end
 ---@field layer? integer # a hidden layer; default the last
 ---@field target? string # whose outputs are read; default the first
 ---@field label? string # whose categories `from` and `to` are; default the target
+---@field samples? rs.Samples # whose means are the prototypes; default "test"
 
 ---@param net rs.Network
 ---@param options table
@@ -255,12 +263,17 @@ end
 ---@param rows table[] # to add to
 local function walk_one(net, options, positions, rows)
   local layer, group = networks.hidden_layer(net, options.layer), networks.group(net, options.target)
-  local prototypes = net:space(layer):prototypes(options.label or group.label)
+  local space, names = net:space(layer), net.data.naming
+  local label, samples = names:label(options.label or group.label), networks.rows(net, options.samples)
   local function prototype(end_name)
     local name = type(options[end_name]) == "number" and text.exact(options[end_name]) or options[end_name]
-    return prototypes.points:slice(lists.positions(prototypes.ids)[
-      check.choice(end_name, name, prototypes.ids --[[@as string[] ]])
-    ])
+    name = check.choice(end_name, name, names.categories[label])
+    local members = lists.filter(samples, function(row) return names.labels[label][row] == name end)
+    if #members == 0 then
+      local layout = "%s has no %s sample of %s; hold more out with `split`, or train with stratify = true"
+      check.fail(layout, text.show(net.name), options.samples, text.show(name))
+    end
+    return space.points:slice(members):mean(1)
   end
   local states = (1 - positions) * prototype "from" + positions * prototype "to"
   local outputs = networks.by_class(net:apply(states, "output", { from = layer }), group)
@@ -278,19 +291,22 @@ end
 ---@return rs.Measurements # for each `position` (0 to 1) and `class`: its `output`, and whether it is `chosen` (0 or 1)
 function M.walk(source, options)
   local none = check.NONE
-  local chosen =
-    check.options(options, { from = none, to = none, steps = 20, layer = "hidden", target = none, label = none })
+  local chosen = check.options(
+    options,
+    { from = none, to = none, steps = 20, layer = "hidden", target = none, label = none, samples = "test" }
+  )
   local steps, rows = check.integer("steps", chosen.steps, 1, 10000), {}
-  local kinds = { chosen = "fraction", output = "fraction" }
+  local ranges = { chosen = FRACTION, output = FRACTION }
   for _, net in ipairs(networks.list(source)) do
     walk_one(net, chosen, matrix.column(lists.range(0, steps)) / steps, rows)
-    if net.output ~= "softmax" then kinds.output = nil end
+    if net.output ~= "softmax" then ranges.output = SIGNED end
   end
   return measurements.new {
     title = ("outputs from %s to %s"):format(chosen.from, chosen.to),
     keys = { "position", "class" },
     measures = { "output", "chosen" },
-    kinds = kinds,
+    ranges = ranges,
+    samples = chosen.samples,
     rows = rows,
   }
 end

@@ -10,9 +10,12 @@ local text = require "repspace.base.text"
 local M = {}
 
 local NAN = 0 / 0
----An interval is cut to what its measure can be.
-local LIMITS = { fraction = { 0.0, 1.0 }, r = { -1.0, 1.0 }, any = { -math.huge, math.huge } }
 local PROPERTIES = { "network", "hidden", "epoch", "activation", "repetition" }
+
+---The least and the most that a measure can be, or a function that finds them for some rows. Intervals are cut to them.
+---@alias rs.MeasureRange number[]|fun(rows: table[]): number[]
+
+M.FRACTION, M.SIGNED_FRACTION = { 0.0, 1.0 }, { -1.0, 1.0 }
 
 ---Numbers measured on each of some networks. Intervals are 95%, over the networks; one network has none.
 ---@class rs.Measurements
@@ -23,26 +26,53 @@ local PROPERTIES = { "network", "hidden", "epoch", "activation", "repetition" }
 ---@field measures string[] # what each row holds, such as "r"
 ---@field rows table[] # each has `network`, the keys and the measures
 ---@field title string
----@field kinds table<string, "fraction"|"r"> # the measures that have limits
+---@field ranges table<string, rs.MeasureRange> # of the measures that have limits
+---@field samples? rs.Samples # on which the networks were scored
 ---@field notes string[] # further fields of each row, shown by `each`
 local Measurements = {}
 
 local metatable
 
----@param spec { title: string, keys: string[], measures: string[], notes: string[]?, kinds: table?, rows: table[] }
+---@param spec table # the fields of rs.Measurements, less the summary; `notes`, `ranges` and `samples` are optional
 ---@return rs.Measurements
 function M.new(spec)
   local made = { title = spec.title, keys = spec.keys, measures = spec.measures, notes = spec.notes or {} }
-  made.rows, made.kinds = spec.rows, spec.kinds or {}
-  made.mean, made.low, made.high = M.summarise(spec.rows, spec.measures[1], made.kinds[spec.measures[1]])
+  made.rows, made.ranges, made.samples = spec.rows, spec.ranges or {}, spec.samples
+  made.mean, made.low, made.high = M.summarise(spec.rows, spec.measures[1], made.ranges[spec.measures[1]])
   return setmetatable(made, metatable)
 end
+
+---@param given any # the option `range`
+---@param names string[]
+---@param rows table[]
+---@return table<string, number[]>
+local function ranges_from(given, names, rows)
+  check.that(check.is_plain_table(given), "range", given, "{low, high}, or those by the measures' names")
+  local ranges = {}
+  for _, name in ipairs(#given > 0 and names or lists.sorted_keys(given)) do
+    local range = #given > 0 and given or given[check.choice("measure", name, names)]
+    check.that(type(range) == "table" and #range == 2, "range", range, "{low, high}")
+    for _, row in ipairs(rows) do
+      local value = row[name]
+      local outside = value < check.number("a range's low end", range[1])
+        or value > check.number("a range's high end", range[2])
+      check.that(not outside, name, value, "within its `range`")
+    end
+    ranges[name] = { range[1] + 0.0, range[2] + 0.0 }
+  end
+  return ranges
+end
+
+---@class rs.MeasureOptions
+---@field range? number[]|table<string, number[]> # {low, high}, for all measures or by name: intervals are cut to it
 
 ---Measures anything of each network, for means with intervals: `rs.measure(nets, function(net) return net.epochs end)`.
 ---@param source rs.Networks
 ---@param measure fun(net: rs.Network): number|table<string, number> # one number, called "value", or several by name
+---@param options? rs.MeasureOptions
 ---@return rs.Measurements
-function M.measure(source, measure)
+function M.measure(source, measure, options)
+  local range = check.options(options, { range = {} }).range
   check.callable("the second argument", measure)
   local names
   local rows = lists.map(networks.list(source), function(net)
@@ -58,17 +88,17 @@ function M.measure(source, measure)
     end
     return row
   end)
-  return M.new { title = "means", keys = {}, measures = names, rows = rows }
+  return M.new { title = "means", keys = {}, measures = names, rows = rows, ranges = ranges_from(range, names, rows) }
 end
 
 ---A network's rows and snapshots are not independent, so they count once. Undefined numbers are left out.
 ---@param rows table[]
 ---@param measure string
----@param kind? "fraction"|"r"
+---@param range? rs.MeasureRange
 ---@return number mean
 ---@return number low
 ---@return number high
-function M.summarise(rows, measure, kind)
+function M.summarise(rows, measure, range)
   local values, of_lineage = {}, {}
   for _, row in ipairs(rows) do
     if row[measure] == row[measure] then
@@ -82,7 +112,8 @@ function M.summarise(rows, measure, kind)
   end
   local means = lists.map(values, lists.mean)
   if #means < 2 then return means[1] or NAN, NAN, NAN end
-  local found, limits = interval.of_mean(means), LIMITS[kind or "any"]
+  local found = interval.of_mean(means)
+  local limits = type(range) == "function" and range(rows) or range or { -math.huge, math.huge }
   return found.mean, math.max(found.low, limits[1]), math.min(found.high, limits[2])
 end
 
@@ -92,7 +123,7 @@ end
 local function cell(row, key)
   if key == "network" then return row.network.name or "unnamed" end
   local value = row[key]
-  if value == nil then value = row.network[key] end
+  if value == nil then value = row.network[key == "hidden" and "architecture" or key] end
   if value == nil then check.fail("the networks have no %s; group by something else", text.show(key)) end
   return type(value) == "table" and table.concat(value, "-") or value
 end
@@ -134,7 +165,7 @@ end
 ---@param measure? string # default the first
 ---@return rs.Table
 function Measurements:by(keys, measure)
-  local known = joined(self.keys, PROPERTIES)
+  local known = lists.distinct(joined(self.keys, PROPERTIES))
   keys = lists.map(
     type(keys) == "table" and check.list("the keys", keys) or { keys or false },
     function(key) return check.choice("key", key, known) end
@@ -146,7 +177,7 @@ function Measurements:by(keys, measure)
   for _, group in
     ipairs(grouped(self.rows, keys --[[@as string[] ]]))
   do
-    local mean, low, high = M.summarise(group, measure, self.kinds[measure])
+    local mean, low, high = M.summarise(group, measure, self.ranges[measure])
     local rest = lists.map(others, function(name) return (M.summarise(group, name)) end)
     found:add(joined(group.cells, { mean }, several and { low, high } or {}, rest))
   end
@@ -175,7 +206,8 @@ function Measurements:where(wanted)
     keys = self.keys,
     measures = self.measures,
     notes = self.notes,
-    kinds = self.kinds,
+    ranges = self.ranges,
+    samples = self.samples,
     rows = rows,
   }
 end
@@ -193,6 +225,7 @@ end
 function Measurements:__tostring()
   local count = #lists.distinct(lists.map(self.rows, function(row) return row.network end))
   local title = ("%s, in %s"):format(text.printable(self.title), text.count(count, "network"))
+  if self.samples then title = title .. ", on " .. networks.SAMPLE_NAMES[self.samples] end
   return title .. "\n" .. tostring(count == 1 and #self.notes > 0 and self:each() or self:table())
 end
 

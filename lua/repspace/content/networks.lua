@@ -29,6 +29,16 @@ function M.list(value)
   )
 end
 
+---A network's test rows, less any that frozen layers beneath it learned from.
+---@param net rs.Network
+---@return integer[]
+function M.unseen(net)
+  local base = net._job and net._job.task.base
+  if not (base and base.data.inputs == net.data.inputs) then return net.split.test end
+  local unseen_below = lists.positions(M.unseen(base))
+  return lists.filter(net.split.test, function(row) return unseen_below[row] end)
+end
+
 ---@param net rs.Network
 ---@param samples any
 ---@return integer[]
@@ -36,13 +46,23 @@ function M.rows(net, samples)
   if check.choice("samples", samples, { "all", "train", "validation", "test" }) == "all" then
     return lists.range(1, #net.data)
   end
-  local rows = lists.copy(net.split[samples])
+  local rows = lists.copy(samples == "test" and M.unseen(net) or net.split[samples])
   if #rows == 0 then
-    check.fail('the network has no %s samples; hold some out with `split`, or choose samples = "all"', samples)
+    local remedy = 'hold some out with `split`, or choose samples = "all" to count those that it learned by heart too'
+    check.fail("the network has no %s samples; %s", samples, remedy)
   end
   table.sort(rows)
   return rows
 end
+
+---How a printout names the samples that were scored.
+---@type table<rs.Samples, string>
+M.SAMPLE_NAMES = {
+  all = "all samples, including those trained on",
+  train = "the samples trained on",
+  validation = "validation samples",
+  test = "test samples",
+}
 
 ---@param net rs.Network
 ---@param layer any # a hidden layer's number, or "hidden" for the last

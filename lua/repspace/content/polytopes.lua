@@ -227,7 +227,7 @@ function Polytopes:disjunctions() return self.information:disjunctions() end
 ---@return rs.ContentTest
 function Polytopes:test(options)
   if not self.network or self._options.data or self._options.samples then return self.information:test(options) end
-  if #self.network.split.test == 0 then
+  if #networks.unseen(self.network) == 0 then
     check.fail "the network has no test samples, and those it learned would always pass; give rs.polytopes new `data`"
   end
   local held_out = check.options(self._options, DEFAULTS)
@@ -274,7 +274,11 @@ end
 
 function Polytopes:__tostring()
   local size = text.count(#self, "polytope") .. " in " .. text.count(self._readout.points.cols, "dimension")
-  return ("%s, with %s bits about the classes\n%s"):format(size, text.number(self.information.bits), self:table())
+  local line = ("%s, with %s bits about the classes"):format(size, text.number(self.information.bits))
+  if self.network and not self._options.data then
+    line = line .. " of " .. networks.SAMPLE_NAMES[self._options.samples or "all"]
+  end
+  return line .. "\n" .. tostring(self:table())
 end
 
 function Polytopes:__plain()

@@ -26,7 +26,8 @@ local CONTROLS = { "input", "untrained", "shuffled", "chance" }
 ---@class rs.Probe: rs.ProbeScore
 ---@field label string
 ---@field measure "accuracy"|"R2"
----@field predictions? (string|number)[] # for one space: each sample's, made without that sample
+---@field samples? rs.Samples # which of the networks' samples were scored
+---@field predictions? (string|number)[] # for one space: every sample's, made by a read-out that had not seen it
 ---@field input? rs.ProbeScore # the networks' inputs
 ---@field untrained? rs.ProbeScore # the networks before training
 ---@field shuffled? rs.ProbeScore # networks trained on shuffled labels
@@ -41,7 +42,7 @@ local Probe = {}
 ---@field folds? integer # default 5
 ---@field group? string # a label, such as the run, whose categories are never split between folds
 ---@field layer? integer|string # for networks; default "hidden"
----@field samples? rs.Samples # for networks; default "all"
+---@field samples? rs.Samples # for networks and their spaces, which are scored; default "test"
 ---@field controls? string[] # any of "input", "untrained", "shuffled" and "chance"; default all that apply
 ---@field seed? integer # default 1
 
@@ -50,8 +51,14 @@ local Probe = {}
 ---@field lineage? string
 ---@field numeric boolean
 ---@field score number
----@field credits number[] # for each sample; their mean is the score
+---@field credits number[] # for each scored sample; their mean is the score
 ---@field predictions (string|number)[]
+
+---A space, and the rows of it that are scored.
+---@class rs.Probed
+---@field space rs.Space
+---@field rows integer[]
+---@field network? rs.Network # whose split chose the rows
 
 local metatable
 
@@ -99,29 +106,37 @@ end
 ---@param space rs.Space
 ---@param options table
 ---@param shuffle? integer # names a shuffling of the label
----@return rs.Reading
-local function read(space, options, shuffle)
-  check.that(class.kind(space) == "space", "what is probed", space, "a space, whose points have coordinates")
+---@return { truth: number[], predictions: number[], label: string, method: rs.ReadoutMethod }
+local function cross_validate(space, options, shuffle)
   local label, stream = spaces.category_label(space, options.label), options.stream
   local truth, method =
     truth_of(space.naming, label, options.numeric), options.numeric and linear.numbers or linear.classes
   truth = shuffle and stream:fork("chance", shuffle):shuffle(truth) or truth
   local folds, count = deal(space.naming, truth, options, stream:fork "folds")
   local predictions = linear.predict(method, linear.prepare(space.points), truth, folds, count)
+  return { truth = truth, predictions = predictions, label = label, method = method }
+end
+
+---@param probed rs.Probed
+---@param fit table # from `cross_validate`
+---@param options table
+---@return rs.Reading
+local function read(probed, fit, options)
+  local space, truth, predictions, loss = probed.space, fit.truth, fit.predictions, fit.method.loss
   local mean = lists.mean(truth)
-  local scale = options.numeric and lists.mean(lists.map(truth, function(value) return method.loss(mean, value) end))
-    or 1
-  local credits = lists.map(
-    predictions,
-    function(predicted, row) return 1 - method.loss(predicted, truth[row]) / scale end
-  )
+  local function variance(values)
+    return lists.mean(lists.map(values, function(value) return loss(mean, value) end))
+  end
+  local scale = options.numeric and variance(lists.pick(truth, probed.rows)) or 1
+  scale = scale > 0 and scale or variance(truth)
+  local credits = lists.map(probed.rows, function(row) return 1 - loss(predictions[row], truth[row]) / scale end)
   return {
     name = space.name or "unnamed",
-    lineage = space.network and space.network.lineage,
+    lineage = probed.network and probed.network.lineage,
     numeric = options.numeric,
     score = lists.mean(credits),
     credits = credits,
-    predictions = options.numeric and predictions or lists.pick(space.naming.categories[label], predictions),
+    predictions = options.numeric and predictions or lists.pick(space.naming.categories[fit.label], predictions),
   }
 end
 
@@ -160,42 +175,81 @@ local function summary(readings, less)
   local own, others = values(readings), less and values(less)
   own = others and lists.map(own, function(value, i) return value - others[i] end) or own
   local found = interval.of_mean(#readings == 1 and own or independent(readings, own))
-  local low = (less or readings[1].numeric) and found.low or math.max(found.low, 0.0)
-  return { mean = found.mean, low = low, high = less and found.high or math.min(found.high, 1.0) }
+  local least = readings[1].numeric and -math.huge or less and -1.0 or 0.0
+  local most = readings[1].numeric and less and math.huge or 1.0
+  return { mean = found.mean, low = math.max(found.low, least), high = math.min(found.high, most) }
 end
 
----@param source any
----@param layer any
----@param samples? string
----@return rs.Space[]
-local function spaces_of(source, layer, samples)
-  if not (layer or samples) then return sides.list(source) end
-  return lists.map(
-    networks.list(source),
-    function(net) return samples and net:space(layer):subset(networks.rows(net, samples)) or net:space(layer) end
-  )
+---The rows of a space that are among its network's chosen samples.
+---@param space rs.Space
+---@param samples? rs.Samples
+---@return integer[]
+local function scored_rows(space, samples)
+  local net, all = space.network, lists.range(1, #space)
+  if samples == "all" or not (net or samples) then return all end
+  if not net then check.fail "`samples` is for networks and their spaces; leave it out" end
+  local rows, own = networks.rows(net, samples or "test"), net.data.naming
+  if rawequal(space.naming, own) then return rows end
+  local chosen = own.ids and space.ids and lists.positions(lists.pick(own.ids, rows))
+  rows = lists.filter(all, function(row) return chosen and chosen[space.ids[row]] end)
+  if #rows == 0 then
+    local remedy = 'probe the whole network, or choose samples = "all" to score any that it learned too'
+    check.fail("no point of this space is known to be a %s sample of its network; %s", samples or "test", remedy)
+  end
+  return rows
 end
 
----For each control that applies, a function that gives its spaces.
 ---@param source any
 ---@param options table
----@return table<string, fun(): rs.Space[]>
-local function control_spaces(source, options)
+---@return rs.Probed[]
+local function to_probe(source, options)
+  local list = options.layer and lists.map(networks.list(source), function(net) return net:space(options.layer) end)
+  return lists.map(list or sides.list(source), function(space)
+    check.that(class.kind(space) == "space", "what is probed", space, "a space, whose points have coordinates")
+    return { space = space, rows = scored_rows(space, options.samples), network = space.network }
+  end)
+end
+
+---@param net rs.Network
+---@return string # the same for a network, its snapshots and its controls
+local function place_of(net) return ("%s, %s #%d"):format(net.lineage, net.architecture, net.repetition) end
+
+---For each control that applies, a function that gives its spaces, to be scored on the same rows as those probed.
+---@param source any
+---@param probed rs.Probed[]
+---@param options table
+---@return table<string, fun(): rs.Probed[]>
+local function control_spaces(source, probed, options)
   local kind, makers = class.kind(source), {}
-  local function layers(nets) return spaces_of(nets, options.layer, options.samples) end
-  makers.chance = function() return layers(source) end
+  local function beside(space_for)
+    return lists.map(
+      probed,
+      function(own, i) return { space = space_for(own.network, i), rows = own.rows, network = own.network } end
+    )
+  end
+  makers.chance = function() return probed end
   if kind == "network" or kind == "series" then
-    makers.input = function() return spaces_of(networks.list(source)[1], "input", options.samples) end
+    function makers.input()
+      local inputs = probed[1].network:space "input"
+      return beside(function() return inputs end)
+    end
   end
-  if kind == "series" then
-    makers.untrained = function() return layers(source:untrained()) end
-    makers.shuffled = source[1].target
-      and function() return layers(source:with { shuffle_targets = true, accept = false }) end
+  if kind ~= "series" then return makers end
+  function makers.untrained()
+    local nets = source:untrained()
+    return beside(function(_, i) return nets[i]:space(options.layer) end)
   end
+  makers.shuffled = source[1].target
+    and function()
+      local nets = source:with { shuffle_targets = true, accept = false }
+      local places = lists.positions(lists.map(nets, place_of))
+      return beside(function(net) return nets[places[place_of(net)]]:space(options.layer) end)
+    end
   return makers
 end
 
 ---Reads a label from any space by a cross-validated linear read-out, beside its controls.
+---A network and its controls are scored on its test samples, since it can learn any label of the others by heart.
 ---@param source rs.Side # spaces, a data set, a network, or a series, which has the most controls
 ---@param options? rs.ProbeOptions|string # or just the label
 ---@return rs.Probe
@@ -206,20 +260,25 @@ function M.new(source, options)
     { label = none, numeric = false, folds = 5, group = none, layer = none, samples = none, controls = none, seed = 1 }
   )
   chosen.folds, chosen.stream = check.integer("folds", chosen.folds, 3), random.new(chosen.seed)
-  local probed, makers = spaces_of(source, chosen.layer, chosen.samples), control_spaces(source, chosen)
+  local probed = to_probe(source, chosen)
+  local makers = control_spaces(source, probed, chosen)
   local available = lists.filter(CONTROLS, function(name) return makers[name] end)
   local wanted = lists.map(
     check.list("controls", chosen.controls or available),
     function(name) return check.choice("control", name, available) end
   )
-  chosen.label = spaces.category_label(probed[1], chosen.label)
+  chosen.label = spaces.category_label(probed[1].space, chosen.label)
   ---@type table<string, any>
   local probe = { label = chosen.label, measure = check.boolean("numeric", chosen.numeric) and "R2" or "accuracy" }
+  local of_networks = #lists.filter(probed, function(own) return own.network end) > 0
+  probe.samples = of_networks and (chosen.samples or "test") or nil
   local function read_all(title, list)
-    local bar <close> = progress("Probing " .. title)
-    return lists.map(list, function(space, i)
+    local bar <close>, fit = progress("Probing " .. title), nil
+    return lists.map(list, function(own, i)
       bar:update((i - 1) / #list)
-      return read(space, chosen, title == "chance" and i or nil)
+      local shuffle, repeated = title == "chance" and i or nil, i > 1 and rawequal(own.space, list[i - 1].space)
+      fit = repeated and not shuffle and fit or cross_validate(own.space, chosen, shuffle)
+      return read(own, fit, chosen)
     end)
   end
   probe._readings = read_all(text.count(#probed, "space"), probed)
@@ -258,7 +317,9 @@ end
 
 function Probe:__tostring()
   local label = self.label == "" and "the categories" or text.printable(self.label)
-  return ("linear read-out of %s from %s\n%s"):format(label, text.count(#self._readings, "space"), self:table())
+  local line = ("linear read-out of %s from %s"):format(label, text.count(#self._readings, "space"))
+  if self.samples then line = line .. ", scored on " .. networks.SAMPLE_NAMES[self.samples] end
+  return line .. "\n" .. tostring(self:table())
 end
 
 function Probe:__plain() return class.plain(self:table()) end

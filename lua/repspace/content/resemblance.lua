@@ -24,6 +24,7 @@ end
 ---@field of? "fan_ins"|"filters"|"patterns" # default "fan_ins"
 ---@field target? string # whose classes; default the first
 ---@field centre? boolean # take the grand mean from each class's mean input first; default true
+---@field samples? rs.Samples # whose means are taken; default "test", since weights resemble even noise that they learned
 
 ---The unit whose fan-in is most like a class's mean. A unit's sign is arbitrary, since the next layer can undo it.
 ---@param correlations number[]
@@ -39,24 +40,35 @@ local function best_unit(correlations)
   return unit, best
 end
 
+---Each class's mean input, standardised. It is NaN for a class with none of the samples.
+---@param net rs.Network
+---@param group rs.OutputGroup
+---@param options table
+---@return rs.Matrix
+local function class_means(net, group, options)
+  local rows = networks.rows(net, options.samples)
+  local inputs, labels = net.data.inputs:slice(rows), lists.pick(net.data.labels[group.label], rows)
+  local grand = options.centre and inputs:mean(1) or 0
+  local means = lists.map(group.categories, function(name)
+    local members = lists.filter(lists.range(1, #rows), function(i) return labels[i] == name end)
+    return #members > 0 and inputs:slice(members):mean(1) - grand or matrix.new(1, inputs.cols)
+  end)
+  return standardised(core.join(means, false))
+end
+
 ---Correlates each class's mean input with its filter, its pattern, or the fan-in most like it (ignoring sign).
 ---@param source rs.Networks
 ---@param options? rs.MatchMeansOptions
 ---@return rs.Measurements # `r` for each `class`, and for fan-ins the `unit`
 function M.match_means(source, options)
-  local chosen = check.options(options, { of = "fan_ins", target = check.NONE, centre = true })
-  local of, centre =
-    check.choice("of", chosen.of, { "fan_ins", "filters", "patterns" }), check.boolean("centre", chosen.centre)
-  local rows, means_of = {}, {}
+  local chosen = check.options(options, { of = "fan_ins", target = check.NONE, centre = true, samples = "test" })
+  local of, rows = check.choice("of", chosen.of, { "fan_ins", "filters", "patterns" }), {}
+  check.boolean("centre", chosen.centre)
   for _, net in ipairs(networks.list(source)) do
-    local data, group = net.data, networks.group(net, chosen.target)
-    local labels = data.labels[group.label]
-    if not (means_of[labels] and means_of[labels].data == data) then
-      local means = data:space(group.label):prototypes().points
-      means_of[labels] = { data = data, rows = standardised(centre and means - data.inputs:mean(1) or means) }
-    end
+    local group = networks.group(net, chosen.target)
+    local means = class_means(net, group, chosen)
     local points = weights[of](net, of ~= "fan_ins" and { target = group.label } or nil).points
-    for i, correlations in ipairs(core.product(means_of[labels].rows, standardised(points), false, true):totable()) do
+    for i, correlations in ipairs(core.product(means, standardised(points), false, true):totable()) do
       local row = { network = net, class = group.categories[i], r = correlations[i] }
       if of == "fan_ins" then
         row.unit, row.r = best_unit(correlations)
@@ -69,7 +81,8 @@ function M.match_means(source, options)
     keys = { "class" },
     notes = of == "fan_ins" and { "unit" } or {},
     measures = { "r" },
-    kinds = { r = "r" },
+    ranges = { r = measurements.SIGNED_FRACTION },
+    samples = chosen.samples,
     rows = rows,
   }
 end
