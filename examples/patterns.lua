@@ -15,7 +15,7 @@ local nets = rs.series {
   seed = seed,
 }
 
--- Each hue's mean spectrum among the test chips, less their grand mean, was correlated with three readings of the weights:
+-- Each hue's mean test spectrum, less the grand mean, was correlated with three readings of the weights:
 -- the best fan-in, its filter (what the network listens for) and its pattern (what it takes the hue to look like).
 local likeness = rs.table { columns = { "weights", "networks", "r", "low", "high" } }
 for _, reading in ipairs { "fan_ins", "filters", "patterns" } do

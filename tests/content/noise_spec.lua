@@ -67,10 +67,20 @@ describe("in noise", function()
     says("on test samples", negated)
   end)
 
-  it(
-    "a walk starts no nearer to its own class",
-    function() support.near(1 / 3, rs.walk(nets, { from = 0, to = 1 }):where({ position = 0, class = "0" }).mean, LUCK) end
-  )
+  it("a network reduced to one answer loses all but chance, however the split fell", function()
+    local net = nets[1]
+    local predicted, recalls = net:predictions(), {}
+    for i, name in ipairs(noise.categories.y) do
+      local rows = lists.filter(net.split.test, function(row) return noise.labels.y[row] == name end)
+      recalls[i] = #lists.filter(rows, function(row) return predicted[row] == name end) / #rows
+    end
+    support.near(lists.mean(recalls) - 1 / 3, rs.lesion(net, { units = rs.range(1, 8) }).rows[1].drop)
+  end)
+
+  it("a walk starts no nearer to its own class", function()
+    local start = rs.walk(nets, { from = 0, to = 1 }):where { position = 0, class = "0" }
+    support.near(1 / 3, start.mean, LUCK)
+  end)
 
   it("weights resemble no class's mean", function()
     for _, of in ipairs { "filters", "patterns" } do

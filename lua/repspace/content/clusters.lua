@@ -29,6 +29,7 @@ local M = {}
 ---@field tree any # of the clustered samples
 ---@field space rs.Space # of all samples
 ---@field network? rs.Network
+---@field package _samples? rs.Samples
 ---@field package _rows integer[] # the clustered samples
 ---@field package _numbers integer[] # the cluster of each
 local Clusters = {}
@@ -118,7 +119,7 @@ function M.new(source, options)
   end
   clusters.reach = core.nearest(clustered.points):slice(nil, 2):max()
   if class.kind(source) == "network" then
-    clusters.network = source
+    clusters.network, clusters._samples = source, chosen.samples or "all"
     place_in_polytopes(clusters, polytopes.new(source, { target = label, thresholds = chosen.thresholds }))
   end
   return setmetatable(clusters, metatable)
@@ -207,7 +208,9 @@ function Clusters:table()
 end
 
 function Clusters:__tostring()
-  return ("%s of %s\n%s"):format(text.count(#self, "cluster"), text.count(#self._rows, "sample"), self:table())
+  local line = ("%s of %s"):format(text.count(#self, "cluster"), text.count(#self._rows, "sample"))
+  if self.network then line = line .. ": the correctly classified among " .. networks.SAMPLE_NAMES[self._samples] end
+  return line .. "\n" .. tostring(self:table())
 end
 
 function Clusters:__plain() return { clusters = lists.copy(self), reach = self.reach } end

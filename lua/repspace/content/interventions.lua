@@ -27,13 +27,31 @@ local function options_with(options, more)
   return check.options(options, more)
 end
 
+---Weights that give each class the share that it has in all the data. A class that is common in training is rare in the
+---test rows, so without them a network reduced to guessing scores below chance, and even noise shows an effect.
+---@param codes integer[] # every sample's class
+---@param truth integer[] # those of the scored samples
+---@return number[] # for each of those; they add up to 1
+local function class_weights(codes, truth)
+  local function tally(list)
+    local counts = {}
+    for _, code in ipairs(list) do
+      counts[code] = (counts[code] or 0) + 1
+    end
+    return counts
+  end
+  local all, scored = tally(codes), tally(truth)
+  local total = lists.sum(lists.pick(all, lists.distinct(truth)))
+  return lists.map(truth, function(code) return all[code] / scored[code] / total end)
+end
+
 ---A layer's states for some samples, and a way to score changed ones.
 ---@class rs.Trial
 ---@field states rs.Matrix
 ---@field rows integer[]
 ---@field learned rs.Matrix # the training samples' states: what is removed is worked out from these
 ---@field group rs.OutputGroup
----@field accuracy fun(states: rs.Matrix): number
+---@field accuracy fun(states: rs.Matrix): number, number # plain, and with the classes weighted
 
 ---@param net rs.Network
 ---@param options rs.InterventionOptions
@@ -41,14 +59,25 @@ end
 function M.trial(net, options)
   local layer, group = networks.hidden_layer(net, options.layer), networks.group(net, options.target)
   local rows = networks.rows(net, options.samples)
-  local truth = lists.pick(net.data.naming:codes(group.label), rows)
+  local codes = net.data.naming:codes(group.label)
+  local truth = lists.pick(codes, rows)
+  local weights = class_weights(codes, truth)
+  local function accuracy(states)
+    local right, weighted = 0, 0.0
+    for i, found in ipairs(networks.classify(net, group, states, layer)) do
+      if found == truth[i] then
+        right, weighted = right + 1, weighted + weights[i]
+      end
+    end
+    return right / #truth, weighted
+  end
   local points = net:space(layer).points
   return {
     states = points:slice(rows),
     learned = points:slice(net.split.train),
     rows = rows,
     group = group,
-    accuracy = function(states) return networks.accuracy(networks.classify(net, group, states, layer), truth) end,
+    accuracy = accuracy,
   }
 end
 
@@ -67,8 +96,9 @@ function M.intervene(source, change, options)
       local layout = "the function gave %d x %d numbers for %d x %d; keep the shape of the states"
       check.fail(layout, changed.rows, changed.cols, trial.states.rows, trial.states.cols)
     end
-    local accuracy, intact = trial.accuracy(changed), trial.accuracy(trial.states)
-    return { network = net, accuracy = accuracy, intact = intact, drop = intact - accuracy }
+    local accuracy, after = trial.accuracy(changed)
+    local intact, before = trial.accuracy(trial.states)
+    return { network = net, accuracy = accuracy, intact = intact, drop = before - after }
   end)
   local measures = { "accuracy", "intact", "drop" }
   return measurements.new {
@@ -96,16 +126,17 @@ function M.lesion(source, options)
     or chosen.units and check.list("units", chosen.units)
   for _, net in ipairs(networks.list(source)) do
     local trial = M.trial(net, chosen)
-    local width, intact, held = trial.states.cols, trial.accuracy(trial.states), level or trial.learned:mean(1)
+    local width, held = trial.states.cols, level or trial.learned:mean(1)
+    local _, before = trial.accuracy(trial.states)
     local alone = lists.map(lists.range(1, width), function(unit) return { unit } end)
     for _, units in ipairs(together and { together } or alone) do
       local mask = matrix.new(1, width)
       for _, unit in ipairs(units) do
         mask:set(1, check.integer("a unit", unit, 1, width), 1)
       end
-      local accuracy = trial.accuracy(trial.states * (1 - mask) + mask * held)
+      local accuracy, after = trial.accuracy(trial.states * (1 - mask) + mask * held)
       local name = #units == 1 and units[1] or table.concat(units, " ")
-      rows[#rows + 1] = { network = net, unit = name, accuracy = accuracy, drop = intact - accuracy }
+      rows[#rows + 1] = { network = net, unit = name, accuracy = accuracy, drop = before - after }
     end
   end
   local measures = { "accuracy", "drop" }
@@ -192,23 +223,24 @@ local function ablate_one(net, options, stream)
   local directions, shuffled = directions_for(net, trial, options)
   local basis, total = orthonormal(directions), centred:norm() ^ 2
   local function condition(name, repeats, draw)
-    local row = { network = net, removed = name, accuracy = 0.0, variance = 0.0 }
+    local row = { network = net, removed = name, accuracy = 0.0, weighted = 0.0, variance = 0.0 }
     for _ = 1, repeats do
       local axes = orthonormal(draw(stream))
       local along = core.product(centred, axes, false, true)
-      row.accuracy = row.accuracy + trial.accuracy(trial.states - core.product(along, axes)) / repeats
+      local accuracy, weighted = trial.accuracy(trial.states - core.product(along, axes))
+      row.accuracy, row.weighted = row.accuracy + accuracy / repeats, row.weighted + weighted / repeats
       row.variance = row.variance + (axes.rows > 0 and along:norm() ^ 2 or 0) / total / repeats
     end
     return row
   end
   local rows = {
-    { network = net, removed = "nothing", accuracy = trial.accuracy(trial.states), variance = 0.0 },
+    condition("nothing", 1, function() return matrix.new(0, basis.cols) end),
     condition(shuffled and "structure" or "directions", 1, function() return directions end),
     condition("random", options.controls, function() return stream:normal(basis.rows, basis.cols) end),
     shuffled and condition("shuffled", options.controls, shuffled),
   }
   for _, row in ipairs(rows) do
-    row.effect = rows[3].accuracy - row.accuracy
+    row.effect = rows[3].weighted - row.weighted
   end
   return rows
 end

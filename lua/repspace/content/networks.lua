@@ -114,16 +114,4 @@ function M.box(net, points)
   return { low, high, low = low, high = high }
 end
 
----The share of two lists that agree.
----@param found any[]
----@param truth any[]
----@return number
-function M.accuracy(found, truth)
-  local right = 0
-  for i = 1, #found do
-    if found[i] == truth[i] then right = right + 1 end
-  end
-  return right / #truth
-end
-
 return M

@@ -24,7 +24,7 @@ end
 ---@field of? "fan_ins"|"filters"|"patterns" # default "fan_ins"
 ---@field target? string # whose classes; default the first
 ---@field centre? boolean # take the grand mean from each class's mean input first; default true
----@field samples? rs.Samples # whose means are taken; default "test", since weights resemble even noise that they learned
+---@field samples? rs.Samples # whose means are taken; default "test", as weights resemble any noise they learn
 
 ---The unit whose fan-in is most like a class's mean. A unit's sign is arbitrary, since the next layer can undo it.
 ---@param correlations number[]
