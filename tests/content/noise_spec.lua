@@ -52,7 +52,8 @@ describe("in noise", function()
 
   it("frozen layers' training samples are not scored, and they have learned nothing more", function()
     assert.equal(0, rs.probe(rs.series { frozen = nets, target = "y", epochs = 20 }).learned.mean)
-    local resplit = rs.series { frozen = nets, target = "y", split = { 0.3, 0, 0.7 }, epochs = 20 }
+    local recipe = { frozen = nets, target = "y", split = { 0.3, 0, 0.7 }, epochs = 20 }
+    local _, resplit = support.warnings(function() return rs.series(recipe) end)
     assert.is_true(resplit:mean "accuracy.test" > 0.7)
     support.near(1 / 3, rs.probe(resplit, { controls = {} }).mean, LUCK)
   end)
