@@ -15,7 +15,9 @@ local lists = require "repspace.base.lists"
 local rs = require "repspace"
 
 local here = arg[0]:match "^(.*)/" or "."
-local SIZES, ENOUGH_SECONDS, MOST_RUNS = { "small", "usual", "large" }, 0.5, 20
+local SIZES = { "small", "usual", "large" }
+-- A first run pays for fresh memory, so it stands alone only if it is long. peers/run.py has the same rule.
+local ENOUGH_SECONDS, LONG_SECONDS, MOST_RUNS = 0.5, 3, 20
 local LARGE_PEER_SECONDS, TIMED_OUT = 30, 124
 local binary = arg[-1]
 
@@ -30,7 +32,7 @@ local function best_time(work)
     local start = rs.clock()
     work()
     best, runs = math.min(best, rs.clock() - start), runs + 1
-  until rs.clock() - began > ENOUGH_SECONDS or runs == MOST_RUNS
+  until rs.clock() - began > (runs < 3 and LONG_SECONDS or ENOUGH_SECONDS) or runs == MOST_RUNS
   return best
 end
 

@@ -45,7 +45,11 @@ end
 local cases = {
   group_case("pearson", group_sizes("pearson", 105), { "rsatoolbox_group", "numpy_group" }),
   group_case("spearman", group_sizes("spearman", 105), { "rsatoolbox_group" }),
-  group_case("pearson", { usual = { spaces = 2000, points = 20, measure = "pearson" } }, { "numpy_group" }, "many"),
+  group_case("pearson", {
+    small = { spaces = 200, points = 20, measure = "pearson" },
+    usual = { spaces = 2000, points = 20, measure = "pearson" },
+    large = { spaces = 6300, points = 20, measure = "pearson" },
+  }, { "numpy_group" }, "many"),
   pair_case("scale-pearson", { usual = { points = 50000, width = 16, measure = "pearson" } }),
   pair_case("scale-cka", { usual = { points = 1000000, width = 16, measure = "cka_linear" } }, { "numpy_pair" }),
 }

@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-ENOUGH_SECONDS, MOST_RUNS = 0.5, 20
+ENOUGH_SECONDS, LONG_SECONDS, MOST_RUNS = 0.5, 3, 20
 
 
 def value(text):
@@ -25,7 +25,7 @@ def value(text):
 
 def best_time(work):
     times = []
-    while sum(times) < ENOUGH_SECONDS and len(times) < MOST_RUNS:
+    while sum(times) < (LONG_SECONDS if len(times) < 3 else ENOUGH_SECONDS) and len(times) < MOST_RUNS:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
