@@ -5,17 +5,31 @@
 
 #include <math.h>
 
+enum { BAND = 64, STEP = 32 }; /* So that both rows and columns are taken in runs. */
+
+static void blank_rows(size_t first, size_t end, size_t size, double *scores) {
+    for (size_t i = first; i < end; i++)
+        for (size_t j = 0; j < size; j++)
+            scores[i * size + j] = i == j ? scores[i * size + j] : NAN;
+}
+
+static void mirror_rows(size_t first, size_t end, size_t size, double *scores) {
+    for (size_t left = 0; left < end; left += STEP)
+        for (size_t i = first; i < end; i++)
+            for (size_t j = left; j < rs_min(left + STEP, i); j++)
+                scores[i * size + j] = scores[j * size + i];
+}
+
 void rs_pairing_complete(const rs_pairing *p, double *scores) {
-    enum { BAND = 16 }; /* So that each column is read in runs. */
     if (!p->single && !p->paired)
         return;
 #pragma omp parallel for schedule(dynamic) if (p->first * p->second > 4 * (size_t)RS_PARALLEL_SIZE)
     for (size_t band = 0; band < p->first; band += BAND) {
         size_t end = rs_min(band + BAND, p->first);
-        for (size_t j = 0; j < (p->paired ? p->second : end); j++)
-            for (size_t i = band; i < end; i++)
-                if (!rs_pair_wanted(p, i, j))
-                    scores[i * p->second + j] = p->paired ? NAN : scores[j * p->second + i];
+        if (p->paired)
+            blank_rows(band, end, p->second, scores);
+        else
+            mirror_rows(band, end, p->second, scores);
     }
 }
 

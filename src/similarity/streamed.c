@@ -19,7 +19,7 @@ typedef struct {
 
 /* What a score needs of a member, kept together since every pair reads it. */
 typedef struct {
-    double mean, excess, squared_length; /* `excess` is the mean less the shift. */
+    double mean, excess, inverse_length; /* `excess` is the mean less the shift. */
 } moments;
 
 typedef struct {
@@ -151,7 +151,7 @@ static void find_length(stream *s, size_t index) {
         own[ROW_SUMS + i] -= 2 * own[SUM] / (double)s->points;
     double squared = inner_product(s, index, index, own[SQUARES]), noise = m->distances.noise;
     bool clear = squared > pairs * noise * noise && squared > 64 * DBL_EPSILON * own[SQUARES];
-    s->moments[index].squared_length = m->distances.finite && clear ? squared : NAN;
+    s->moments[index].inverse_length = m->distances.finite && clear ? 1 / sqrt(squared) : NAN;
 }
 
 static double clamp(double x, double low, double high) { return x < low ? low : x > high ? high : x; }
@@ -162,8 +162,9 @@ static rs_status finish_cosines(void *context, size_t i) {
     double *scores = s->scores + i * p->second;
     for (size_t j = p->single || p->paired ? i : 0; j < (p->paired ? i + 1 : p->second); j++) {
         size_t other = rs_second_start(p) + j;
-        double lengths = s->moments[i].squared_length * s->moments[other].squared_length;
-        scores[j] = clamp(inner_product(s, i, other, scores[j]) / sqrt(lengths), -1, 1);
+        double scale = s->moments[i].inverse_length * s->moments[other].inverse_length;
+        double cosine = inner_product(s, i, other, scores[j]) * scale;
+        scores[j] = fabs(cosine) > 1 - 4 * DBL_EPSILON ? copysign(1, cosine) : cosine;
     }
     return RS_OK;
 }

@@ -129,6 +129,21 @@ describe("groups", function()
     )
   end)
 
+  it("of hundreds give each pair the score that it has alone", function()
+    local random, first, second = rs.random(1), {}, {}
+    for i = 1, 320 do
+      table.insert(i <= 150 and first or second, rs.space(random:normal(7, 3)))
+    end
+    for _, measure in ipairs { "pearson", "whitened_cosine", "churchland", "spearman" } do
+      local across, within = rs.compare { first, second, measure = measure }, rs.compare { second, measure = measure }
+      for _, at in ipairs { { 1, 170 }, { 150, 2 }, { 146, 149 } } do
+        local i, j = at[1], at[2]
+        near(rs.compare({ first[i], second[j], measure = measure }).mean, across.matrix:get(i, j))
+        near(rs.compare({ second[i], second[j], measure = measure }).mean, within.matrix:get(i, j))
+      end
+    end
+  end)
+
   it("leave out and name a pair that is undefined", function()
     local triangle = rs.structure.circle { 1, 2, 3 }
     local warnings, c = support.warnings(function() return rs.compare { { line(A), line(B), triangle } } end)
@@ -152,5 +167,6 @@ describe("groups", function()
     assert.equal(1, rs.compare({ nets[1], nets[1]:space "output" }).count)
     local by = rs.compare({ nets }):by "hidden"
     assert.same({ { 2, 3 }, { 5, 5 } }, { by:column "hidden", by:column "count" })
+    assert.same({ "5-3", "4-3", 3 }, rs.compare({ train { { 5, 3 }, { 4, 3 }, 3 } }):by("hidden"):column "hidden")
   end)
 end)
