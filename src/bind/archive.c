@@ -74,7 +74,8 @@ static int archive_write(lua_State *L) {
     rs_error error;
     rs_output output;
     rs_check_status(L, rs_output_open(path, &output, &error), &error);
-    rs_check_status(L, rs_output_close(&output, rs_archive_write(members, count, output.file, &error), &error), &error);
+    rs_check_status(L, rs_output_close(&output, rs_archive_write(members, count, output.file, path, &error), &error),
+                    &error);
     return 0;
 }
 

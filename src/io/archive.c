@@ -104,7 +104,7 @@ static bool add(zip_t *zip, const rs_member *member) {
            zip_file_set_dostime(zip, (zip_uint64_t)index, 0, FIRST_DOS_DATE, 0) == 0;
 }
 
-rs_status rs_archive_write(const rs_member *members, size_t count, FILE *out, rs_error *error) {
+rs_status rs_archive_write(const rs_member *members, size_t count, FILE *out, const char *path, rs_error *error) {
     rs_archive archive = {.bytes = &(rs_bytes){0}, .out = out};
     if (!start(&archive, ZIP_CREATE | ZIP_TRUNCATE))
         return RS_NO_MEMORY;
@@ -113,7 +113,7 @@ rs_status rs_archive_write(const rs_member *members, size_t count, FILE *out, rs
         added++;
     if (added == count && zip_close(archive.zip) == 0)
         return RS_OK;
-    rs_error_set(error, "cannot write the archive: %s; check that there is room", zip_strerror(archive.zip));
+    rs_error_set(error, "cannot write %s: %s; check that there is room", path, zip_strerror(archive.zip));
     rs_archive_close(&archive);
     return rs_cancelled() ? RS_CANCELLED : RS_FAILED;
 }

@@ -29,5 +29,5 @@ typedef struct {
 } rs_member;
 
 /* Writes at least one member, not compressed. The same members always give the same bytes. */
-rs_status rs_archive_write(const rs_member *members, size_t count, FILE *out, rs_error *error);
+rs_status rs_archive_write(const rs_member *members, size_t count, FILE *out, const char *path, rs_error *error);
 #endif

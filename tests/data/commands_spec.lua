@@ -60,6 +60,15 @@ describe("the command line", function()
     end
   end)
 
+  it("compares two folders of layers, in natural order", function()
+    require("repspace.core.files").make_folder(folder .. "/layers")
+    support.write(folder .. "/layers/l10.csv", support.read(folder .. "/a.csv"))
+    support.write(folder .. "/layers/l2.csv", support.read(folder .. "/b.csv"))
+    local result = json.decode(run({ "compare", "layers", "layers/", "--json" }).out)
+    assert.same({ "l2", "l10" }, result.row_names)
+    support.near({ { 1, 0.5 }, { 0.5, 1 } }, result.matrix)
+  end)
+
   it("tests the score", function()
     -- Of the six orders of three points, three score 1/2 or more: 1, 1/2 and 1/2.
     local result = json.decode(run({ "compare", "a.csv", "b.csv", "--permutations", "99", "--json" }).out)
@@ -77,6 +86,7 @@ describe("the command line", function()
     assert.equal(1, gap.status)
     assert.matches("add %-%-rdm", run({ "compare", "a.csv", "b.csv", "d.csv" }).err)
     assert.equal(2, run({ "compare", "a.csv" }).status)
+    assert.equal(2, run({ "compare", "a.csv", "b.csv", "--measure", "foo" }).status)
     assert.equal(2, run({ "show", "a.csv", "--skip", "two" }).status)
     assert.equal(2, run({ "data", "get", "nothing" }).status)
   end)

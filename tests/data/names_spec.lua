@@ -188,6 +188,14 @@ describe("a table", function()
     assert.matches('"b"%) is empty', warnings[1])
   end)
 
+  it("gives numbers one spelling, and leaves codes alone", function()
+    local bytes = "id,dose,code,x\n1.1,3.0,018,0.5\n1.10,3,18,1.5\n2.0,2.50,2.0,1\n"
+    local data = rs.read(support.file("t.csv", bytes), { labels = { "dose", "code" } })
+    assert.same({ dose = { "3", "3", "2.5" }, code = { "018", "18", "2.0" } }, data.labels)
+    assert.same({ "1.1", "1.10", "2.0" }, data.ids)
+    assert.same({ "1", "2.5", "4" }, from_text(",1.0,2.50,4.0\n1.0,0,1,2\n2.50,1,0,3\n4.0,2,3,0\n").ids)
+  end)
+
   it("says how a column of numbers becomes a label", function()
     local data = rs.read(support.file("t.csv", "kind,run,x\na,4,0.5\na,2,1.5\n"))
     support.fails(function() data:space "run" end, "unknown label", "`labels`")

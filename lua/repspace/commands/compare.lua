@@ -113,6 +113,18 @@ local function save_plot(c, given)
   plot.grid(lists.map(aligned(lists.map(sides, panel)), function(side) return plot.rdm(side) end)):save(given.plot)
 end
 
+---A wrong measure or metric is a wrong command, and is told before any file is read.
+---@param given table<string, any>
+local function check_choices(given)
+  local ok, problem = pcall(flags.in_their_words, function()
+    local spec = { measure = given.measure, metric = given.metric, folds = given.folds, precision = given.precision }
+    local options = require("repspace.similarity.plan").options(spec)
+    require("repspace.similarity.measures").choose(options)
+    require("repspace.geometry.metrics").choose(options)
+  end)
+  if not ok then usage.fail("%s", problem) end
+end
+
 ---@param paths string[]
 ---@param given table<string, any>
 local function compare(paths, given)
@@ -155,6 +167,7 @@ return {
   },
   run = function(paths, given)
     if #paths == 0 then usage.fail "name the files to compare, as in `repspace compare a.npy b.npy`" end
+    check_choices(given)
     flags.in_their_words(function() compare(paths, given) end)
   end,
 }

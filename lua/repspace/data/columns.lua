@@ -57,6 +57,24 @@ function M.counts_rows(cells)
   return first == 0 or first == 1
 end
 
+---Gives each number one spelling, so that 3.0 and 2,50 match 3 and 2.5. Text is left as it is if any of it is a code,
+---such as 018 or 1e5.
+---@param layout rs.Layout
+---@param names string[]
+---@param distinct? boolean # whether names that differ must still differ, as 1.1 and 1.10 would not
+---@return string[]
+function M.respell(layout, names, distinct)
+  if not table.concat(names):find(layout.dialect.decimal, 1, true) then return names end
+  local decimal, spelt, changed = "^(%-?%d+)%" .. layout.dialect.decimal .. "(%d-)0*$", {}, false
+  for i, name in ipairs(names) do
+    local whole, fraction = name:match(decimal)
+    if not (whole or name:find "^%-?%d*$") or name:find "^%-?0%d" then return names end
+    spelt[i] = not whole and name or fraction == "" and whole or whole .. "." .. fraction
+    changed = changed or spelt[i] ~= name
+  end
+  return changed and not (distinct and lists.find_repeat(spelt)) and spelt or names
+end
+
 ---@param layout rs.Layout
 ---@param column integer
 ---@param bare_numbers boolean # whether the file has numbers without quotes
@@ -283,6 +301,11 @@ function M.read(file, options)
   end
   drop_summary(file, body)
   local id = options.id and M.find_column(layout, options.id) or options.id == nil and choose_id(layout, roles, cells)
+  for column = 1, #roles do
+    if cells[column] and not layout.rows[1].quoted[column] then
+      cells[column] = M.respell(layout, cells[column], column == id)
+    end
+  end
   local spec =
     { inputs = body.numbers, labels = {}, label_names = {}, ids = cells[id], features = layout.header and {} }
   for column, role in ipairs(roles) do

@@ -13,8 +13,7 @@ local text = require "repspace.base.text"
 local M = {}
 
 local DEEPEST, CUT_SHORT = 8, "it is damaged or cut short"
-local EXTENSIONS =
-  lists.positions { "pgm", "ppm", "pnm", "pbm", "png", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp" }
+M.EXTENSIONS = lists.positions { "pgm", "ppm", "pnm", "pbm", "png", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp" }
 
 ---@class rs.Picture
 ---@field pixels string
@@ -79,7 +78,7 @@ function M.decode(file)
   if head:find "^P[2356][%s#]" then return decode_netpbm(file, binary.read(file.bytes, 0, file.size)) end
   local format = head:find "^\x89PNG" and "png" or head:find "^\xff\xd8\xff" and "jpeg" or head:find "^GIF8" and "gif"
   if not format then
-    if EXTENSIONS[files.extension(file.path)] then
+    if M.EXTENSIONS[files.extension(file.path)] then
       file:fail "it is not a PGM, PPM, PNG, JPEG or GIF; save it as one"
     end
     return nil
@@ -156,7 +155,7 @@ local function labels_by_pattern(names, options)
   for i, name in ipairs(names) do
     local subject = options.pattern:find "/" and name or name:match "[^/]*$"
     local found =
-      { subject:gsub("%.%w+$", function(end_) return EXTENSIONS[end_:sub(2):lower()] and "" end):match(pattern) }
+      { subject:gsub("%.%w+$", function(end_) return M.EXTENSIONS[end_:sub(2):lower()] and "" end):match(pattern) }
     found = #found > 0 and found or { subject:match(pattern) }
     if #found ~= #label_names then
       check.fail("%s does not fit the pattern %s; correct one of them", text.show(name), text.show(options.pattern))
@@ -188,7 +187,7 @@ local function name_images(names, options)
   end
   spec.ids = lists.map(
     names,
-    function(name) return EXTENSIONS[files.extension(name)] and name:match "^(.*)%." or name end
+    function(name) return M.EXTENSIONS[files.extension(name)] and name:match "^(.*)%." or name end
   )
   spec.ids = lists.find_repeat(spec.ids) and names or spec.ids
   return naming.new(#names, spec)

@@ -1,3 +1,4 @@
+local check = require "repspace.base.check"
 local dataset = require "repspace.data.dataset"
 
 ---@class rs
@@ -8,6 +9,7 @@ local rs = {}
 ---@return rs.Dataset|any # "haxby" and "kriegeskorte92" are groups of RDMs, and "ekman" is an RDM
 function rs.dataset(spec)
   if type(spec) == "string" then return require("repspace.data.catalog").load(spec) end
+  if spec == nil then check.fail 'got nothing; put a name in quotes, as in rs.dataset("munsell")' end
   return dataset.new(spec)
 end
 

@@ -120,7 +120,8 @@ function M.from_array(file, leaves, variable, options)
     m = (#variable.shape > 2 and m:reshape(m.rows * m.cols // last, last) or m):t()
   end
   if #variable.shape > 2 and (options.activations or not stacked) then
-    file:warn("%s was flattened to %d samples of %d numbers", array.describe { variable }, m.rows, m.cols)
+    local hint = #variable.shape == 3 and "; if it holds layers or subjects, split it with --stack 1 or rs.spaces" or ""
+    file:warn("%s was flattened to %d samples of %d numbers%s", array.describe { variable }, m.rows, m.cols, hint)
   end
   local spec = beside.points(file, leaves, variable, m.rows, options) --[[@as table]]
   for _, leaf in ipairs(leaves) do

@@ -17,7 +17,7 @@ local triangle = require "repspace.data.triangle"
 
 local M = {}
 
----A file's path, a pattern such as "run/layer*.npy", a folder of RDMs, or a list of paths, matrices, data sets,
+---A file's path, a pattern such as "run/layer*.npy", a folder of such files, or a list of paths, matrices, data sets,
 ---spaces or RDMs. In place of a list, a table names each: `{before = "a.npy", after = "b.npy"}`.
 ---@alias rs.GroupSource string|table
 
@@ -105,12 +105,24 @@ function M.names_of_files(list)
   return lists.map(list, function(path, i) return at[path] == i and path or ("%s (%d)"):format(path, i) end)
 end
 
+local DATA_FILES = lists.positions { "csv", "tsv", "txt", "dat", "npy", "npz", "mat", "safetensors" }
+
 ---@param path string
----@param as_rdms boolean # a folder of activations is one set of images
+---@param as_rdms boolean # if not, a folder that holds images or folders is one set of images
 ---@return string[]? # the files that a pattern or a folder stands for
 local function expand(path, as_rdms)
-  if as_rdms and disk.kind(path) == "folder" then return paths.matching(path .. "/*") end
-  return path:find "[*?]" and not disk.kind(path) and paths.matching(path) or nil
+  if disk.kind(path) ~= "folder" then
+    return path:find "[*?]" and not disk.kind(path) and paths.matching(path) or nil
+  end
+  local inside = lists.map(paths.list(path), function(name) return (path:gsub("/*$", "/", 1)) .. name end)
+  local data = lists.filter(inside, function(own) return DATA_FILES[files.extension(own)] end)
+  if as_rdms and #data == 0 then
+    check.fail("%s holds no CSV, NPY, NPZ or MAT file; name another folder", text.printable(path))
+  end
+  local function is_pictorial(own)
+    return disk.kind(own) == "folder" or require("repspace.data.images").EXTENSIONS[files.extension(own)]
+  end
+  return #data > 0 and (as_rdms or #lists.filter(inside, is_pictorial) == 0) and data or nil
 end
 
 ---@param source any

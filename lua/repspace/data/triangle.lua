@@ -165,6 +165,9 @@ function M.read(file, options)
   local across = layout.header
     and lists.filter(header, function(_, column) return not others[column] and column <= dialects.width(header) end)
   if m.rows ~= m.cols then return m, { ids = down }, across end
+  if not layout.rows[1].quoted[1] then
+    down, across = down and columns.respell(layout, down, true), across and columns.respell(layout, across, true)
+  end
   across = across and down and join_staggered(across, down) or across
   local names
   m, names = M.match_names(restore_diagonal(align_right(m), across or down), down, across)
