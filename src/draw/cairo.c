@@ -176,15 +176,31 @@ static cairo_status_t append(void *out, const unsigned char *bytes, unsigned len
     return CAIRO_STATUS_SUCCESS;
 }
 
+/* Cairo keeps the outline of all that has been drawn, and each marker outside it is slow to add. It applies a
+ * recording's transform twice there, so only a ground that is itself an enlarged recording covers them all. */
+static void paint_ground(cairo_t *cairo, const rs_page *page) {
+    enum { ENLARGED = 4 };
+    cairo_rectangle_t extent = {0, 0, ceil(page->width / ENLARGED), ceil(page->height / ENLARGED)};
+    cairo_surface_t *ground = cairo_recording_surface_create(CAIRO_CONTENT_COLOR_ALPHA, &extent);
+    cairo_t *own = cairo_create(ground);
+    cairo_set_source_rgb(own, 1, 1, 1);
+    cairo_paint(own);
+    cairo_destroy(own);
+    cairo_save(cairo);
+    cairo_scale(cairo, ENLARGED, ENLARGED);
+    cairo_set_source_surface(cairo, ground, 0, 0);
+    cairo_paint(cairo);
+    cairo_restore(cairo);
+    cairo_surface_destroy(ground);
+}
+
 rs_status rs_draw_pdf(const rs_page *page, GString *out) {
     cairo_surface_t *surface = cairo_pdf_surface_create_for_stream(append, out, page->width, page->height);
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_TITLE, page->title);
     /* With no date, the same figure is the same file. */
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "");
     rs_device device = new_device(surface);
-    /* Cairo keeps the outline of all that has been drawn, which is slow to add to unless it is the whole page. */
-    cairo_set_source_rgb(device.cairo, 1, 1, 1);
-    cairo_paint(device.cairo);
+    paint_ground(device.cairo, page);
     rs_status status = paint_and_close(&device, page);
     /* Cairo 1.16 loses a few hundred bytes when it embeds a CJK font. */
     IGNORING_LEAKS(cairo_surface_finish(surface));
