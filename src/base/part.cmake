@@ -1,6 +1,5 @@
-rs_sources(elementary.c isa.c memory.c status.c threads.c)
+rs_sources(elementary.c isa.c memory.c refusal.c status.c threads.c)
 if(REPSPACE_SANITIZE)
-  rs_sources(refusal.c)
   target_compile_definitions(repspace PRIVATE RS_REFUSALS)
 endif()
 rs_bindings(errors runtime)

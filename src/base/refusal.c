@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#ifdef RS_REFUSALS
 static atomic_long requests[2], planned[2];
 
 long rs_refusal_plan(rs_requester requester, long nth) {
@@ -14,3 +15,4 @@ bool rs_refused(rs_requester requester) {
     /* Lua collects its garbage and asks once more. */
     return nth > 0 && (count == nth || (requester == RS_FROM_LUA && count - 1 == nth));
 }
+#endif

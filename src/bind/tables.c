@@ -51,7 +51,7 @@ static reading *push_reading(lua_State *L) {
     reading *state = lua_newuserdatauv(L, sizeof *state, 0);
     *state = (reading){.table = table};
     if (luaL_newmetatable(L, READING))
-        luaL_setfuncs(L, (luaL_Reg[]){{"__close", reading_release}, {NULL, NULL}}, 0);
+        luaL_setfuncs(L, (luaL_Reg[]){{"__close", reading_release}, {"__gc", reading_release}, {NULL, NULL}}, 0);
     lua_setmetatable(L, -2);
     lua_toclose(L, -1);
     return state;

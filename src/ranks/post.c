@@ -21,6 +21,7 @@ static rs_ranks ranks;
 static letter *unsent;
 static bool dismissed;
 
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Test completes a request. */
 static void forget_sent(void) {
     for (letter **at = &unsent; *at;) {
         letter *current = *at;
@@ -45,12 +46,12 @@ rs_status rs_post_send(int first, int last, const void *bytes, size_t count) {
     unsent = copy;
     for (int i = 0; i < readers; i++)
         MPI_Isend(copy->bytes, (int)(count / WORD), MPI_UINT64_T, first + i, 0, MPI_COMM_WORLD, &copy->requests[i]);
-    return RS_OK; /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): forget_sent completes the requests. */
+    return RS_OK;
 }
 
 bool rs_post_peek(int *from, size_t *count) {
     forget_sent();
-    int arrived = 0; /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): forget_sent completes the requests. */
+    int arrived = 0;
     int words = 0;
     MPI_Status status;
     MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status);
@@ -90,8 +91,9 @@ static void leave(void) {
     MPI_Ibarrier(MPI_COMM_WORLD, &everyone_done);
     for (int done = 0; !done; MPI_Test(&everyone_done, &done, MPI_STATUS_IGNORE))
         discard_one();
-    MPI_Finalize(); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test completed the request. */
+    MPI_Finalize();
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 /* Ranks on one machine that are bound to the same cores divide them. */
 static int share_of_cores(void) {

@@ -4,6 +4,7 @@ local runtime = require "repspace.core.runtime"
 local support = require "support"
 
 local sanitized = runtime.refuse ~= nil
+local with_refusals = sanitized and it or pending
 
 -- Runs one of this folder's scripts in an empty folder. One that hangs is killed.
 local function run(script, seconds, ...)
@@ -28,11 +29,16 @@ describe("every public function and method", function()
     function() assert_no_faults(run("misuse.lua", 300), "calls") end
   )
 
-  local with_refusals = sanitized and it or pending
   with_refusals(
     "survives each failed allocation (in the sanitized build)",
     function() assert_no_faults(run("starve.lua", 300, "8"), "refusals") end
   )
+end)
+
+describe("a few usual calls", function()
+  with_refusals("survive the failure of every one of Lua's allocations (in the sanitized build)", function()
+    assert_no_faults(run("starve.lua", 300, "1000000", "rs.read", "npz", "rs.compare", "gram"), "refusals")
+  end)
 end)
 
 describe("Ctrl-C", function()
@@ -47,6 +53,21 @@ describe("Ctrl-C", function()
       end
     end)
   end
+end)
+
+describe("SIGTERM", function()
+  it("ends a lock's run, and its scratch folder is removed", function()
+    local scratch = support.folder()
+    local script = support.file("endless.lua", "while true do end")
+    local command = [[TMPDIR=%s %s lock %s &
+      for _ in $(seq 600); do [ -n "$(ls %s)" ] && break; sleep 0.05; done; ls %s; sleep 0.1; kill $!; wait $!]]
+    local folder = support.quote(scratch)
+    command = command:format(folder, support.quote(support.binary), support.quote(script), folder, folder)
+    local result = support.shell(command)
+    assert.matches("^repspace%-", result.out)
+    assert.equal(128 + 15, result.status)
+    assert.same({}, require("repspace.core.files").list(scratch))
+  end)
 end)
 
 -- The sanitizer holds on to what is freed.
