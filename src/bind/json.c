@@ -28,7 +28,7 @@ static document *push_document(lua_State *L) {
     document *held = lua_newuserdatauv(L, sizeof *held, 0);
     *held = (document){0};
     if (luaL_newmetatable(L, DOCUMENT))
-        luaL_setfuncs(L, (luaL_Reg[]){{"__close", document_release}, {NULL, NULL}}, 0);
+        luaL_setfuncs(L, (luaL_Reg[]){{"__close", document_release}, {"__gc", document_release}, {NULL, NULL}}, 0);
     lua_setmetatable(L, -2);
     lua_toclose(L, -1);
     return held;
