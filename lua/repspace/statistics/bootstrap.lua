@@ -72,7 +72,7 @@ local function living(scored, axis)
 end
 
 ---Whether a side's members are a sample. One space is fixed, and so is a list of models set against networks.
----Two groups with no networks could be subjects and models, or two samples, and only the user knows which.
+---Two groups with no networks could be subjects and models; taking both as samples errs on the wide side.
 ---@param job rs.Plan
 ---@param axis "rows"|"cols"
 ---@param options { over: string?, fixed: string? }
@@ -90,9 +90,9 @@ local function is_drawn(job, axis, options)
     return options.over == "both" or has_networks(list) == (options.over ~= "subjects")
   end
   local both = table.move(origins(other), 1, #origins(other), #origins(list) + 1, origins(list))
-  if not (has_networks(list) or job.paired or lists.find_repeat(both)) then
-    local remedy = 'add fixed = "second" or "first" for a side of models, or fixed = "neither" for two samples'
-    check.fail("both sides are groups, and either could be models, which are not resampled; %s", remedy)
+  local plainly_samples = has_networks(list) or options.over == "networks" or job.paired or lists.find_repeat(both)
+  if axis == "rows" and not plainly_samples then
+    check.warn 'both groups are resampled; if one holds models, add fixed = "second" or "first", or else "neither"'
   end
   return true
 end
