@@ -106,7 +106,7 @@ end
 -- Each command gets a table of data, and a script that reads it and reports a figure.
 local SCRIPT = [[
 local rs = require "repspace"
-rs.report("inputs", rs.plot.space(rs.spaces(%q)[1]))
+rs.report("inputs", rs.plot.space(rs.spaces((arg[0]:gsub("study.lua$", "data.csv")))[1]))
 ]]
 
 local function add_command(name, words, sizes)
@@ -115,7 +115,7 @@ local function add_command(name, words, sizes)
     sizes = sizes or SIZES,
     prepare = function(size, folder)
       rs.write(folder .. "/data.csv", study(size).data)
-      require("repspace.core.files").write(folder .. "/study.lua", SCRIPT:format(folder .. "/data.csv"))
+      require("repspace.core.files").write(folder .. "/study.lua", SCRIPT)
     end,
     ours = function(_, folder) return words(folder .. "/") end,
   }
