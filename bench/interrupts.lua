@@ -2,7 +2,7 @@
 -- usage: repspace bench/interrupts.lua [PATTERN...]
 local lists = require "repspace.base.lists"
 
-local MOMENTS = { 0.05, 0.5, 2 }
+local MOMENTS = { 0.05, 0.5, 2, 5 }
 
 local function output_of(command)
   local pipe <close> = assert(io.popen(command))

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define DOCUMENT "rs.Document"
@@ -88,15 +89,22 @@ static void add_value(lua_State *L, json_t *parent, const char *key, int depth) 
         rs_fail(L, "JSON cannot hold a %s; leave it out", luaL_typename(L, -1));
 }
 
+static int take_text(const char *text, size_t length, void *out) {
+    return rs_cancelled() || fwrite_unlocked(text, 1, length, out) < length ? -1 : 0;
+}
+
 static int encode(lua_State *L) {
     lua_settop(L, 2);
     document *held = push_document(L);
     held->root = json_array();
     lua_pushvalue(L, 1);
     add_value(L, held->root, NULL, 0);
-    held->text = json_dumps(json_array_get(held->root, 0), JSON_ENCODE_ANY | JSON_INDENT(lua_toboolean(L, 2) ? 2 : 0));
-    rs_check_status(L, held->text ? RS_OK : RS_NO_MEMORY, NULL);
-    lua_pushstring(L, held->text);
+    size_t flags = JSON_ENCODE_ANY | JSON_INDENT(lua_toboolean(L, 2) ? 2 : 0), length = 0;
+    FILE *out = open_memstream(&held->text, &length);
+    bool whole = out && json_dump_callback(json_array_get(held->root, 0), take_text, out, flags) == 0;
+    whole = out && fclose(out) == 0 && whole && held->text;
+    rs_check_status(L, rs_cancelled() ? RS_CANCELLED : whole ? RS_OK : RS_NO_MEMORY, NULL);
+    lua_pushlstring(L, held->text, length);
     return 1;
 }
 

@@ -37,7 +37,7 @@ end)
 
 describe("a few usual calls", function()
   with_refusals(
-    "survive the failure of every one of Lua's allocations (in the sanitized build)",
+    "survive each of Lua's allocations failing (in the sanitized build)",
     function() assert_no_faults(run("starve.lua", 300, "1000000", "rs.read", "npz", "rs.compare", "gram"), "refusals") end
   )
 end)

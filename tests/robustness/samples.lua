@@ -15,6 +15,7 @@ local function points(seed) return rs.random(seed):normal(24, 4) + offsets end
 local data = rs.dataset { inputs = points(1), labels = { kind = kinds }, ids = ids, image = { width = 2, height = 2 } }
 local named = rs.dataset { inputs = points(1), features = { "w", "x", "y", "z" } }
 local recipe = { data = data, target = "kind", hidden = 2, repeats = 3, epochs = 15, snapshots = { 0, 2 } }
+recipe.split, recipe.stratify = { 0.5, 0.25, 0.25 }, true
 local nets = rs.series(recipe)
 local net, space = nets[1], data:space()
 local spaces = lists.map({ 2, 3, 4, 5 }, function(seed) return data:with_inputs(points(seed), "s" .. seed):space() end)
