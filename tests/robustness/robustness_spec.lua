@@ -36,10 +36,10 @@ describe("every public function and method", function()
 end)
 
 describe("a few usual calls", function()
-  with_refusals(
-    "survive each of Lua's allocations failing (in the sanitized build)",
-    function() assert_no_faults(run("starve.lua", 300, "1000000", "rs.read", "npz", "rs.compare", "gram"), "refusals") end
-  )
+  with_refusals("survive each of Lua's allocations failing (in the sanitized build)", function()
+    local result = run("starve.lua", 300, "1000000", "rs.read", "npz", "rs.compare", "gram")
+    assert_no_faults(result, "refusals")
+  end)
 end)
 
 describe("Ctrl-C", function()
