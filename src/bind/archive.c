@@ -1,5 +1,6 @@
 #include "io/archive.h"
 #include "bind/binary.h"
+#include "bind/values.h"
 #include "files/output.h"
 
 #define ARCHIVE "rs.Archive"
@@ -14,21 +15,15 @@ static void push_members(lua_State *L, zip_t *zip) {
     zip_stat_t about;
     for (zip_uint64_t index = 0; zip_stat_index(zip, index, 0, &about) == 0; index++) {
         lua_createtable(L, 0, 2);
-        lua_pushstring(L, about.name);
-        lua_setfield(L, -2, "name");
-        lua_pushnumber(L, (double)about.size);
-        lua_setfield(L, -2, "size");
+        rs_set_text(L, "name", about.name);
+        rs_set_number(L, "size", (double)about.size);
         lua_rawseti(L, -2, (lua_Integer)index + 1);
     }
 }
 
 static int archive_open(lua_State *L) {
     const rs_bytes *bytes = rs_check_bytes(L, 1);
-    rs_archive *archive = lua_newuserdatauv(L, sizeof *archive, 1);
-    *archive = (rs_archive){0};
-    if (luaL_newmetatable(L, ARCHIVE))
-        luaL_setfuncs(L, (luaL_Reg[]){{"__gc", archive_close}, {"__close", archive_close}, {NULL, NULL}}, 0);
-    lua_setmetatable(L, -2);
+    rs_archive *archive = rs_push_owner(L, ARCHIVE, sizeof *archive, archive_close);
     lua_pushvalue(L, 1);
     lua_setiuservalue(L, -2, 1);
     if (!rs_archive_open(archive, bytes))

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "bind/values.h"
 #include "files/output.h"
 #include "io/array.h"
 #include "io/bounds.h"
@@ -22,14 +23,7 @@ static int binary_close(lua_State *L) {
     return 0;
 }
 
-rs_bytes *rs_push_bytes(lua_State *L) {
-    rs_bytes *source = lua_newuserdatauv(L, sizeof *source, 0);
-    *source = (rs_bytes){0};
-    if (luaL_newmetatable(L, SOURCE))
-        luaL_setfuncs(L, (luaL_Reg[]){{"__gc", binary_close}, {"__close", binary_close}, {NULL, NULL}}, 0);
-    lua_setmetatable(L, -2);
-    return source;
-}
+rs_bytes *rs_push_bytes(lua_State *L) { return rs_push_owner(L, SOURCE, sizeof(rs_bytes), binary_close); }
 
 rs_bytes *rs_push_memory_bytes(lua_State *L, size_t size) {
     rs_bytes *source = rs_push_bytes(L);

@@ -1,6 +1,6 @@
-#include "base/memory.h"
 #include "base/threads.h"
 #include "bind/sources.h"
+#include "matrix/square.h"
 #include "similarity/ranks.h"
 
 #include <math.h>
@@ -19,14 +19,7 @@ static int distances_condensed(lua_State *L) {
 static int distances_square(lua_State *L) {
     rs_source source = rs_check_source(L, 1);
     luaL_argcheck(L, source.metric == RS_STORED && !source.rows, 1, "a whole stored RDM is expected");
-    size_t n = source.size;
-    rs_matrix *out = rs_push_matrix(L, n, n);
-    enum { BAND = 16 }; /* Rows are filled a band at a time, so that each column is read in runs. */
-#pragma omp parallel for schedule(dynamic) if (n * n > RS_PARALLEL_SIZE)
-    for (size_t first = 0; first < n; first += BAND)
-        for (size_t j = 0; j < n && (j % BAND != 0 || !rs_cancelled()); j++)
-            for (size_t i = first; i < rs_min(first + BAND, n); i++)
-                out->data[i * n + j] = i == j ? 0 : source.numbers.data[rs_pair_index(n, rs_min(i, j), rs_max(i, j))];
+    rs_square_expand(source.numbers.data, rs_push_matrix(L, source.size, source.size));
     rs_check_status(L, rs_cancel_status(), NULL);
     return 1;
 }
@@ -34,10 +27,8 @@ static int distances_square(lua_State *L) {
 static int distances_triangle(lua_State *L) {
     const rs_matrix *square = rs_check_matrix(L, 1);
     luaL_argcheck(L, square->rows == square->cols, 1, "a square matrix is expected");
-    double *out = rs_push_matrix(L, 1, rs_pair_count(square->rows))->data;
-    for (size_t i = 0; i < square->rows; i++)
-        for (size_t j = i + 1; j < square->cols; j++)
-            *out++ = rs_matrix_row(square, i)[j];
+    rs_square_condense(square, RS_UPPER, rs_push_matrix(L, 1, rs_pair_count(square->rows))->data);
+    rs_check_status(L, rs_cancel_status(), NULL);
     return 1;
 }
 

@@ -1,6 +1,7 @@
 #include "io/download.h"
 #include "base/threads.h"
 #include "bind/binary.h"
+#include "bind/values.h"
 
 #include <glib.h>
 
@@ -23,11 +24,7 @@ static int session_close(lua_State *L) {
 }
 
 static int download_open(lua_State *L) {
-    session *own = lua_newuserdatauv(L, sizeof *own, 0);
-    *own = (session){0};
-    if (luaL_newmetatable(L, SESSION))
-        luaL_setfuncs(L, (luaL_Reg[]){{"__gc", session_close}, {"__close", session_close}, {NULL, NULL}}, 0);
-    lua_setmetatable(L, -2);
+    session *own = rs_push_owner(L, SESSION, sizeof *own, session_close);
     own->curl = curl_easy_init();
     rs_check_status(L, own->curl ? RS_OK : RS_NO_MEMORY, NULL);
     return 1;

@@ -1,7 +1,8 @@
 /* Reads a page of marks from Lua tables and draws it. Whatever a mark points
  * to is also kept in a table of our own, in case a finaliser changes the mark. */
 #include "draw/draw.h"
-#include "bind/bind.h"
+#include "bind/values.h"
+#include "matrix/pairs.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,8 +14,7 @@ static const double FARTHEST = 1e5, LARGEST_SYMBOL = 100;
 static int push_field(lua_State *L, const char *name) {
     if (!lua_istable(L, -1))
         rs_fail(L, "a mark is not a table, so it has no %s; make figures with rs.plot", name);
-    lua_pushstring(L, name);
-    return lua_rawget(L, -2);
+    return rs_push_field(L, -1, name);
 }
 
 static void require_field(lua_State *L, bool holds, const char *name) {
@@ -134,7 +134,7 @@ static void read_grid(lua_State *L, rs_cells *cells) {
     if (cells->triangle) {
         cells->order = keep(L, rs_check_indices(L, -1, lua_rawlen(L, -1), &cells->rows));
         cells->cols = cells->rows, cells->channels = 1;
-        require_field(L, rs_matrix_size(&values) == cells->rows * (cells->rows - 1) / 2, "order");
+        require_field(L, rs_matrix_size(&values) == rs_pair_count(cells->rows), "order");
     }
     lua_pop(L, 1);
     require_field(L, cells->rows > 0 && cells->cols > 0, "values");

@@ -1,6 +1,6 @@
 #include "matrix/factor.h"
 #include "base/memory.h"
-#include "bind/bind.h"
+#include "bind/values.h"
 
 static const rs_matrix *check_finite(lua_State *L, int index) {
     const rs_matrix *m = rs_check_matrix(L, index);
@@ -76,11 +76,7 @@ static int factor_pivoted(lua_State *L) {
     double tolerance = luaL_checknumber(L, 2);
     size_t *order = rs_push_scratch(L, a->rows, sizeof *order), rank = 0;
     rs_check_status(L, rs_factor_pivoted(a, tolerance, rs_push_matrix(L, a->rows, a->rows), order, &rank), NULL);
-    lua_createtable(L, (int)a->rows, 0);
-    for (size_t i = 0; i < a->rows; i++) {
-        lua_pushinteger(L, (lua_Integer)order[i] + 1);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
+    rs_push_indices(L, order, a->rows);
     lua_pushinteger(L, (lua_Integer)rank);
     return 3;
 }

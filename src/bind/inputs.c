@@ -1,5 +1,6 @@
 /* Scaled inputs, and the Gram route's view of them. */
 #include "bind/network.h"
+#include "bind/values.h"
 #include "network/gram.h"
 
 #include <string.h>
@@ -59,17 +60,9 @@ static int inputs_count(lua_State *L) {
     return 1;
 }
 
-static void push_numbers(lua_State *L, const size_t *indices, size_t count) {
-    lua_newtable(L);
-    for (size_t i = 0; i < count; i++) {
-        lua_pushinteger(L, (lua_Integer)indices[i] + 1);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
-}
-
 static int inputs_scaling(lua_State *L) {
     const rs_inputs *inputs = check_prepared(L, 1);
-    push_numbers(L, inputs->columns, inputs->count);
+    rs_push_indices(L, inputs->columns, inputs->count);
     const double *arrays[] = {inputs->offset, inputs->gain, inputs->mean};
     for (size_t i = 0; i < 3; i++)
         memcpy(rs_push_matrix(L, 1, inputs->count)->data, arrays[i], inputs->count * sizeof(double));
@@ -92,7 +85,7 @@ static int inputs_factor(lua_State *L) {
     rs_basis basis = {.pivots = rs_push_scratch(L, count, sizeof(size_t))};
     basis.factor = *rs_push_matrix(L, count, count);
     rs_check_status(L, rs_gram_factor(inputs, &basis), NULL);
-    push_numbers(L, basis.pivots, basis.rank);
+    rs_push_indices(L, basis.pivots, basis.rank);
     return 2;
 }
 

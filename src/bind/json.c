@@ -1,6 +1,6 @@
 /* JSON, through jansson. Lua puts tables in order first, and gives an object as {keys = list, values...}. */
 #include "base/threads.h"
-#include "bind/bind.h"
+#include "bind/values.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -26,11 +26,7 @@ static int document_release(lua_State *L) {
 }
 
 static document *push_document(lua_State *L) {
-    document *held = lua_newuserdatauv(L, sizeof *held, 0);
-    *held = (document){0};
-    if (luaL_newmetatable(L, DOCUMENT))
-        luaL_setfuncs(L, (luaL_Reg[]){{"__close", document_release}, {"__gc", document_release}, {NULL, NULL}}, 0);
-    lua_setmetatable(L, -2);
+    document *held = rs_push_owner(L, DOCUMENT, sizeof *held, document_release);
     lua_toclose(L, -1);
     return held;
 }
@@ -61,8 +57,7 @@ static void add_table(lua_State *L, json_t *parent, const char *key, int depth) 
         rs_fail(L, "a table holds itself, or is over %d deep; flatten it", DEEPEST);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     int table = lua_gettop(L);
-    lua_pushliteral(L, "keys");
-    bool keyed = lua_rawget(L, table) == LUA_TTABLE;
+    bool keyed = rs_push_field(L, table, "keys") == LUA_TTABLE;
     json_t *own = attach(L, parent, key, keyed ? json_object() : json_array());
     for (lua_Integer i = 1; (size_t)i <= lua_rawlen(L, table); i++, lua_settop(L, table + 1)) {
         const char *name = keyed && lua_rawgeti(L, table + 1, i) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;

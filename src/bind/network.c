@@ -1,6 +1,7 @@
 /* Running and scoring trained layers. */
 #include "bind/network.h"
 
+#include "bind/values.h"
 #include "network/apply.h"
 #include "network/score.h"
 #include "network/start.h"
@@ -120,14 +121,9 @@ static int network_split(lua_State *L) {
     rs_split split = rs_check_split(L, 1, &classes);
     split.rows = rs_push_scratch(L, rs_split_size(&split), sizeof *split.rows);
     rs_check_status(L, rs_split_draw(&split, random, classes), NULL);
-    const size_t sizes[] = {split.training, split.validation, split.test};
-    for (size_t part = 0; part < 3; part++) {
-        lua_newtable(L);
-        for (size_t i = 0; i < sizes[part]; i++) {
-            lua_pushinteger(L, (lua_Integer)*split.rows++ + 1);
-            lua_rawseti(L, -2, (lua_Integer)i + 1);
-        }
-    }
+    rs_push_indices(L, split.rows, split.training);
+    rs_push_indices(L, split.rows + split.training, split.validation);
+    rs_push_indices(L, split.rows + split.training + split.validation, split.test);
     return 3;
 }
 
@@ -157,11 +153,8 @@ int luaopen_repspace_core_network(lua_State *L) {
                                          {"split", network_split}, {"classify", network_classify},
                                          {"auc", network_auc},     {NULL, NULL}};
     luaL_newlib(L, functions);
-    lua_pushinteger(L, RS_NUMERICS_VERSION);
-    lua_setfield(L, -2, "numerics");
-    lua_pushinteger(L, RS_MAX_LAYERS - 1);
-    lua_setfield(L, -2, "max_hidden_layers");
-    lua_pushinteger(L, RS_MAX_GROUPS);
-    lua_setfield(L, -2, "max_targets");
+    rs_set_size(L, "numerics", RS_NUMERICS_VERSION);
+    rs_set_size(L, "max_hidden_layers", RS_MAX_LAYERS - 1);
+    rs_set_size(L, "max_targets", RS_MAX_GROUPS);
     return 1;
 }

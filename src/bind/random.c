@@ -1,5 +1,5 @@
 #include "base/threads.h"
-#include "bind/bind.h"
+#include "bind/values.h"
 
 #define RANDOM "rs.Random"
 
@@ -46,11 +46,7 @@ static int random_permutation(lua_State *L) {
     size_t count = rs_check_size(L, 2);
     size_t *order = rs_push_scratch(L, count, sizeof *order);
     rs_random_permutation(random, order, count);
-    lua_newtable(L);
-    for (size_t i = 0; i < count; i++) {
-        lua_pushinteger(L, (lua_Integer)order[i] + 1);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
+    rs_push_indices(L, order, count);
     return 1;
 }
 

@@ -1,12 +1,8 @@
 #include "bind/sources.h"
 
-#include <math.h>
+#include "bind/values.h"
 
-/* Raw, so that no script runs while we hold pointers. */
-static int push_field(lua_State *L, int table, const char *name) {
-    lua_pushstring(L, name);
-    return lua_rawget(L, table);
-}
+#include <math.h>
 
 /* `kept` maps each list of rows to its indices, so that a list which many sources share is read once. */
 static void read_rows(lua_State *L, int kept, rs_source *source) {
@@ -34,18 +30,18 @@ static rs_source read_source(lua_State *L, int table, int kept) {
     int top = lua_gettop(L);
     luaL_checktype(L, table, LUA_TTABLE);
     rs_source source = {0};
-    push_field(L, table, "metric");
+    rs_push_field(L, table, "metric");
     source.metric = luaL_checkoption(L, -1, NULL, metrics);
-    push_field(L, table, "numbers");
+    rs_push_field(L, table, "numbers");
     source.numbers = *rs_check_matrix(L, -1);
-    push_field(L, table, "noise");
+    rs_push_field(L, table, "noise");
     source.noise = fmax(lua_tonumber(L, -1), 0);
     size_t values = rs_matrix_size(&source.numbers);
     bool stored = source.metric == RS_STORED;
     source.count = source.size = stored ? (size_t)((1 + sqrt(1 + 8 * (double)values)) / 2) : source.numbers.rows;
     if (stored ? rs_pair_count(source.size) != values : values == 0)
         rs_fail(L, "%zu numbers make no %s; give a whole one", values, stored ? "triangle" : "space");
-    if (push_field(L, table, "rows") != LUA_TNIL)
+    if (rs_push_field(L, table, "rows") != LUA_TNIL)
         read_rows(L, kept, &source);
     if (source.count == 0)
         rs_fail(L, "no point was chosen; choose at least one");
@@ -59,7 +55,7 @@ rs_source rs_check_source(lua_State *L, int index) {
     return read_source(L, index, lua_gettop(L));
 }
 
-rs_source *rs_check_sources(lua_State *L, int index, size_t *count) {
+static rs_source *check_sources(lua_State *L, int index, size_t *count) {
     index = lua_absindex(L, index);
     luaL_checktype(L, index, LUA_TTABLE);
     *count = lua_rawlen(L, index);
@@ -80,12 +76,12 @@ rs_source *rs_check_sources(lua_State *L, int index, size_t *count) {
 rs_pairing rs_check_pairing(lua_State *L, int index) {
     index = lua_absindex(L, index);
     luaL_checktype(L, index, LUA_TTABLE);
-    push_field(L, index, "first");
-    push_field(L, index, "paired");
-    push_field(L, index, "sources");
+    rs_push_field(L, index, "first");
+    rs_push_field(L, index, "paired");
+    rs_push_field(L, index, "sources");
     rs_pairing p = {.first = rs_check_size(L, -3), .paired = lua_toboolean(L, -2)};
     size_t members = 0;
-    p.sources = rs_check_sources(L, -1, &members);
+    p.sources = check_sources(L, -1, &members);
     luaL_argcheck(L, p.first >= 1 && p.first <= members && rs_point_count(&p) >= 2, index, "there is nothing to pair");
     p.single = p.first == members;
     p.second = p.single ? p.first : members - p.first;
@@ -94,7 +90,7 @@ rs_pairing rs_check_pairing(lua_State *L, int index) {
 }
 
 static rs_matrix *matrix_field(lua_State *L, int table, const char *name, size_t rows) {
-    rs_matrix *m = push_field(L, table, name) == LUA_TNIL ? NULL : rs_check_matrix(L, -1);
+    rs_matrix *m = rs_push_field(L, table, name) == LUA_TNIL ? NULL : rs_check_matrix(L, -1);
     if (m && (m->rows != rows || m->cols == 0))
         rs_fail(L, "%s is %zu x %zu; give it %zu rows", name, m->rows, m->cols, rows);
     lua_pop(L, 1);
@@ -104,9 +100,9 @@ static rs_matrix *matrix_field(lua_State *L, int table, const char *name, size_t
 rs_columns rs_check_columns(lua_State *L, int index) {
     index = lua_absindex(L, index);
     luaL_checktype(L, index, LUA_TTABLE);
-    push_field(L, index, "scale");
+    rs_push_field(L, index, "scale");
     rs_columns c = {.frame.scale = luaL_checknumber(L, -1)};
-    push_field(L, index, "source");
+    rs_push_field(L, index, "source");
     c.frame.source = rs_check_source(L, -1);
     lua_replace(L, -3);
     lua_pop(L, 1);

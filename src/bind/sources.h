@@ -4,9 +4,8 @@
 #include "bind/bind.h"
 #include "similarity/spectral.h"
 
-/* Both push one value, which keeps the result alive. The sources of a list all have the same number of points. */
+/* From an rs.Source. It pushes one value, which keeps the result alive. */
 rs_source rs_check_source(lua_State *L, int index);
-rs_source *rs_check_sources(lua_State *L, int index, size_t *count);
 
 /* From an rs.Pairing. It pushes several values, which keep the result alive. */
 rs_pairing rs_check_pairing(lua_State *L, int index);

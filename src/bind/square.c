@@ -1,6 +1,7 @@
-#include "io/square.h"
+#include "matrix/square.h"
 #include "base/threads.h"
-#include "bind/bind.h"
+#include "bind/values.h"
+#include "matrix/pairs.h"
 
 static const rs_matrix *check_square(lua_State *L) {
     const rs_matrix *m = rs_check_matrix(L, 1);
@@ -8,22 +9,12 @@ static const rs_matrix *check_square(lua_State *L) {
     return m;
 }
 
-static void set_count(lua_State *L, const char *name, size_t value) {
-    lua_pushinteger(L, (lua_Integer)value);
-    lua_setfield(L, -2, name);
-}
-
-static void set_number(lua_State *L, const char *name, double value) {
-    lua_pushnumber(L, value);
-    lua_setfield(L, -2, name);
-}
-
-static void set_region(lua_State *L, const char *name, rs_region region) {
+static void set_part(lua_State *L, const char *name, rs_square_part part) {
     lua_newtable(L);
-    set_count(L, "numbers", region.numbers);
-    set_count(L, "nonzero", region.nonzero);
-    set_number(L, "least", region.least);
-    set_number(L, "greatest", region.greatest);
+    rs_set_size(L, "numbers", part.numbers);
+    rs_set_size(L, "nonzero", part.nonzero);
+    rs_set_number(L, "least", part.least);
+    rs_set_number(L, "greatest", part.greatest);
     lua_setfield(L, -2, name);
 }
 
@@ -31,12 +22,12 @@ static int square_survey(lua_State *L) {
     rs_survey survey = rs_square_survey(check_square(L));
     rs_check_status(L, rs_cancel_status(), NULL);
     lua_newtable(L);
-    set_region(L, "upper", survey.upper);
-    set_region(L, "lower", survey.lower);
-    set_region(L, "diagonal", survey.diagonal);
-    set_number(L, "asymmetry", survey.asymmetry);
-    set_count(L, "row", survey.row + 1);
-    set_count(L, "col", survey.col + 1);
+    set_part(L, "upper", survey.upper);
+    set_part(L, "lower", survey.lower);
+    set_part(L, "diagonal", survey.diagonal);
+    rs_set_number(L, "asymmetry", survey.asymmetry);
+    rs_set_size(L, "row", survey.row + 1);
+    rs_set_size(L, "col", survey.col + 1);
     return 1;
 }
 
@@ -44,7 +35,7 @@ static int square_condense(lua_State *L) {
     static const char *const triangles[] = {"upper", "lower", "both", NULL};
     const rs_matrix *m = check_square(L);
     rs_triangle triangle = (rs_triangle)luaL_checkoption(L, 2, NULL, triangles);
-    rs_square_condense(m, triangle, rs_push_matrix(L, 1, m->rows * (m->rows - 1) / 2)->data);
+    rs_square_condense(m, triangle, rs_push_matrix(L, 1, rs_pair_count(m->rows))->data);
     rs_check_status(L, rs_cancel_status(), NULL);
     return 1;
 }

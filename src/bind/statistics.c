@@ -1,7 +1,7 @@
-#include "bind/bind.h"
+#include "bind/values.h"
+#include "matrix/pairs.h"
 #include "statistics/linkage.h"
 #include "statistics/mantel.h"
-#include "statistics/pairs.h"
 #include "statistics/relabel.h"
 #include "statistics/student.h"
 
@@ -10,7 +10,7 @@
 static const double *check_rdm(lua_State *L, int index, size_t n) {
     const rs_matrix *m = rs_check_matrix(L, index);
     size_t size = rs_matrix_size(m);
-    luaL_argcheck(L, n >= 2 && n < 1U << 28 && size == rs_pair_total(n), index, "is not an RDM of that many points");
+    luaL_argcheck(L, n >= 2 && n < 1U << 28 && size == rs_pair_count(n), index, "is not an RDM of that many points");
     if (rs_matrix_find_nonfinite(m) != size)
         rs_fail(L, "a dissimilarity is not finite; check the points and the metric");
     return m->data;
@@ -23,14 +23,6 @@ static rs_orders check_orders(lua_State *L, int index) {
     size_t stride = rs_check_size(L, index);
     luaL_argcheck(L, stride > 0, index, "must be positive");
     return (rs_orders){.exact = true, .stride = stride};
-}
-
-static void push_order(lua_State *L, const size_t *order, size_t n) {
-    lua_createtable(L, n < INT_MAX ? (int)n : 0, 0);
-    for (size_t i = 0; i < n; i++) {
-        lua_pushinteger(L, (lua_Integer)order[i] + 1);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
 }
 
 static int statistics_linkage(lua_State *L) {
@@ -49,7 +41,7 @@ static int statistics_linkage(lua_State *L) {
         row[2] = tree.merges[k].height;
         row[3] = (double)tree.merges[k].size;
     }
-    push_order(L, tree.order, n);
+    rs_push_indices(L, tree.order, n);
     lua_pushnumber(L, tree.cophenetic);
     return 3;
 }
@@ -61,7 +53,7 @@ static int statistics_order(lua_State *L) {
     luaL_argcheck(L, !orders.exact || n <= 20, 3, "is too many to list every order");
     size_t *order = rs_push_scratch(L, n, sizeof *order);
     rs_orders_get(&orders, number, n, order);
-    push_order(L, order, n);
+    rs_push_indices(L, order, n);
     return 1;
 }
 
@@ -84,12 +76,12 @@ static int statistics_relabel(lua_State *L) {
     size_t n = rs_check_size(L, 3);
     const double *a = check_rdm(L, 1, n);
     const double *b = check_rdm(L, 2, n);
-    for (size_t i = 0; i < rs_pair_total(n); i++)
+    for (size_t i = 0; i < rs_pair_count(n); i++)
         luaL_argcheck(L, fabs(a[i]) < 2 && fabs(b[i]) < 2, 1, "must have norm 1, as must the second");
     rs_random random = *rs_check_random(L, 4);
     rs_relabelling best = {.order = rs_push_scratch(L, n, sizeof *best.order)};
     rs_check_status(L, rs_relabel(a, b, n, random, &best), NULL);
-    push_order(L, best.order, n);
+    rs_push_indices(L, best.order, n);
     lua_pushboolean(L, best.exhaustive);
     lua_pushinteger(L, (lua_Integer)best.ties);
     return 3;

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "bind/binary.h"
+#include "bind/values.h"
 #include "files/output.h"
 #include "io/sheet.h"
 #include "io/table.h"
@@ -48,18 +49,10 @@ static reading *push_reading(lua_State *L) {
     lua_getfield(L, DIALECT, "comments");
     table.dialect.comments = lua_toboolean(L, -1);
     table.start = (rs_place){check_place(L, "offset"), check_place(L, "line")};
-    reading *state = lua_newuserdatauv(L, sizeof *state, 0);
-    *state = (reading){.table = table};
-    if (luaL_newmetatable(L, READING))
-        luaL_setfuncs(L, (luaL_Reg[]){{"__close", reading_release}, {"__gc", reading_release}, {NULL, NULL}}, 0);
-    lua_setmetatable(L, -2);
+    reading *state = rs_push_owner(L, READING, sizeof *state, reading_release);
+    state->table = table;
     lua_toclose(L, -1);
     return state;
-}
-
-static void set_size(lua_State *L, const char *name, size_t value) {
-    lua_pushinteger(L, (lua_Integer)value);
-    lua_setfield(L, -2, name);
 }
 
 static void push_fault(lua_State *L, const rs_fault *fault) {
@@ -71,12 +64,10 @@ static void push_fault(lua_State *L, const rs_fault *fault) {
         return;
     }
     lua_createtable(L, 0, 4);
-    lua_pushstring(L, kinds[fault->kind]);
-    lua_setfield(L, -2, "kind");
-    lua_pushstring(L, fault->cell);
-    lua_setfield(L, -2, "cell");
-    set_size(L, "line", fault->line);
-    set_size(L, "column", fault->column);
+    rs_set_text(L, "kind", kinds[fault->kind]);
+    rs_set_text(L, "cell", fault->cell);
+    rs_set_size(L, "line", fault->line);
+    rs_set_size(L, "column", fault->column);
 }
 
 static int return_fault(lua_State *L, rs_status status, const rs_table *table) {
@@ -89,8 +80,8 @@ static int return_fault(lua_State *L, rs_status status, const rs_table *table) {
 
 static void push_row(lua_State *L, rs_records *records, size_t most_cells, size_t most_bytes) {
     lua_newtable(L);
-    set_size(L, "offset", records->place.offset);
-    set_size(L, "line", records->place.line);
+    rs_set_size(L, "offset", records->place.offset);
+    rs_set_size(L, "line", records->place.line);
     lua_newtable(L);
     rs_cell cell;
     for (lua_Integer column = 1; (size_t)column <= most_cells && rs_records_cell(records, &cell); column++) {
@@ -164,7 +155,7 @@ static int tables_body(lua_State *L) {
     lua_setfield(L, -2, "numbers");
     push_texts(L, table);
     lua_setfield(L, -2, "texts");
-    set_size(L, "dropped", table->rows - numbers->rows);
+    rs_set_size(L, "dropped", table->rows - numbers->rows);
     return 1;
 }
 

@@ -1,6 +1,8 @@
 /* Jobs, and the pool of threads that trains them. */
 #include "base/threads.h"
 #include "bind/network.h"
+#include "bind/values.h"
+#include "network/examine.h"
 #include "network/gram.h"
 #include "network/pool.h"
 
@@ -139,8 +141,7 @@ static void push_result(lua_State *L, const rs_job *job) {
         rs_fail(L, "%s", rs_status_text(job->stop == RS_STOP_CANCELLED ? RS_CANCELLED : RS_NO_MEMORY));
     const rs_model *model = &job->problem.model;
     lua_newtable(L);
-    lua_pushstring(L, stops[job->stop]);
-    lua_setfield(L, -2, "stop");
+    rs_set_text(L, "stop", stops[job->stop]);
     lua_pushinteger(L, (lua_Integer)job->monitor.seen - 1);
     lua_setfield(L, -2, "epochs");
     set_matrix(L, "history", job->monitor.seen, 2, job->monitor.history);
@@ -191,7 +192,6 @@ static double *check_parameters(lua_State *L, const char *name, const rs_model *
     return parameters;
 }
 
-/* What an optimiser would be told, so that it can be checked against finite differences. */
 static int training_examine(lua_State *L) {
     luaL_checktype(L, SPEC, LUA_TTABLE);
     lua_settop(L, SPEC);
@@ -203,21 +203,10 @@ static int training_examine(lua_State *L) {
     size_t count = 0;
     const size_t *rows = rs_check_indices(L, 1, problem.inputs->x.rows, &count);
 
-    rs_arena arena = {0};
-    rs_objective objective;
-    rs_crew crew = {.threads = 1};
-    rs_objective_init(&objective, &problem, count, 0, &crew, &arena);
-    rs_status status = arena.failed ? RS_NO_MEMORY : RS_OK;
-    if (status == RS_OK) {
-        rs_objective_select(&objective, &objective.training, rows, count);
-        lua_pushnumber(L, rs_objective_loss_afresh(&objective, &objective.training, parameters));
-        rs_objective_gradient(&objective, parameters, gradient);
-        rs_objective_aim(&objective, direction);
-        rs_objective_slopes(&objective, &objective.training);
-        lua_pushnumber(L, rs_objective_curvature(&objective, parameters, direction));
-    }
-    rs_arena_release(&arena);
-    rs_check_status(L, status, NULL);
+    rs_examination found = {.gradient = gradient};
+    rs_check_status(L, rs_examine(&problem, rows, count, parameters, direction, &found), NULL);
+    lua_pushnumber(L, found.loss);
+    lua_pushnumber(L, found.curvature);
     rs_push_layers(L, &problem.model, gradient);
     return 3;
 }

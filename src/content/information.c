@@ -2,6 +2,7 @@
 
 #include "base/elementary.h"
 #include "base/memory.h"
+#include "base/sort.h"
 #include "base/threads.h"
 
 #include <math.h>
@@ -46,9 +47,7 @@ static inline double share(const margins *m, double both, double of_class, size_
 
 static int by_falling_rate(const void *first, const void *second) {
     const candidate *a = first, *b = second;
-    if (a->rate != b->rate)
-        return a->rate > b->rate ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
+    return rs_compare(b->rate, a->rate, a->row, b->row);
 }
 
 static void sort_candidates(candidate *list, size_t count) {

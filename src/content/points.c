@@ -4,7 +4,6 @@
 #include "base/threads.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void find_nearest(const rs_matrix *points, const double *query, size_t excluded, double *out) {
@@ -70,9 +69,3 @@ void rs_uniform_in_box(rs_random *random, const double *low, const double *span,
         }
     }
 }
-
-static int by_size(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-void rs_sort_numbers(double *numbers, size_t count) { qsort(numbers, count, sizeof *numbers, by_size); }

@@ -21,7 +21,4 @@ size_t rs_count_in_grid(const rs_matrix *points, rs_grid grid, rs_matrix *counts
 /* Fills each row of `out` with a uniform point of the box from `low` to `low + span`, which have a number for each
  * column. It takes one position of `random`. */
 void rs_uniform_in_box(rs_random *random, const double *low, const double *span, rs_matrix *out);
-
-/* From the least to the greatest. */
-void rs_sort_numbers(double *numbers, size_t count);
 #endif

@@ -2,8 +2,8 @@
  * the polytope, whose mass there is counted; the Gaussian then flattens into the uniform density while each walker
  * gathers a weight. The walkers are independent, so the spread of their weights gives the error. */
 #include "base/elementary.h"
+#include "base/sort.h"
 #include "base/threads.h"
-#include "content/points.h"
 #include "content/rounding.h"
 #include "content/sampling.h"
 

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "draw/device.h"
+#include "matrix/pairs.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ static inline double cell(const rs_cells *cells, size_t row, size_t col, size_t 
     if (!cells->triangle)
         return cells->values[(row * cells->cols + col) * cells->channels + channel];
     size_t i = rs_min(cells->order[row], cells->order[col]), j = rs_max(cells->order[row], cells->order[col]);
-    return i == j ? NAN : cells->values[i * (2 * cells->rows - i - 1) / 2 + j - i - 1];
+    return i == j ? NAN : cells->values[rs_pair_index(cells->rows, i, j)];
 }
 
 /* Where the mean of a block lies from `low` (0) to `high` (1); NaN if it holds no number. */

@@ -3,8 +3,6 @@
 #define RS_ARRAY_H
 #include "io/bytes.h"
 
-enum { RS_MOST_AXES = 32 };
-
 typedef struct {
     size_t size;
     bool swapped;

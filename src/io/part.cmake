@@ -1,5 +1,5 @@
-rs_sources(array.c number.c pixels.c sheet.c square.c records.c bytes.c table.c)
-rs_bindings(binary square tables)
+rs_sources(array.c bytes.c cell.c number.c pixels.c records.c sheet.c table.c transpose.c)
+rs_bindings(binary tables)
 find_library(CSV_LIBRARY csv REQUIRED)
 target_link_libraries(repspace PRIVATE ${CSV_LIBRARY})
 

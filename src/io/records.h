@@ -3,6 +3,7 @@
 #ifndef RS_RECORDS_H
 #define RS_RECORDS_H
 #include "io/bytes.h"
+#include "io/cell.h"
 
 #include <csv.h>
 
@@ -37,13 +38,6 @@ typedef struct {
     char cell[80];
 } rs_fault;
 
-/* Lasts until the next cell is taken. A byte that no number holds follows it. */
-typedef struct {
-    const char *text;
-    size_t length;
-    bool quoted;
-} rs_cell;
-
 typedef struct {
     const rs_bytes *source;
     rs_dialect dialect;
@@ -71,8 +65,6 @@ size_t rs_records_numbers(rs_records *records, double *values, size_t count);
 /* Notes a fault in this record, unless there is one already. Returns false. */
 bool rs_records_fail(rs_records *records, rs_fault_kind kind, size_t column, const rs_cell *cell);
 
-bool rs_cell_number(const rs_cell *cell, char decimal, double *value);
-
-/* Whether it is empty, or a usual mark of a missing number such as NA. */
-bool rs_cell_is_gap(const rs_cell *cell);
+/* Takes the rest of a record, in which only empty cells may be left, as after a final separator. */
+bool rs_records_finish(rs_records *records, size_t taken);
 #endif

@@ -43,4 +43,7 @@ rs_status rs_table_transpose(rs_table *table, size_t width, FILE *out);
 
 /* May be called twice. */
 void rs_table_release(rs_table *table);
+
+/* Keeps the fault in the table, and gives the status that it stands for. */
+rs_status rs_table_outcome(rs_table *table, rs_fault fault);
 #endif

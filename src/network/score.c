@@ -1,6 +1,8 @@
 #include "network/score.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
+#include "base/threads.h"
 
 #include <stdlib.h>
 
@@ -14,10 +16,6 @@ size_t rs_score_class(const double *outputs, size_t count) {
     return best;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 rs_status rs_score_auc(const rs_matrix *scores, const rs_matrix *truth, size_t col, double *auc) {
     size_t count = scores->rows;
     double *sorted = rs_alloc(count, sizeof *sorted);
@@ -27,8 +25,8 @@ rs_status rs_score_auc(const rs_matrix *scores, const rs_matrix *truth, size_t c
     size_t positives = 0;
     for (size_t i = 0; i < count; i++)
         sorted[rs_matrix_row(truth, i)[col] > 0 ? count - ++positives : negatives++] = rs_matrix_row(scores, i)[col];
-    qsort(sorted, negatives, sizeof *sorted, ascending);
-    qsort(sorted + negatives, positives, sizeof *sorted, ascending);
+    rs_sort_numbers(sorted, negatives);
+    rs_sort_numbers(sorted + negatives, positives);
     double wins = 0;
     for (size_t i = negatives, below = 0, through = 0; i < count; i++) {
         while (below < negatives && sorted[below] < sorted[i])
@@ -39,5 +37,5 @@ rs_status rs_score_auc(const rs_matrix *scores, const rs_matrix *truth, size_t c
     }
     free(sorted);
     *auc = wins / ((double)positives * (double)negatives);
-    return RS_OK;
+    return rs_cancel_status();
 }

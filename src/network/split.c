@@ -1,6 +1,7 @@
 #include "network/split.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 
 #include <stdlib.h>
 
@@ -10,11 +11,8 @@ typedef struct {
 } ranked;
 
 static int by_place(const void *first, const void *second) {
-    const ranked *a = first;
-    const ranked *b = second;
-    if (a->place != b->place)
-        return a->place > b->place ? -1 : 1;
-    return a->drawn < b->drawn ? -1 : 1;
+    const ranked *a = first, *b = second;
+    return rs_compare(b->place, a->place, a->drawn, b->drawn);
 }
 
 /* Spreads every class evenly along the order, so that any stretch of it has its share of each. */

@@ -1,8 +1,8 @@
 #include "similarity/distances.h"
 
+#include "base/each.h"
 #include "base/memory.h"
 #include "similarity/distances_kernel.h"
-#include "similarity/each.h"
 
 #include <math.h>
 #include <string.h>
@@ -101,8 +101,7 @@ static extent extent_of_rows(const rs_source *source) {
     extent e = {.finite = true};
     for (size_t a = 0; a < source->count && !rs_cancelled(); a++)
         for (size_t b = a + 1; b < source->count; b++) {
-            size_t i = rs_min(source->rows[a], source->rows[b]), j = rs_max(source->rows[a], source->rows[b]);
-            double d = i == j ? 0 : source->numbers.data[rs_pair_index(source->size, i, j)];
+            double d = rs_pair_value(source->numbers.data, source->size, source->rows[a], source->rows[b]);
             e = (extent){d < e.low ? d : e.low, d > e.high ? d : e.high, e.finite && isfinite(d)};
         }
     return e;

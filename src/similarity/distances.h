@@ -4,6 +4,7 @@
 #define RS_DISTANCES_H
 #include "base/memory.h"
 #include "matrix/matrix.h"
+#include "matrix/pairs.h"
 
 #include <float.h>
 
@@ -27,10 +28,6 @@ typedef struct {
 
 static inline size_t rs_source_row(const rs_source *source, size_t i) { return source->rows ? source->rows[i] : i; }
 static inline size_t rs_source_width(const rs_source *s) { return s->metric == RS_STORED ? 1 : s->numbers.cols; }
-static inline size_t rs_pair_count(size_t points) { return points * (points - 1) / 2; }
-
-/* The place of the pair i < j in an upper triangle. */
-static inline size_t rs_pair_index(size_t points, size_t i, size_t j) { return i * (2 * points - i - 3) / 2 + j - 1; }
 
 /* Writes the distances of all pairs, row by row, in the source's own units, and the round-off in one to `*noise`,
  * which may be NULL. Uses every thread. Fails with RS_NO_MEMORY or RS_CANCELLED. */

@@ -1,7 +1,7 @@
 #include "similarity/frames.h"
 
+#include "base/each.h"
 #include "base/memory.h"
-#include "similarity/each.h"
 #include "similarity/frames_kernel.h"
 
 #include <cblas.h>

@@ -1,8 +1,8 @@
 #include "similarity/neighbours.h"
 
+#include "base/each.h"
 #include "base/memory.h"
-#include "similarity/each.h"
-#include "similarity/rooms.h"
+#include "base/rooms.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 #include "similarity/pairing.h"
 
+#include "base/each.h"
 #include "base/memory.h"
-#include "similarity/each.h"
 
 #include <math.h>
 

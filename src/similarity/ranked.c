@@ -1,10 +1,10 @@
 #include "similarity/ranked.h"
 
+#include "base/each.h"
 #include "base/memory.h"
-#include "similarity/each.h"
+#include "base/rooms.h"
 #include "similarity/ranked_kernel.h"
 #include "similarity/ranks.h"
-#include "similarity/rooms.h"
 #include "similarity/sweep.h"
 
 #include <math.h>
@@ -71,7 +71,8 @@ static rs_status rank_member(void *context, size_t index) {
 static size_t fill_ranks(const void *context, size_t index, size_t piece, double *values, double *own) {
     const ranking *r = context;
     const member *m = &r->members[index];
-    size_t start = piece * r->piece, count = rs_min(r->piece, r->count - start), length = rs_round_up(count, RS_LANES);
+    size_t start = piece * r->piece, count = rs_min(r->piece, r->count - start),
+           length = rs_round_up(count, RS_SUM_LANES);
     size_t written = m->untied > 0 ? count : 0;
     rs_ranked_kernels()->centre(m->ranks + start, written, (uint32_t)r->count + 1, values);
     memset(values + written, 0, (length - written) * sizeof *values);
@@ -83,7 +84,7 @@ static size_t fill_ranks(const void *context, size_t index, size_t piece, double
 static rs_status correlate(ranking *r, rs_arena *arena) {
     const rs_pairing *p = r->pairing;
     double *squares = rs_arena_take(arena, rs_member_count(p), sizeof *squares), m = (double)r->count;
-    r->piece = rs_min(rs_sweep_piece(p), rs_round_up(r->count, RS_LANES));
+    r->piece = rs_min(rs_sweep_piece(p), rs_round_up(r->count, RS_SUM_LANES));
     rs_sweep sweep = {p, rs_blocks(r->count, r->piece), r->piece, .own = 1, .fill = fill_ranks, .context = r};
     sweep.work = 4 * m * (double)rs_member_count(p);
     sweep.meet = rs_sums_kernels()->products;

@@ -2,8 +2,9 @@
  * until insertion finishes the job. Distances are spread smoothly, so two deals nearly always do. */
 #include "similarity/ranks.h"
 
+#include "base/each.h"
 #include "base/memory.h"
-#include "similarity/each.h"
+#include "base/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,8 +51,7 @@ static void insertion_sort(const rs_ranked *from, size_t count, rs_ranked *to) {
 
 static int by_value(const void *first, const void *second) {
     const rs_ranked *a = first, *b = second;
-    return a->value != b->value ? (a->value > b->value) - (a->value < b->value)
-                                : (a->index > b->index) - (a->index < b->index);
+    return rs_compare(a->value, b->value, a->index, b->index);
 }
 
 static void sort_items(rs_ranked *items, size_t count, rs_ranked *spare, int depth) {

@@ -1,8 +1,8 @@
 #include "similarity/spectral.h"
 
+#include "base/each.h"
 #include "base/memory.h"
 #include "matrix/factor.h"
-#include "similarity/each.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "similarity/streamed.h"
 
+#include "base/each.h"
 #include "base/memory.h"
-#include "similarity/each.h"
 #include "similarity/sweep.h"
 
 #include <float.h>
@@ -44,10 +44,10 @@ static size_t read_tile(const member *m, rs_tile tile, size_t stride, double *va
             memmove(values + count, values + r * stride + start, (tile.width - start) * sizeof *values);
             count += tile.width - start;
         }
-        memset(values + count, 0, (rs_round_up(count, RS_LANES) - count) * sizeof *values);
+        memset(values + count, 0, (rs_round_up(count, RS_SUM_LANES) - count) * sizeof *values);
     }
     if (m->bandwidth > 0)
-        rs_sums_kernels()->gaussian(values, rs_round_up(count, RS_LANES), m->bandwidth);
+        rs_sums_kernels()->gaussian(values, rs_round_up(count, RS_SUM_LANES), m->bandwidth);
     return count;
 }
 
@@ -64,7 +64,7 @@ static size_t fill_shifted(const void *context, size_t index, size_t piece, doub
     const member *m = &s->members[index];
     const rs_sums_kernel *kernel = rs_sums_kernels();
     rs_tile tile = tile_of(s, piece);
-    size_t count = tile.height ? read_tile(m, tile, s->side, values) : 0, length = rs_round_up(count, RS_LANES);
+    size_t count = tile.height ? read_tile(m, tile, s->side, values) : 0, length = rs_round_up(count, RS_SUM_LANES);
     for (size_t k = count; k < length; k++)
         values[k] = m->shift;
     kernel->shift(values, length, m->shift, own ? own : (double[ROW_SUMS]){0});
@@ -81,7 +81,7 @@ static size_t fill_flushed(const void *context, size_t index, size_t piece, doub
     (void)own;
     const stream *s = context;
     rs_tile tile = tile_of(s, piece);
-    size_t length = tile.height ? rs_round_up(read_tile(&s->members[index], tile, s->side, values), RS_LANES) : 0;
+    size_t length = tile.height ? rs_round_up(read_tile(&s->members[index], tile, s->side, values), RS_SUM_LANES) : 0;
     rs_sums_kernels()->flush(values, length, s->members[index].distances.noise);
     return length;
 }
@@ -111,12 +111,12 @@ static rs_status open_stream(stream *s) {
     s->side = piece >= 16384 && s->points > 512 ? 128 : piece >= 4096 && s->points > 64 ? 64 : 32;
     s->strips = rs_pair_count(s->points) <= piece ? 1 : rs_blocks(s->side * s->side, piece);
     size_t room = s->side * s->side / s->strips;
-    size_t longest = rs_min(room, rs_round_up(rs_pair_count(s->points), RS_LANES));
+    size_t longest = rs_min(room, rs_round_up(rs_pair_count(s->points), RS_SUM_LANES));
     s->sweep = (rs_sweep){s->pairing,
                           .pieces = rs_tile_count(s->points, s->side) * s->strips,
                           .longest = longest,
                           .spill = room - longest,
-                          .own = ROW_SUMS + (s->product.rows != 0 ? rs_round_up(s->points, RS_LANES) : 0),
+                          .own = ROW_SUMS + (s->product.rows != 0 ? rs_round_up(s->points, RS_SUM_LANES) : 0),
                           .work = rs_pairing_work(s->pairing),
                           .fill = fill_shifted,
                           .context = s};

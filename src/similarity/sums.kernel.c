@@ -6,11 +6,11 @@
 #include <math.h>
 
 /* A sum takes PARTS vectors, and a block of ROWS x COLS sums takes three quarters of the registers. */
-enum { PARTS = RS_LANES / VD, ROWS = VD == 8 ? 6 : 3, COLS = RS_REGISTERS * 3 / 4 / PARTS / ROWS };
+enum { PARTS = RS_SUM_LANES / VD, ROWS = VD == 8 ? 6 : 3, COLS = RS_REGISTERS * 3 / 4 / PARTS / ROWS };
 
 static double dot(const double *a, const double *b, size_t length) {
     vd sums[PARTS] = {0};
-    for (size_t k = 0; k < length; k += RS_LANES)
+    for (size_t k = 0; k < length; k += RS_SUM_LANES)
 #pragma GCC unroll 8
         for (int p = 0; p < PARTS; p++)
             sums[p] = vd_fma(vd_load(a + k + p * VD), vd_load(b + k + p * VD), sums[p]);
@@ -29,7 +29,7 @@ RS_INLINE void product_block(const rs_meeting *m, size_t row, size_t col, int ro
             for (int p = 0; p < PARTS; p++)
                 sums[r][c][p] = vd_all(0);
         }
-    for (size_t k = 0; k < m->length; k += RS_LANES) {
+    for (size_t k = 0; k < m->length; k += RS_SUM_LANES) {
 #pragma GCC unroll 8
         for (int p = 0; p < PARTS; p++)
 #pragma GCC unroll 8
@@ -80,11 +80,12 @@ RS_INLINE fraction contrast_at(const double *a, const double *b, vd c) {
 static double contrast(const double *a, const double *b, size_t length, double ratio) {
     vd c = vd_all(ratio < 1e-60 ? 1e-60 : ratio > 1e60 ? 1e60 : ratio), sums[PARTS] = {0};
     size_t k = 0;
-    for (; k + RS_LANES < length; k += 2 * (size_t)RS_LANES)
+    for (; k + RS_SUM_LANES < length; k += 2 * (size_t)RS_SUM_LANES)
 #pragma GCC unroll 8
         for (int p = 0; p < PARTS; p++) {
             size_t at = k + (size_t)p * VD;
-            fraction x = contrast_at(a + at, b + at, c), y = contrast_at(a + at + RS_LANES, b + at + RS_LANES, c);
+            fraction x = contrast_at(a + at, b + at, c),
+                     y = contrast_at(a + at + RS_SUM_LANES, b + at + RS_SUM_LANES, c);
             sums[p] += vd_fma(x.above, y.below, y.above * x.below) / (x.below * y.below);
         }
     for (int p = 0; p < PARTS && k < length; p++) {
@@ -103,7 +104,7 @@ static void contrasts(const rs_meeting *m) {
 
 static void shift(double *values, size_t length, double by, double *sums) {
     vd plain[PARTS] = {0}, squares[PARTS] = {0};
-    for (size_t k = 0; k < length; k += RS_LANES)
+    for (size_t k = 0; k < length; k += RS_SUM_LANES)
 #pragma GCC unroll 8
         for (int p = 0; p < PARTS; p++) {
             vd x = vd_load(values + k + p * VD) - by;
@@ -118,7 +119,7 @@ static void shift(double *values, size_t length, double by, double *sums) {
 static double spread(const double *values, size_t length, double *sums) {
     vd lanes[PARTS] = {0};
     size_t k = 0;
-    for (; k + RS_LANES <= length; k += RS_LANES)
+    for (; k + RS_SUM_LANES <= length; k += RS_SUM_LANES)
 #pragma GCC unroll 8
         for (int p = 0; p < PARTS; p++) {
             vd x = vd_load(values + k + p * VD);

@@ -1,4 +1,4 @@
-/* The vector loops of a sweep. Every sum runs in RS_LANES lanes, whatever the width of the machine's vectors, and
+/* The vector loops of a sweep. Every sum runs in RS_SUM_LANES lanes, whatever the width of the machine's vectors, and
  * lengths are multiples of that unless a comment says otherwise. */
 #ifndef RS_SUMS_KERNEL_H
 #define RS_SUMS_KERNEL_H
@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { RS_LANES = 8 };
+enum { RS_SUM_LANES = 8 };
 
 /* Each of some vectors meets each of some others, and the result is added to out[i * out_stride + j]. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* A task takes a block of each group through one run of the pieces. Each run has its own sums. */
 #include "similarity/sweep.h"
 
+#include "base/each.h"
 #include "base/memory.h"
-#include "similarity/each.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,7 +38,7 @@ static size_t fill_panel(const rs_sweep *sweep, panel p, size_t piece, size_t st
 }
 
 /* Not a power of two, which would crowd the cache's sets. */
-static size_t stride_of(const rs_sweep *sweep) { return sweep->longest + RS_LANES; }
+static size_t stride_of(const rs_sweep *sweep) { return sweep->longest + RS_SUM_LANES; }
 
 static size_t block_room(const schedule *s) { return s->block * stride_of(s->sweep) + s->sweep->spill; }
 

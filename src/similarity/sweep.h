@@ -7,12 +7,13 @@
 
 typedef struct {
     const rs_pairing *pairing;
-    size_t pieces, longest; /* `longest` is a multiple of RS_LANES. */
+    size_t pieces, longest; /* `longest` is a multiple of RS_SUM_LANES. */
     size_t spill;           /* How far beyond that `fill` may scribble. */
     size_t own;             /* How many sums each member keeps for itself. */
     double work;            /* Multiply-adds to make all the vectors, roughly. */
 
-    /* Writes a piece, with zeros up to a multiple of RS_LANES, and returns that length. Adds to `own` unless NULL. */
+    /* Writes a piece, with zeros up to a multiple of RS_SUM_LANES, and returns that length. Adds to `own` unless NULL.
+     */
     size_t (*fill)(const void *context, size_t member, size_t piece, double *values, double *own);
     const void *context;
     void (*meet)(const rs_meeting *meeting); /* NULL if only the members' own sums are wanted. */

@@ -3,8 +3,9 @@
 #include "statistics/linkage.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "base/threads.h"
-#include "statistics/pairs.h"
+#include "matrix/pairs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -140,7 +141,7 @@ static void link_singly(clustering *c, size_t *meets, double *heights, double *r
     for (size_t i = n; i-- > 0 && !rs_cancelled();) {
         meets[i] = i, heights[i] = row[i] = INFINITY;
         for (size_t j = i + 1; j < n; j++)
-            row[j] = c->rdm[rs_pair_at(n, i, j)];
+            row[j] = c->rdm[rs_pair_index(n, i, j)];
         for (size_t j = n - 1; j > i; j--) {
             size_t met = meets[j];
             double height = heights[j], distance = row[j];
@@ -158,10 +159,8 @@ static void link_singly(clustering *c, size_t *meets, double *heights, double *r
 }
 
 static int by_height(const void *first, const void *second) {
-    const join *a = first;
-    const join *b = second;
-    return a->height != b->height ? (a->height > b->height) - (a->height < b->height)
-                                  : (a->step > b->step) - (a->step < b->step);
+    const join *a = first, *b = second;
+    return rs_compare(a->height, b->height, a->step, b->step);
 }
 
 static size_t size_of(const rs_merge *merges, size_t n, size_t cluster) {
@@ -209,12 +208,12 @@ static double cophenetic(const clustering *c, const size_t *places, const double
         for (size_t p = places[i] + 1; p < n; p++)
             joins_at[p] = right = gaps[p] > right ? gaps[p] : right;
         for (size_t j = i + 1; j < n; j++) {
-            double x = (c->rdm[rs_pair_at(n, i, j)] - x0) * c->scale;
+            double x = (c->rdm[rs_pair_index(n, i, j)] - x0) * c->scale;
             double y = (joins_at[places[j]] - y0) * c->scale;
             sx += x, sy += y, sxx += x * x, syy += y * y, sxy += x * y;
         }
     }
-    double m = (double)rs_pair_total(n);
+    double m = (double)rs_pair_count(n);
     sxx -= sx * sx / m, syy -= sy * sy / m, sxy -= sx * sy / m;
     const double round_off = 1e-26 * m;
     return sxx > round_off && syy > round_off ? fmax(-1, fmin(1, sxy / sqrt(sxx * syy))) : NAN;
@@ -230,7 +229,7 @@ static double unit_scale(const double *rdm, size_t count) {
 
 rs_status rs_tree_build(const double *rdm, size_t n, rs_linkage linkage, rs_tree *tree) {
     rs_arena arena = {0};
-    clustering c = {.rdm = rdm, .n = n, .linkage = linkage, .scale = unit_scale(rdm, rs_pair_total(n))};
+    clustering c = {.rdm = rdm, .n = n, .linkage = linkage, .scale = unit_scale(rdm, rs_pair_count(n))};
     c.slots = rs_arena_take(&arena, n, sizeof *c.slots);
     c.joins = rs_arena_take(&arena, n, sizeof *c.joins);
     c.spare = rs_arena_take(&arena, n, sizeof *c.spare);

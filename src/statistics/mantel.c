@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
-#include "statistics/pairs.h"
+#include "matrix/pairs.h"
 
 #include <float.h>
 #include <math.h>
@@ -34,7 +34,7 @@ typedef struct {
 
 static rounding rounding_for(const double *rdm, size_t n) {
     double largest = 0x1p-900;
-    for (size_t i = 0; i < rs_pair_total(n); i++)
+    for (size_t i = 0; i < rs_pair_count(n); i++)
         largest = fabs(rdm[i]) > largest ? fabs(rdm[i]) : largest;
     return (rounding){.step = largest / INT16_MAX, .per_step = INT16_MAX / largest};
 }
@@ -62,7 +62,7 @@ static void fill_strips(rough_copy *copy) {
     for (size_t top = 0; top < n && !rs_cancelled(); top += RS_STRIP)
         for (size_t j = top; j < copy->width; j++)
             for (size_t i = top; i < top + RS_STRIP; i++)
-                *out++ = i < j && j < n ? rounded(&r, copy->mantel->a[rs_pair_at(n, i, j)]) : 0;
+                *out++ = i < j && j < n ? rounded(&r, copy->mantel->a[rs_pair_index(n, i, j)]) : 0;
     copy->a = r;
 }
 
@@ -73,7 +73,7 @@ static void fill_square(rough_copy *copy) {
         for (size_t j = top + 1; j < n; j++)
             for (size_t i = top; i < rs_min(top + RS_STRIP, j); i++)
                 copy->square[i * copy->width + j] = copy->square[j * copy->width + i] =
-                    rounded(&r, copy->mantel->b[rs_pair_at(n, i, j)]);
+                    rounded(&r, copy->mantel->b[rs_pair_index(n, i, j)]);
     copy->b = r;
 }
 
@@ -105,7 +105,7 @@ static double precise_sum(const rs_mantel *mantel, const size_t *order) {
     for (size_t i = 0; i < n && (i % 256 != 255 || !rs_cancelled()); i++) {
         double sum = 0;
         for (size_t j = i + 1; j < n; j++)
-            sum += *a++ * mantel->b[rs_pair_at(n, rs_min(order[i], order[j]), rs_max(order[i], order[j]))];
+            sum += *a++ * mantel->b[rs_pair_index(n, rs_min(order[i], order[j]), rs_max(order[i], order[j]))];
         total += sum;
     }
     return total;
@@ -128,7 +128,7 @@ static void run_batch(const rough_copy *copy, const workspace *work, const rs_or
 rs_status rs_mantel_sums(const rs_mantel *mantel, const rs_orders *orders, uint64_t first, size_t count, double *sums,
                          double *error) {
     size_t width = rs_round_up(mantel->n, RS_STEP);
-    bool worth_threads = (double)count * (double)rs_pair_total(mantel->n) > PARALLEL_WORK;
+    bool worth_threads = (double)count * (double)rs_pair_count(mantel->n) > PARALLEL_WORK;
     size_t threads = worth_threads ? rs_min((size_t)rs_threads(), rs_blocks(count, BATCH)) : 1;
     rs_arena arena = {0};
     rough_copy copy = {.mantel = mantel, .width = width};

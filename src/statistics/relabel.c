@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "matrix/matrix.h"
-#include "statistics/pairs.h"
+#include "matrix/pairs.h"
 
 #include <math.h>
 #include <omp.h>

@@ -1,18 +1,19 @@
-#include "io/square.h"
+#include "matrix/square.h"
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "matrix/pairs.h"
 
 #include <math.h>
 
 /* Rows are taken in bands, so that the mirrored numbers come from the cache. */
 enum { BAND = 16 };
 
-static void add(rs_region *region, double value) {
-    region->numbers += !isnan(value);
-    region->nonzero += fabs(value) > 0;
-    region->least = value < region->least ? value : region->least;
-    region->greatest = value > region->greatest ? value : region->greatest;
+static void add(rs_square_part *part, double value) {
+    part->numbers += !isnan(value);
+    part->nonzero += fabs(value) > 0;
+    part->least = value < part->least ? value : part->least;
+    part->greatest = value > part->greatest ? value : part->greatest;
 }
 
 static void add_pair(rs_survey *survey, const rs_matrix *m, size_t row, size_t col) {
@@ -27,7 +28,7 @@ static void add_pair(rs_survey *survey, const rs_matrix *m, size_t row, size_t c
 }
 
 rs_survey rs_square_survey(const rs_matrix *m) {
-    const rs_region empty = {.least = INFINITY, .greatest = -INFINITY};
+    const rs_square_part empty = {.least = INFINITY, .greatest = -INFINITY};
     rs_survey survey = {.upper = empty, .lower = empty, .diagonal = empty};
     for (size_t first = 0; first < m->rows && !rs_cancelled(); first += BAND)
         for (size_t col = first; col < m->cols; col++)
@@ -45,8 +46,15 @@ void rs_square_condense(const rs_matrix *m, rs_triangle triangle, double *out) {
             for (size_t row = first; row < rs_min(first + BAND, col); row++) {
                 double upper = rs_matrix_row(m, row)[col], lower = rs_matrix_row(m, col)[row];
                 double both = upper == lower ? upper : upper / 2 + lower / 2;
-                out[row * (2 * size - row - 1) / 2 + col - row - 1] = triangle == RS_BOTH    ? both
-                                                                      : triangle == RS_UPPER ? upper
-                                                                                             : lower;
+                out[rs_pair_index(size, row, col)] = triangle == RS_BOTH ? both : triangle == RS_UPPER ? upper : lower;
             }
+}
+
+void rs_square_expand(const double *rdm, rs_matrix *out) {
+    size_t n = out->rows;
+#pragma omp parallel for schedule(dynamic) if (n * n > RS_PARALLEL_SIZE)
+    for (size_t first = 0; first < n; first += BAND)
+        for (size_t j = 0; j < n && (j % BAND != 0 || !rs_cancelled()); j++)
+            for (size_t i = first; i < rs_min(first + BAND, n); i++)
+                out->data[i * n + j] = rs_pair_value(rdm, n, i, j);
 }

@@ -1,0 +1,22 @@
+#include "network/examine.h"
+
+#include "network/objective.h"
+
+rs_status rs_examine(const rs_problem *problem, const size_t *rows, size_t count, const double *parameters,
+                     const double *direction, rs_examination *out) {
+    rs_arena arena = {0};
+    rs_objective objective;
+    rs_crew crew = {.threads = 1};
+    rs_objective_init(&objective, problem, count, 0, &crew, &arena);
+    rs_status status = arena.failed ? RS_NO_MEMORY : RS_OK;
+    if (status == RS_OK) {
+        rs_objective_select(&objective, &objective.training, rows, count);
+        out->loss = rs_objective_loss_afresh(&objective, &objective.training, parameters);
+        rs_objective_gradient(&objective, parameters, out->gradient);
+        rs_objective_aim(&objective, direction);
+        rs_objective_slopes(&objective, &objective.training);
+        out->curvature = rs_objective_curvature(&objective, parameters, direction);
+    }
+    rs_arena_release(&arena);
+    return status;
+}

@@ -1,0 +1,25 @@
+/* Loops over matrices of scores, in which NaN is undefined. */
+#ifndef RS_SCORESHEET_H
+#define RS_SCORESHEET_H
+#include "matrix/matrix.h"
+
+typedef enum { RS_MASK_ALL, RS_MASK_ABOVE, RS_MASK_OTHERS, RS_MASK_DIAGONAL } rs_mask;
+
+/* 1 in those cells, and 0 in the rest. */
+void rs_scores_mask(rs_mask which, rs_matrix *out);
+
+typedef struct {
+    size_t count, undefined;
+    double mean, squares; /* Of the defined scores; the squares are about the mean. */
+} rs_summary;
+
+/* Of the scores where `mask` is not 0. `parts` is scratch for rs_summary_parts(scores) of them. */
+rs_summary rs_scores_summary(const rs_matrix *scores, const rs_matrix *mask, rs_summary *parts);
+size_t rs_summary_parts(const rs_matrix *scores);
+
+/* The scores with 0 for each undefined one, and 1 or 0 for whether each is defined. */
+void rs_scores_defined(const rs_matrix *scores, double *values, double *flags);
+
+/* A score within round-off of `high` becomes `high`. */
+void rs_scores_clamp(const rs_matrix *scores, double low, double high, double *out);
+#endif
