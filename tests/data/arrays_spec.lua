@@ -1,4 +1,4 @@
-local npz = require "repspace.data.npz"
+local npz = require "repspace.data.formats.npz"
 local rs = require "repspace"
 local support = require "tests.support"
 

@@ -1,6 +1,6 @@
 -- Every address here is on loopback.
 local disk = require "repspace.core.files"
-local download = require "repspace.data.download"
+local download = require "repspace.data.sets.download"
 local support = require "tests.support"
 
 local HELLO = "2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824"

@@ -1,4 +1,4 @@
-local json = require "repspace.data.json"
+local json = require "repspace.data.formats.json"
 local rs = require "repspace"
 local support = require "tests.support"
 

@@ -1,10 +1,10 @@
 -- What the harness does with each input, chosen by FUZZ_READER. An error that names the file is a fine answer.
 -- Any other, such as one of Lua's own, is a fault in the reader.
-local array = require "repspace.data.array"
+local array = require "repspace.data.formats.array"
 local binary = require "repspace.core.binary"
 local check = require "repspace.base.check"
 local files = require "repspace.data.file"
-local images = require "repspace.data.images"
+local picture = require "repspace.data.formats.picture"
 local read = require "repspace.data.read"
 local stacks = require "repspace.data.stacks"
 local variables = require "repspace.data.variables"
@@ -20,7 +20,7 @@ local readers = {
     array.value(variables.parse(file))
     stacks.spaces(file, {}, true)
   end,
-  image = images.decode,
+  image = picture.decode,
 }
 local reader = check.entry("FUZZ_READER", os.getenv "FUZZ_READER", readers)
 

@@ -1,3 +1,4 @@
+local mpi = require "support.mpi"
 local rs = require "repspace"
 local support = require "support"
 local wire = require "repspace.ranks.wire"
@@ -12,17 +13,8 @@ describe("a message between ranks", function()
   end)
 end)
 
-local has_mpi = pcall(require, "repspace.core.mpi") and support.shell("command -v mpirun").status == 0
-
--- Open MPI itself leaks at exit.
-local function mpirun(count, ...)
-  local settings = "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 ASAN_OPTIONS=detect_leaks=0"
-  local launch = "%s timeout 120 mpirun --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo -n %d %s %s"
-  return support.shell(launch:format(settings, count, support.quote(support.binary), table.concat({ ... }, " ")))
-end
-
 describe("under mpirun", function()
-  local test = has_mpi and it or pending
+  local test = mpi.available and it or pending
 
   test("a script prints once what it prints alone, and the other ranks do some of the work", function()
     local script = support.file(
@@ -49,7 +41,7 @@ io.stderr:write(remote > 0 and "shared" or "alone")
     local alone = support.run { script }
     assert.equal("alone", alone.err)
     for count = 2, 3 do
-      assert.same({ out = alone.out, err = "shared", status = 0 }, mpirun(count, script))
+      assert.same({ out = alone.out, err = "shared", status = 0 }, mpi.run(count, script))
     end
   end)
 
@@ -61,7 +53,7 @@ local team <close> = require("repspace.ranks.team").open("repspace.network.remot
 while true do team:collect(0.001) end
 ]]
     )
-    local run = mpirun(2, script)
+    local run = mpi.run(2, script)
     assert.equal(1, run.status)
     assert.matches("faulty.lua:2: on rank 1: ", run.err)
   end)

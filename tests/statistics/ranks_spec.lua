@@ -1,6 +1,5 @@
+local mpi = require "support.mpi"
 local support = require "support"
-
-local has_mpi = pcall(require, "repspace.core.mpi") and support.shell("command -v mpirun").status == 0
 
 local SCRIPT = [[
 local rs = require "repspace"
@@ -29,15 +28,13 @@ end
 ]]
 
 describe("rs.permutation_test under mpirun", function()
-  local test = has_mpi and it or pending
+  local test = mpi.available and it or pending
 
   test("has the null distribution that it has alone, and shares the work", function()
     local script = support.file("test.lua", SCRIPT)
-    local settings = "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 ASAN_OPTIONS=detect_leaks=0"
-    local launch = "%s timeout 120 mpirun --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo -n 2 %s %s"
     assert.same(
       { out = support.run({ script }).out, err = ("shared "):rep(3), status = 0 },
-      support.shell(launch:format(settings, support.quote(support.binary), support.quote(script)))
+      mpi.run(2, support.quote(script))
     )
   end)
 end)

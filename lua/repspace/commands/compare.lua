@@ -80,7 +80,7 @@ local function print_json(c, test)
   if test then
     plain.p, plain.exact, plain.permutations = test.p, test.exact, test.permutations
   end
-  print(require("repspace.data.json").encode(plain, { indent = true }))
+  print(require("repspace.data.formats.json").encode(plain, { indent = true }))
 end
 
 ---Two sides with the same points in the same order under the same names, so that their pictures can be compared.

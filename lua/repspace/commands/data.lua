@@ -1,4 +1,4 @@
-local catalog = require "repspace.data.catalog"
+local catalog = require "repspace.data.sets.catalog"
 local lists = require "repspace.base.lists"
 local spelling = require "repspace.base.spelling"
 local text = require "repspace.base.text"
@@ -18,7 +18,7 @@ local function list(as_json)
       folder = folder,
     }
   end)
-  if as_json then return print(require("repspace.data.json").encode(sets, { indent = true })) end
+  if as_json then return print(require("repspace.data.formats.json").encode(sets, { indent = true })) end
   local rows = lists.map(sets, function(set) return { set.name, set.status, set.about } end)
   print(table.concat(text.align(rows, { true, true, true }), "\n"))
   print(("\n`repspace data get NAME` downloads a set into %s."):format(text.printable(catalog.download_folders()[1])))
@@ -31,7 +31,7 @@ local function get(entry, mirror, patience)
   print(("%s: %s\n  credit: %s\n  terms:  %s"):format(entry.name, entry.about, entry.credit, entry.terms))
   if entry.bundled then return print "  It comes with repspace, so there is nothing to download." end
   io.stdout:flush()
-  local download = require "repspace.data.download"
+  local download = require "repspace.data.sets.download"
   local folder = catalog.find(entry.name) or (catalog.download_folders()[1] .. "/" .. entry.name)
   local wanted = download.lacking(catalog.files(entry.name), folder)
   for _, file in ipairs(mirror and wanted or {}) do

@@ -32,7 +32,7 @@ end
 ---@param variable table
 ---@return string
 local function describe_variable(variable)
-  local shape = variable.shape and require("repspace.data.array").spell(variable.shape)
+  local shape = variable.shape and require("repspace.data.formats.array").spell(variable.shape)
   return variable.name .. ": " .. (variable.why or (shape .. " " .. variable.kind))
 end
 
@@ -80,7 +80,9 @@ return {
         function(path) return require("repspace.data.summary").of(path, options, as_rdms) end
       )
       if given.json then
-        return print(require("repspace.data.json").encode(#paths == 1 and summaries[1] or summaries, { indent = true }))
+        return print(
+          require("repspace.data.formats.json").encode(#paths == 1 and summaries[1] or summaries, { indent = true })
+        )
       end
       for _, summary in ipairs(summaries) do
         print(usage.section(text.printable(summary.file), lines_of(summary)))

@@ -3,10 +3,10 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local factor = require "repspace.core.factor"
-local interventions = require "repspace.content.interventions"
 local lists = require "repspace.base.lists"
 local measurements = require "repspace.content.measurements"
 local networks = require "repspace.content.networks"
+local trials = require "repspace.content.trial"
 
 local M = {}
 
@@ -100,7 +100,7 @@ function M.new(source, options)
     check.options(options, { accuracy = none, tolerance = 0.02, samples = "test", target = none, layer = "hidden" })
   local tolerance, criterion = check.number("tolerance", chosen.tolerance, 0, 1), 0
   local rows = lists.map(networks.list(source), function(net)
-    local trial = interventions.trial(net, chosen)
+    local trial = trials.new(net, chosen)
     local row = { network = net, width = trial.states.cols, accuracy = trial.accuracy(trial.states) }
     row.used, row.spread = dimensions_of(trial, tolerance)
     criterion = math.max(criterion, guessing(net, trial))

@@ -3,15 +3,15 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local information = require "repspace.content.information"
 local lists = require "repspace.base.lists"
-local mass = require "repspace.content.mass"
+local mass = require "repspace.content.regions.mass"
 local matrix = require "repspace.numbers.matrix"
 local naming = require "repspace.data.naming"
 local networks = require "repspace.content.networks"
-local readouts = require "repspace.content.readout"
+local readouts = require "repspace.content.regions.readout"
 local results = require "repspace.results.table"
 local spaces = require "repspace.geometry.space"
 local text = require "repspace.base.text"
-local tilings = require "repspace.content.tiling"
+local tilings = require "repspace.content.regions.tiling"
 
 local M = {}
 

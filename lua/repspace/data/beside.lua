@@ -1,6 +1,6 @@
 -- The names that lie beside an array in its file: of its points, and of the members that it stacks.
-local array = require "repspace.data.array"
-local columns = require "repspace.data.columns"
+local array = require "repspace.data.formats.array"
+local columns = require "repspace.data.tables.columns"
 local lists = require "repspace.base.lists"
 local naming = require "repspace.data.naming"
 local text = require "repspace.base.text"

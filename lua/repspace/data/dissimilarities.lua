@@ -1,5 +1,5 @@
 -- RDMs from the matrices that users bring: square, triangular or condensed, of dissimilarities or similarities.
-local array = require "repspace.data.array"
+local array = require "repspace.data.formats.array"
 local check = require "repspace.base.check"
 local core = require "repspace.core.matrix"
 local lists = require "repspace.base.lists"

@@ -8,7 +8,7 @@ local rs = {}
 ---@param spec string|rs.DatasetSpec
 ---@return rs.Dataset|any # "haxby" and "kriegeskorte92" are groups of RDMs, and "ekman" is an RDM
 function rs.dataset(spec)
-  if type(spec) == "string" then return require("repspace.data.catalog").load(spec) end
+  if type(spec) == "string" then return require("repspace.data.sets.catalog").load(spec) end
   if spec == nil then check.fail 'got nothing; put a name in quotes, as in rs.dataset("munsell")' end
   return dataset.new(spec)
 end

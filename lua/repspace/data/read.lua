@@ -1,8 +1,8 @@
 -- Data sets from files.
-local array = require "repspace.data.array"
+local array = require "repspace.data.formats.array"
 local beside = require "repspace.data.beside"
 local check = require "repspace.base.check"
-local columns = require "repspace.data.columns"
+local columns = require "repspace.data.tables.columns"
 local core = require "repspace.core.matrix"
 local dataset = require "repspace.data.dataset"
 local dissimilarities = require "repspace.data.dissimilarities"

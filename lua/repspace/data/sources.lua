@@ -13,7 +13,7 @@ local read = require "repspace.data.read"
 local space = require "repspace.geometry.space"
 local stacks = require "repspace.data.stacks"
 local text = require "repspace.base.text"
-local triangle = require "repspace.data.triangle"
+local triangle = require "repspace.data.tables.triangle"
 
 local M = {}
 
@@ -120,7 +120,7 @@ local function expand(path, as_rdms)
     check.fail("%s holds no CSV, NPY, NPZ or MAT file; name another folder", text.printable(path))
   end
   local function is_pictorial(own)
-    return disk.kind(own) == "folder" or require("repspace.data.images").EXTENSIONS[files.extension(own)]
+    return disk.kind(own) == "folder" or require("repspace.data.formats.picture").EXTENSIONS[files.extension(own)]
   end
   return #data > 0 and (as_rdms or #lists.filter(inside, is_pictorial) == 0) and data or nil
 end

@@ -1,11 +1,11 @@
 -- The spaces or RDMs that one file holds.
-local array = require "repspace.data.array"
+local array = require "repspace.data.formats.array"
 local beside = require "repspace.data.beside"
 local check = require "repspace.base.check"
 local dissimilarities = require "repspace.data.dissimilarities"
 local lists = require "repspace.base.lists"
 local read = require "repspace.data.read"
-local triangle = require "repspace.data.triangle"
+local triangle = require "repspace.data.tables.triangle"
 local variables = require "repspace.data.variables"
 
 local M = {}
@@ -55,7 +55,7 @@ end
 ---@param data rs.Dataset
 ---@param options table
 ---@return rs.Space
-function M.as_space(data, options)
+local function as_space(data, options)
   local label, folds = options.label, (options.folds or ""):lower()
   local names = lists.filter(data.naming.label_names, function(name) return name:lower() ~= folds end)
   local by_number = label and lists.positions(names)["column" .. label] and "column" .. label
@@ -144,7 +144,7 @@ function M.spaces(file, options, alone)
     if options.or_rdms and data._mistaken and dissimilarities.resembles(data.inputs) then
       return instead(file, options)
     end
-    return { { side = M.as_space(data, options) } }
+    return { { side = as_space(data, options) } }
   end
   local leaves = array.leaves(variables.parse(file))
   local found = variables.candidates(file, leaves, options.variable)
@@ -167,7 +167,7 @@ function M.spaces(file, options, alone)
   return members(file, leaves, found, options, {
     axis = axis_of,
     points = function(layer) return layer.shape[options.transpose and #layer.shape or 1] end,
-    make = function(layer, others) return M.as_space(read.from_array(file, others, layer, options), options) end,
+    make = function(layer, others) return as_space(read.from_array(file, others, layer, options), options) end,
   })
 end
 

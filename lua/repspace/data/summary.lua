@@ -1,5 +1,5 @@
 -- How a file is read, as plain values for `repspace show`.
-local array = require "repspace.data.array"
+local array = require "repspace.data.formats.array"
 local disk = require "repspace.core.files"
 local files = require "repspace.data.file"
 local lists = require "repspace.base.lists"

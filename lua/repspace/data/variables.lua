@@ -1,5 +1,5 @@
 -- Finding what is wanted among the variables of a MAT, NPY, NPZ or safetensors file.
-local array = require "repspace.data.array"
+local array = require "repspace.data.formats.array"
 local check = require "repspace.base.check"
 local files = require "repspace.data.file"
 local lists = require "repspace.base.lists"
@@ -14,7 +14,7 @@ local M = {}
 function M.parse(file)
   local format = file:format()
   if format == "table" then file:fail "it is a table of text, which has no variables; read it with rs.read" end
-  return require("repspace.data." .. format).parse(file)
+  return require("repspace.data.formats." .. format).parse(file)
 end
 
 local MOST_PRINTED = 40

@@ -145,7 +145,7 @@ end
 local function strings(before, start, open, session)
   local callee, item = call_at(before, open[#open], session)
   if callee and callee == rawget(_G, "help") then return require("repspace.help.terminal").subjects() end
-  if callee == require("repspace").dataset then return require("repspace.data.catalog").names() end
+  if callee == require("repspace").dataset then return require("repspace.data.sets.catalog").names() end
   for _, option in ipairs(options_at(open, session)) do
     if option.name == before:match "([%w_]+)%s*=%s*$" then item = option end
   end

@@ -49,7 +49,7 @@ end
 ---@param locked? string
 ---@param line? string
 ---@return boolean
-function M.same_line(locked, line)
+local function same_line(locked, line)
   if locked == line or not (locked and line) then return locked == line end
   local old, new, sums = words_of(locked), words_of(line), false
   for i = 1, math.max(#old, #new) do
@@ -67,7 +67,7 @@ end
 function M.first_difference(locked, entry)
   if locked[1] ~= entry[1] then return 1 end
   for i = 2, math.max(#locked, #entry) do
-    if not M.same_line(locked[i], entry[i]) then return i end
+    if not same_line(locked[i], entry[i]) then return i end
   end
 end
 

@@ -1,5 +1,5 @@
 -- Which files a script may read, and where its writing goes. This runs in the outer state, out of the script's reach.
-local catalog = require "repspace.data.catalog"
+local catalog = require "repspace.data.sets.catalog"
 local files = require "repspace.core.files"
 local isolate = require "repspace.core.isolate"
 local lists = require "repspace.base.lists"

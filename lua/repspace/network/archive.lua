@@ -26,8 +26,8 @@ function M.write(path, format, contents)
     end
     return rest
   end
-  arrays.contents = require("repspace.data.json").encode(set_aside(contents))
-  require("repspace.data.npz").write(path, arrays)
+  arrays.contents = require("repspace.data.formats.json").encode(set_aside(contents))
+  require("repspace.data.formats.npz").write(path, arrays)
 end
 
 ---@param path string
@@ -35,7 +35,7 @@ end
 ---@param noun? string # what such a file is called
 ---@return table contents
 function M.read(path, format, noun)
-  local arrays = require("repspace.data.npz").read(path)
+  local arrays = require("repspace.data.formats.npz").read(path)
   local kind = format:match "^%D+"
   if type(arrays.format) ~= "string" or arrays.format:match "^%D+" ~= kind then
     check.fail("%s is not %s; name a file that repspace wrote as one", path, noun or format)
@@ -52,7 +52,7 @@ function M.read(path, format, noun)
     end
     return value
   end
-  return put_back(require("repspace.data.json").decode(arrays.contents))
+  return put_back(require("repspace.data.formats.json").decode(arrays.contents))
 end
 
 return M

@@ -53,7 +53,7 @@ local RAMPS = {
 }
 local RAMP_STEPS = 256
 
-M.SHAPES = { "circle", "triangle", "square", "diamond", "down", "plus", "star" }
+local SHAPES = { "circle", "triangle", "square", "diamond", "down", "plus", "star" }
 
 ---@param rgb integer
 ---@return integer
@@ -188,7 +188,7 @@ function M.looks(names, given)
   return lists.map(
     names,
     function(name, i)
-      return { name = name, colour = by_name[name] or colours[i], shape = M.SHAPES[(i - 1) % #M.SHAPES + 1] }
+      return { name = name, colour = by_name[name] or colours[i], shape = SHAPES[(i - 1) % #SHAPES + 1] }
     end
   )
 end

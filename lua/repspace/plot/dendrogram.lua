@@ -3,6 +3,7 @@ local axes = require "repspace.plot.layout.axis"
 local canvases = require "repspace.plot.layout.canvas"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local clusters = require "repspace.statistics.cluster"
 local colours = require "repspace.plot.colours"
 local core = require "repspace.core.matrix"
 local figures = require "repspace.plot.figure"
@@ -62,8 +63,7 @@ local function one_dendrogram(subject, options)
   if grown and (options.linkage or options.metric) then
     check.fail "the tree is made; give these options to rs.cluster"
   end
-  local tree = grown and subject
-    or require("repspace").cluster(subject, { linkage = options.linkage, metric = options.metric })
+  local tree = grown and subject or clusters.cluster(subject, { linkage = options.linkage, metric = options.metric })
   local count, groups, codes, title = #tree.order, groups_of(tree, options)
   local names = lists.pick(tree.ids or tree.labels or naming.texts("rows", lists.range(1, count)), tree.order)
   local looks = colours.looks(groups or { "" }, options.colours) --[[@as rs.plot.Legend]]

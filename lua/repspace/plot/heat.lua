@@ -1,16 +1,13 @@
--- Heat maps: of any matrix, an RDM or a confusion matrix.
+-- Heat maps: of any matrix, or a confusion matrix.
 local axes = require "repspace.plot.layout.axis"
 local canvases = require "repspace.plot.layout.canvas"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local colours = require "repspace.plot.colours"
 local figures = require "repspace.plot.figure"
-local grid = require "repspace.plot.grid"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local naming = require "repspace.data.naming"
-local rdms = require "repspace.geometry.rdm"
-local sides = require "repspace.similarity.sides"
 local tally = require "repspace.core.tally"
 local text = require "repspace.base.text"
 local ticks = require "repspace.plot.layout.ticks"
@@ -18,7 +15,7 @@ local ticks = require "repspace.plot.layout.ticks"
 local M = {}
 
 local NONE = check.NONE
-local MOST_NUMBERED, MOST_NAMED, MOST_NAMED_IN_BLOCKS, NAME_PITCH, USUAL_SIDE = 400, 120, 40, 7, 205
+local MOST_NUMBERED, MOST_NAMED, NAME_PITCH, USUAL_SIDE = 400, 120, 7, 205
 
 ---@class rs.HeatOptions: rs.ChartOptions
 ---@field range? number[] # {low, high} of the colour scale; by default that of the numbers
@@ -161,7 +158,7 @@ end
 ---@param label string?
 ---@param down? boolean
 ---@return rs.plot.Axis
-local function cell_axis(names, count, label, down)
+function M.cell_axis(names, count, label, down)
   return { low = 0.5, high = count + 0.5, count = count, names = names, label = label, reverse = down, whole = true }
 end
 
@@ -174,7 +171,7 @@ function M.of_matrix(values, row_names, col_names, about)
   if select(3, tally.extent(values)) == 0 then check.fail "the matrix has no finite number; give it at least one" end
   about.values, about.get = values, function(row, col) return values:get(row, col) end
   about.x, about.y =
-    cell_axis(col_names, values.cols, about.across), cell_axis(row_names, values.rows, about.down, true)
+    M.cell_axis(col_names, values.cols, about.across), M.cell_axis(row_names, values.rows, about.down, true)
   return about
 end
 
@@ -213,100 +210,6 @@ function M.heatmap(source, options)
     summary = ("heat map, %d x %d"):format(values.rows, values.cols),
     data = { values = matrix.freeze(values), rows = rows, cols = cols },
   }, given, M.of_matrix(values, rows, cols, {}))
-end
-
----The points of each category in turn.
----@param rdm rs.RDM
----@param label string
----@return integer[] order
----@return number[] middles
----@return number[] boundaries
-local function by_category(rdm, label)
-  local order, middles, boundaries = {}, {}, {}
-  for i, members in ipairs(rdm.naming:members(label)) do
-    middles[i], boundaries[i] = #order + (#members + 1) / 2, #order + #members + 0.5
-    table.move(members, 1, #members, #order + 1, order)
-  end
-  return order, middles, table.move(boundaries, 1, #boundaries - 1, 1, {})
-end
-
----@param rdm rs.RDM
----@param given any
----@return integer[]
-local function chosen_order(rdm, given)
-  if given == "given" then return lists.range(1, rdm.size) end
-  if given == "cluster" then return require("repspace").cluster(rdm).order end
-  if type(given) == "string" then check.choice("order", given, { "category", "given", "cluster" }) end
-  local order = lists.map(check.list("order", given), function(row) return check.integer("a row", row, 1, rdm.size) end)
-  if #order ~= rdm.size or lists.find_repeat(order) then
-    check.fail("`order` must list each of the %d rows once; take a subset first to leave some out", rdm.size)
-  end
-  return order
-end
-
----@param side rs.Geometry
----@param options table
----@return rs.Figure
-local function one_rdm(side, options)
-  if options.metric and class.kind(side) == "rdm" then
-    check.fail "an RDM already has its metric; leave `metric` out"
-  end
-  local rdm = rdms.of(side, { metric = options.metric })
-  local label = options.label and rdm.naming:label(options.label) or rdm.label
-  local grouped = label and (options.order or "category") == "category"
-  local order, middles, blocks
-  if grouped then
-    order, middles, blocks = by_category(rdm, label --[[@as string]])
-  else
-    order = chosen_order(rdm, options.order ~= "category" and options.order or "given")
-  end
-  local names = rdm.ids or label and rdm.naming.labels[label]
-  local in_blocks = grouped and #middles < rdm.size and (rdm.size > MOST_NAMED_IN_BLOCKS or not rdm.ids)
-  if not names and options.order then names = naming.texts("rows", lists.range(1, rdm.size)) end
-  local function axis(down)
-    local own = cell_axis(names and lists.pick(names, order), rdm.size, nil, down)
-    if in_blocks then
-      own.names, own.at, own.label = rdm.naming.categories[label], middles, label
-    end
-    return own
-  end
-  local metric = type(rdm.metric) == "string" and rdm.metric
-  return M.figure(
-    {
-      kind = "rdm",
-      title = rdm.name,
-      summary = "RDM of " .. text.count(rdm.size, "point"),
-      data = { values = rdm.values, order = order, ids = rdm.ids },
-    },
-    options,
-    {
-      values = rdm.values,
-      order = order,
-      -- The diagonal says nothing, and its zeros would take most of the scale from a wide layer's distances.
-      get = function(row, col) return row ~= col and rdm:get(order[row], order[col]) or (0 / 0) end,
-      x = axis(false),
-      y = axis(true),
-      label = metric and ("dissimilarity (%s)"):format(metric) or "dissimilarity",
-      ramp = "viridis",
-      blocks = grouped and #middles < rdm.size and #middles <= MOST_NAMED_IN_BLOCKS and blocks or nil,
-    }
-  )
-end
-
----@class rs.RdmPlotOptions: rs.HeatOptions
----@field metric? string|function # for a space, as in `space:rdm`; "euclidean"
----@field order? "category"|"given"|"cluster"|integer[] # of the points; by default grouped by category
----@field label? string # whose categories group the points; default the source's own
----@field columns? integer # for several RDMs, panels to a row
-
----Draws an RDM as a heat map with labels and a colour bar. Several make a grid.
----@param source rs.Side # an RDM, a space, a data set, a network, or several of those
----@param options? rs.RdmPlotOptions
----@return rs.Figure
-function M.rdm(source, options)
-  local subject, given =
-    figures.arguments(source, options, M.defaults { metric = NONE, order = NONE, label = NONE, columns = NONE })
-  return grid.each(sides.list(subject), given, one_rdm)
 end
 
 ---@class rs.ConfusionOptions: rs.HeatOptions

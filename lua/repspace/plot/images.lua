@@ -10,6 +10,7 @@ local matrix = require "repspace.numbers.matrix"
 local naming = require "repspace.data.naming"
 local networks = require "repspace.content.networks"
 local plot_networks = require "repspace.plot.networks"
+local prototypes = require "repspace.content.prototypes"
 local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
 
@@ -161,7 +162,7 @@ end
 ---@param label string?
 ---@return table<string, integer>
 local function most_typical(space, label)
-  local rows, found = {}, require("repspace").typicality(space, { label = label })
+  local rows, found = {}, prototypes.typicality(space, { label = label })
   local categories, numbers = found:column "category", found:column "row"
   for i = #numbers, 1, -1 do
     rows[categories[i]] = numbers[i]
@@ -190,7 +191,7 @@ function M.ranked(source, options)
     "the data set whose samples these are"
   )
   local typical = most_typical(space, given.label)
-  local ranking = require("repspace").likeness(space, { to = given.to, label = given.label, level = "prototypes" })
+  local ranking = prototypes.likeness(space, { to = given.to, label = given.label, level = "prototypes" })
   local firsts, seconds, distances = ranking:column "first", ranking:column "second", ranking:column "distance"
   local function caption(name, i) return { name, ("%.3g"):format(distances[i]) } end
   local captions = lists.map(seconds, caption)

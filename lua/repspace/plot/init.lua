@@ -10,7 +10,7 @@ local rs = {}
 
 ---Figures. Each can be saved as SVG, PNG or PDF, reported, or shown in the terminal.
 rs.plot = {
-  rdm = heat.rdm,
+  rdm = require("repspace.plot.rdm").rdm,
   comparison = comparisons.comparison,
   by = comparisons.by,
   confusion = heat.confusion,

@@ -8,8 +8,10 @@ local core = require "repspace.core.matrix"
 local figures = require "repspace.plot.figure"
 local grid = require "repspace.plot.grid"
 local lists = require "repspace.base.lists"
+local ordination = require "repspace.statistics.ordination"
 local points = require "repspace.plot.points"
 local polygons = require "repspace.plot.polygons"
+local polytopes = require "repspace.content.polytopes"
 local solids = require "repspace.plot.layout.solid"
 local text = require "repspace.base.text"
 
@@ -61,7 +63,7 @@ local function projected(all, planes)
     or lists.map(basis, function(_, k) return "across the planes " .. k end)
   local onto = core.from_rows(basis):t()
   local flat = all:dot(onto)
-  if #basis == 1 then flat = flat:hcat(require("repspace").pca(all - flat:dot(onto:t()), { dimensions = 1 }).points) end
+  if #basis == 1 then flat = flat:hcat(ordination.pca(all - flat:dot(onto:t()), { dimensions = 1 }).points) end
   local function lowered(plane)
     local normal = lists.map(labels, function(_, k) return basis[k] and polygons.dot(basis[k], plane.normal) or 0 end)
     return { normal = normal, offset = plane.offset }
@@ -178,7 +180,7 @@ end
 ---@param options table
 ---@return rs.Figure
 local function one_figure(subject, options)
-  local regions = class.kind(subject) == "network" and require("repspace").polytopes(subject) or subject
+  local regions = class.kind(subject) == "network" and polytopes.new(subject) or subject
   check.that(class.kind(regions) == "polytopes", "the first argument", subject, "polytopes, a network, or several")
   local codes, numbers = class_codes(regions), lists.positions(regions.classes)
   local cut, looks = cut_of(regions, codes), colours.looks(regions.classes, options.colours)

@@ -4,6 +4,7 @@ local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local factor = require "repspace.core.factor"
 local lists = require "repspace.base.lists"
+local ordination = require "repspace.statistics.ordination"
 local rdms = require "repspace.geometry.rdm"
 local spaces = require "repspace.geometry.space"
 local text = require "repspace.base.text"
@@ -24,7 +25,7 @@ end
 ---@return string[] names # of the axes
 ---@return string? method # if it was reduced, how
 function M.reduce(side, count, options)
-  local rs, stored = require "repspace", class.kind(side) == "rdm"
+  local stored = class.kind(side) == "rdm"
   local method =
     check.choice("method", options.method or (stored or options.metric) and "mds" or "pca", { "pca", "mds" })
   if method == "pca" and (stored or options.metric) then
@@ -39,10 +40,10 @@ function M.reduce(side, count, options)
   end
   local found = math.max(1, math.min(count, #side - 1, method == "pca" and own.cols or count))
   if method == "mds" then
-    local scaled = rs.mds(rdms.of(side, { metric = options.metric }), { dimensions = found })
+    local scaled = ordination.mds(rdms.of(side, { metric = options.metric }), { dimensions = found })
     return padded(scaled.points, count), names(function(k) return "MDS " .. k end), "MDS"
   end
-  local pca = rs.pca(side, { dimensions = found })
+  local pca = ordination.pca(side, { dimensions = found })
   return padded(pca.points, count),
     names(function(k) return ("PC %d (%.0f%%)"):format(k, 100 * (pca.ratio[k] or 0)) end),
     ("PCA, %.0f%% of the variance"):format(100 * lists.sum(table.move(pca.ratio, 1, found, 1, {})))

@@ -1,8 +1,8 @@
 -- A table of text that holds dissimilarities. Its rows may differ in length, and its header names its rows too.
-local columns = require "repspace.data.columns"
+local columns = require "repspace.data.tables.columns"
 local core = require "repspace.core.matrix"
-local dialects = require "repspace.data.dialect"
-local layouts = require "repspace.data.layout"
+local dialects = require "repspace.data.tables.dialect"
+local layouts = require "repspace.data.tables.layout"
 local lists = require "repspace.base.lists"
 local square = require "repspace.core.square"
 local tables = require "repspace.core.tables"

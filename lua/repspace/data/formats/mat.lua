@@ -1,5 +1,5 @@
 -- MAT files of versions 4, 5 and 7.3.
-local array = require "repspace.data.array"
+local array = require "repspace.data.formats.array"
 local lists = require "repspace.base.lists"
 local binary = require "repspace.core.binary"
 

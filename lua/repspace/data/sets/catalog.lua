@@ -149,7 +149,7 @@ function M.load(name)
   if not folder then
     check.fail("the data set %s is not on this machine; download it with: repspace data get %s", name, name)
   end
-  return require("repspace.data.loaders")[name](folder)
+  return require("repspace.data.sets.loaders")[name](folder)
 end
 
 return M

@@ -1,10 +1,10 @@
 -- NumPy's archives of named arrays.
-local array = require "repspace.data.array"
+local array = require "repspace.data.formats.array"
 local binary = require "repspace.core.binary"
 local check = require "repspace.base.check"
 local files = require "repspace.data.file"
 local lists = require "repspace.base.lists"
-local npy = require "repspace.data.npy"
+local npy = require "repspace.data.formats.npy"
 
 local M = {}
 

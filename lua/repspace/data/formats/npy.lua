@@ -1,5 +1,5 @@
 -- NumPy's format for one array.
-local array = require "repspace.data.array"
+local array = require "repspace.data.formats.array"
 local binary = require "repspace.core.binary"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"

@@ -1,6 +1,6 @@
 -- Where a table of text starts, whether it has a header, and which of its columns hold numbers.
 local check = require "repspace.base.check"
-local dialects = require "repspace.data.dialect"
+local dialects = require "repspace.data.tables.dialect"
 local lists = require "repspace.base.lists"
 local tables = require "repspace.core.tables"
 local text = require "repspace.base.text"

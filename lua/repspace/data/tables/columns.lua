@@ -1,6 +1,6 @@
 -- A table of text as a data set: which columns are inputs, labels and the id.
 local check = require "repspace.base.check"
-local layouts = require "repspace.data.layout"
+local layouts = require "repspace.data.tables.layout"
 local lists = require "repspace.base.lists"
 local spelling = require "repspace.base.spelling"
 local tables = require "repspace.core.tables"

@@ -1,5 +1,5 @@
 -- The safetensors format: the length of a JSON header, the header, and the numbers.
-local array = require "repspace.data.array"
+local array = require "repspace.data.formats.array"
 local binary = require "repspace.core.binary"
 local lists = require "repspace.base.lists"
 local paths = require "repspace.data.paths"
