@@ -10,7 +10,6 @@
 ---@class rs.core.Distances
 ---@field condensed fun(source: rs.Source): rs.Matrix, number # 1 x m, and the round-off in each; NaN if a point is
 ---@field square fun(source: rs.Source): rs.Matrix # of a whole stored source
----@field triangle fun(square: rs.Matrix): rs.Matrix # the part above the diagonal, row by row
 ---@field ranks fun(values: rs.Matrix, tolerance?: number): rs.Matrix # from 1; ties share their mean
 ---@field select fun(values: rs.Matrix, place: integer): number, number # the k-th least and the next; NaN unless finite
 local M = {}

@@ -36,10 +36,4 @@ function M.cholesky(a) end
 ---@return integer rank
 function M.pivoted(a, tolerance) end
 
----Solves a x = b.
----@param a rs.Matrix # symmetric
----@param b rs.Matrix
----@return rs.Matrix? x # nil unless `a` is positive definite
-function M.solve(a, b) end
-
 return M

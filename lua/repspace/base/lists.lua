@@ -38,6 +38,66 @@ end
 ---@return T[]
 function M.copy(list) return table.move(list, 1, #list, 1, {}) end
 
+---Adds the items of `more` to the end of `list`.
+---@generic T
+---@param list T[]
+---@param more T[]
+---@return T[] list
+function M.append(list, more) return table.move(more, 1, #more, #list + 1, list) end
+
+---The items of several lists, as one new list.
+---@param parts any[][]
+---@return any[]
+function M.flatten(parts)
+  local all = {}
+  for _, part in ipairs(parts) do
+    M.append(all, part)
+  end
+  return all
+end
+
+---One field of each item.
+---@param list table[]
+---@param name string
+---@return any[]
+function M.pluck(list, name)
+  return M.map(list, function(item) return item[name] end)
+end
+
+---Whether some item passes a test.
+---@generic T
+---@param list T[]
+---@param test fun(item: T, index: integer): any
+---@return boolean
+function M.any(list, test)
+  for i = 1, #list do
+    if test(list[i], i) then return true end
+  end
+  return false
+end
+
+---For each code from 1 to `count`, the positions that hold it.
+---@param codes integer[]
+---@param count integer
+---@return integer[][]
+function M.members(codes, count)
+  local members = M.map(M.range(1, count), function() return {} end)
+  for position, code in ipairs(codes) do
+    table.insert(members[code], position)
+  end
+  return members
+end
+
+---Positions in `values`, from that of the least value up. Ties keep their order.
+---@param values number[]
+---@param among? integer[] # only these positions
+---@return integer[]
+function M.rising(values, among)
+  local order = among and M.copy(among) or M.range(1, #values)
+  table.sort(order, function(a, b) return values[a] < values[b] or values[a] == values[b] and a < b end)
+  return order
+end
+
 ---Where each item first appears.
 ---@generic T
 ---@param list T[]

@@ -58,7 +58,15 @@ function M.list(values, most)
   for i = 1, math.min(#values, most or 12) do
     shown[i] = M.show(values[i])
   end
-  return table.concat(shown, ", ") .. (#values > #shown and (" and %d more"):format(#values - #shown) or "")
+  return M.some_of(shown, #values)
+end
+
+---The first few of `count` things, already spelt: "a, b and 3 more".
+---@param shown string[]
+---@param count integer
+---@return string
+function M.some_of(shown, count)
+  return table.concat(shown, ", ") .. (count > #shown and (" and %d more"):format(count - #shown) or "")
 end
 
 ---As in "1 point" and "3 points".

@@ -1,4 +1,5 @@
-local flags = require "repspace.data.flags"
+local fields = require "repspace.base.fields"
+local flags = require "repspace.host.flags"
 local lists = require "repspace.base.lists"
 local text = require "repspace.base.text"
 local usage = require "repspace.host.usage"
@@ -29,15 +30,14 @@ end
 local function read_sides(paths, given)
   local sources = require "repspace.data.sources"
   local options, as_rdms = flags.reading(given)
-  local with = require("repspace.data.stacks").with
   options.folds = given.folds
   local sides
   if given.models then
-    local first = with(options, { among_others = #paths > 1 })
+    local first = fields.merge(options, { among_others = #paths > 1 })
     sides = { sources.side(paths, first, as_rdms), sources.side({ given.models }, { missing = options.missing }, true) }
   elseif #paths == 2 then
     local names = sources.names_of_files(paths)
-    options = with(options, { among_others = true, or_rdms = not options.activations })
+    options = fields.merge(options, { among_others = true, or_rdms = not options.activations })
     sides = lists.map(paths, function(path, i) return sources.side({ path }, options, as_rdms, names[i]) end)
   else
     local all = sources.side(paths, options, as_rdms)

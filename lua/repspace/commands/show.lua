@@ -1,4 +1,4 @@
-local flags = require "repspace.data.flags"
+local flags = require "repspace.host.flags"
 local lists = require "repspace.base.lists"
 local text = require "repspace.base.text"
 local usage = require "repspace.host.usage"
@@ -25,8 +25,7 @@ local function categories(label)
     { table.unpack(label.categories, 1, math.min(#label.categories, 10)) },
     function(name, i) return ("%s (%d)"):format(name, label.counts[i]) end
   )
-  local more = #label.categories - #shown
-  return label.name .. ": " .. table.concat(shown, ", ") .. (more > 0 and (" and %d more"):format(more) or "")
+  return label.name .. ": " .. text.some_of(shown, #label.categories)
 end
 
 ---@param variable table

@@ -129,7 +129,7 @@ function M.ablate(source, options)
   local stream, rows = random.new(chosen.seed), {}
   for _, net in ipairs(networks.list(source)) do
     local own = ablate_one(net, chosen, stream:fork(net.digest))
-    table.move(own, 1, #own, #rows + 1, rows)
+    lists.append(rows, own)
   end
   local measures = { "accuracy", "variance", "effect" }
   return measurements.new {

@@ -123,7 +123,7 @@ function M.new(source, options)
     found.used = { mean = mean, low = low, high = high }
   end
   local measures = { "accuracy", "used", "spread" }
-  local deep = #lists.filter(rows, function(row) return #row.network.widths > 1 end) > 0
+  local deep = lists.any(rows, function(row) return #row.network.widths > 1 end)
   found.networks = measurements.new {
     title = "dimensions",
     keys = deep and { "hidden", "width" } or { "width" },

@@ -3,9 +3,10 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.content"
 local distances = require "repspace.core.distances"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local random = require "repspace.numbers.random"
 local results = require "repspace.results.table"
 local text = require "repspace.base.text"
@@ -125,7 +126,7 @@ end
 ---The shares, with a row for each class and a column for each region.
 ---@return rs.Table
 function Information:table()
-  local shares = results.new { columns = table.move(self.regions, 1, #self.regions, 2, { "class" }), digits = 3 }
+  local shares = results.new { columns = lists.append({ "class" }, self.regions), digits = 3 }
   for row, name in ipairs(self.classes) do
     shares:add(table.move(self.shares:row(row), 1, #self.regions, 2, { name }))
   end
@@ -141,15 +142,7 @@ function Information:__tostring()
   return layout:format(text.number(self.bits), self:table(), table.concat(contents, "; "))
 end
 
-function Information:__plain()
-  return {
-    shares = self.shares,
-    bits = self.bits,
-    content = self.content,
-    classes = self.classes,
-    regions = self.regions,
-  }
-end
+function Information:__plain() return fields.pick(self, "shares bits content classes regions") end
 
 ---Whether regions carry more information than chance gives so few samples.
 ---@class rs.ContentTest

@@ -30,12 +30,10 @@ M.classes = {
   loss = function(predicted, truth) return predicted == truth and 0 or 1 end,
   fit = function(points, truth)
     local classes = lists.distinct(truth)
-    local place, members = lists.positions(classes), lists.map(classes, function() return {} end)
-    for row, code in ipairs(truth) do
-      table.insert(members[place[code]], row)
-    end
+    local places = lists.pick(lists.positions(classes), truth)
+    local members = lists.members(places, #classes)
     local means = core.group_means(points, members)
-    local variances, axes = principal_axes(points - means:slice(lists.pick(place, truth)))
+    local variances, axes = principal_axes(points - means:slice(places))
     local log_priors = matrix.new({ lists.map(members, function(rows) return #rows / #truth end) }):log()
     means = core.product(means, axes, false, true)
     return function(others)

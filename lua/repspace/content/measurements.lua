@@ -149,37 +149,28 @@ local function grouped(rows, keys)
   return groups
 end
 
----@param ... any[]
----@return any[]
-local function joined(...)
-  local all = {}
-  for _, list in ipairs { ... } do
-    table.move(list, 1, #list, #all + 1, all)
-  end
-  return all
-end
-
 ---Means by keys or by properties of the networks: `m:by "hidden"`, `m:by({"hidden", "class"}, "r")`.
 ---The chosen measure is followed by its interval, `low` and `high`, and then by the other measures' means.
 ---@param keys string|string[] # any of `keys`, or "network", "hidden", "epoch", "activation" or "repetition"
 ---@param measure? string # default the first
 ---@return rs.Table
 function Measurements:by(keys, measure)
-  local known = lists.distinct(joined(self.keys, PROPERTIES))
+  local known = lists.distinct(lists.flatten { self.keys, PROPERTIES })
   keys = lists.map(
     type(keys) == "table" and check.list("the keys", keys) or { keys or false },
     function(key) return check.choice("key", key, known) end
   )
   measure = check.choice("measure", measure or self.measures[1], self.measures)
   local others = lists.filter(self.measures, function(name) return name ~= measure end)
-  local several = #lists.distinct(lists.map(self.rows, function(row) return row.network end)) > 1
-  local found = results.new { columns = joined(keys, { measure }, several and { "low", "high" } or {}, others) }
+  local several = #lists.distinct(lists.pluck(self.rows, "network")) > 1
+  local found =
+    results.new { columns = lists.flatten { keys, { measure }, several and { "low", "high" } or {}, others } }
   for _, group in
     ipairs(grouped(self.rows, keys --[[@as string[] ]]))
   do
     local mean, low, high = M.summarise(group, measure, self.ranges[measure])
     local rest = lists.map(others, function(name) return (M.summarise(group, name)) end)
-    found:add(joined(group.cells, { mean }, several and { low, high } or {}, rest))
+    found:add(lists.flatten { group.cells, { mean }, several and { low, high } or {}, rest })
   end
   return found
 end
@@ -196,7 +187,7 @@ function Measurements:where(wanted)
   check.that(check.is_plain_table(wanted), "the argument", wanted, 'keys and their values, as in {class = "R"}')
   local rows = self.rows
   for _, key in ipairs(lists.sorted_keys(wanted)) do
-    check.choice("key", key, joined(self.keys, PROPERTIES))
+    check.choice("key", key, lists.flatten { self.keys, PROPERTIES })
     local present = lists.distinct(lists.map(rows, function(row) return cell(row, key) end))
     rows = lists.filter(rows, function(row) return cell(row, key) == wanted[key] end)
     if #rows == 0 then check.fail("no %s is %s; choose from %s", key, text.show(wanted[key]), text.list(present)) end
@@ -215,7 +206,7 @@ end
 ---Every row of every network.
 ---@return rs.Table
 function Measurements:each()
-  local columns = joined({ "network" }, self.keys, self.notes, self.measures)
+  local columns = lists.flatten { { "network" }, self.keys, self.notes, self.measures }
   local function cells(row)
     return lists.map(columns, function(column) return cell(row, column) end)
   end
@@ -223,7 +214,7 @@ function Measurements:each()
 end
 
 function Measurements:__tostring()
-  local count = #lists.distinct(lists.map(self.rows, function(row) return row.network end))
+  local count = #lists.distinct(lists.pluck(self.rows, "network"))
   local title = ("%s, in %s"):format(text.printable(self.title), text.count(count, "network"))
   if self.samples then title = title .. ", on " .. networks.SAMPLE_NAMES[self.samples] end
   return title .. "\n" .. tostring(count == 1 and #self.notes > 0 and self:each() or self:table())

@@ -79,7 +79,7 @@ function M.group(net, target)
   if #groups == 0 or net.output == "linear" then
     check.fail "the network names no classes; give one with softmax or tanh outputs"
   end
-  local labels = lists.map(groups, function(group) return group.label end)
+  local labels = lists.pluck(groups, "label")
   return groups[target == nil and 1 or lists.positions(labels)[check.choice("target", target, labels)]]
 end
 

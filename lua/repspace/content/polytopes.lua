@@ -1,11 +1,12 @@
 -- Polytopes (Azhar 2016): the regions of hidden space that a classifier's outputs tell apart.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local fields = require "repspace.base.fields"
 local information = require "repspace.content.information"
 local lists = require "repspace.base.lists"
 local mass = require "repspace.content.regions.mass"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local networks = require "repspace.content.networks"
 local readouts = require "repspace.content.regions.readout"
 local results = require "repspace.results.table"
@@ -162,7 +163,7 @@ local function ascribe_content(regions, labels)
     end
     return column
   end)
-  local names = lists.map(regions, function(region) return region.name end)
+  local names = lists.pluck(regions, "name")
   local info = information.new(matrix.new(counts):t(), { classes = regions.classes, regions = names })
   regions.information, regions.joint, regions.misclassified, regions.faithful = info, info.joint, {}, true
   for i, region in ipairs(regions) do
@@ -172,7 +173,7 @@ local function ascribe_content(regions, labels)
       content and region.members or {},
       function(row) return labels[row] ~= content end
     )
-    table.move(region.misclassified, 1, #region.misclassified, #regions.misclassified + 1, regions.misclassified)
+    lists.append(regions.misclassified, region.misclassified)
     regions.faithful = regions.faithful and (not region.class or region.class == content)
     setmetatable(region, polytope_metatable)
   end
@@ -240,10 +241,10 @@ end
 function Polytopes:space()
   local solid = lists.filter(self, function(region) return region.class and not region.empty end)
   if #solid == 0 then check.fail "every class's polytope is empty; use thresholds that the outputs can reach" end
-  local label = table.concat(lists.map(self._readout.groups, function(group) return group.label end), " & ")
+  local label = table.concat(lists.pluck(self._readout.groups, "label"), " & ")
   return spaces.assemble(
-    matrix.new(lists.map(solid, function(region) return region.centre end)),
-    naming.of_categories(lists.map(solid, function(region) return region.class end), label),
+    matrix.new(lists.pluck(solid, "centre")),
+    naming.of_categories(lists.pluck(solid, "class"), label),
     label,
     { name = self.network and self.network.name, network = self.network, layer = self.network and "centres" }
   )
@@ -291,9 +292,7 @@ function Polytope:__tostring()
   return text.printable(layout:format(self.name, self.content or "none", samples, #self.misclassified))
 end
 
-function Polytope:__plain()
-  return { name = self.name, content = self.content, count = self.count, misclassified = self.misclassified }
-end
+function Polytope:__plain() return fields.pick(self, "name content count misclassified") end
 
 local getters = {
   planes = function(region)

@@ -169,9 +169,7 @@ local function summary(readings, less)
   if #readings == 1 and not (less or readings[1].numeric) then
     return wilson(readings[1].score, #readings[1].credits)
   end
-  local function values(of)
-    return #of == 1 and of[1].credits or lists.map(of, function(reading) return reading.score end)
-  end
+  local function values(of) return #of == 1 and of[1].credits or lists.pluck(of, "score") end
   local own, others = values(readings), less and values(less)
   own = others and lists.map(own, function(value, i) return value - others[i] end) or own
   local found = interval.of_mean(#readings == 1 and own or independent(readings, own))
@@ -270,7 +268,7 @@ function M.new(source, options)
   chosen.label = spaces.category_label(probed[1].space, chosen.label)
   ---@type table<string, any>
   local probe = { label = chosen.label, measure = check.boolean("numeric", chosen.numeric) and "R2" or "accuracy" }
-  local of_networks = #lists.filter(probed, function(own) return own.network end) > 0
+  local of_networks = lists.any(probed, function(own) return own.network end)
   probe.samples = of_networks and (chosen.samples or "test") or nil
   local function read_all(title, list)
     local bar <close>, fit = progress("Probing " .. title), nil

@@ -2,7 +2,7 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local results = require "repspace.results.table"
 local sides = require "repspace.similarity.sides"
 local spaces = require "repspace.geometry.space"
@@ -24,16 +24,6 @@ local M = {}
 ---@return string[]
 local function names_of(side, count) return side.ids or naming.texts("ids", lists.range(1, count)) end
 
----Positions from the least number to the greatest; equals keep their order.
----@param positions integer[]
----@param values number[]
----@return integer[]
-local function rising(positions, values)
-  local order = lists.copy(positions)
-  table.sort(order, function(a, b) return values[a] < values[b] or values[a] == values[b] and a < b end)
-  return order
-end
-
 ---Each point's distance from its category's prototype, with the most typical of each category first.
 ---@param source any # a space, a data set or a network
 ---@param options? rs.TypicalityOptions
@@ -46,7 +36,7 @@ function M.typicality(source, options)
   local distances, ids = (space.points - own_prototypes):norm(2):tolist(), names_of(space, #space)
   local found = results.new { columns = { "id", "category", "distance", "rank", "row" } }
   for category, members in ipairs(space.naming:members(label)) do
-    for rank, row in ipairs(rising(members, distances)) do
+    for rank, row in ipairs(lists.rising(distances, members)) do
       found:add { ids[row], space.naming.categories[label][category], distances[row], rank, row }
     end
   end
@@ -90,7 +80,7 @@ function M.likeness(source, options)
   end
   local distances = lists.map(firsts, function(i, pair) return rdm:get(i, seconds[pair]) end)
   local found = results.new { columns = { "rank", "first", "second", "distance" } }
-  for rank, pair in ipairs(rising(lists.range(1, #distances), distances)) do
+  for rank, pair in ipairs(lists.rising(distances)) do
     found:add { rank, names[firsts[pair]], names[seconds[pair]], distances[pair] }
   end
   return found

@@ -2,6 +2,7 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local measurements = require "repspace.content.measurements"
@@ -103,7 +104,7 @@ function Correlations:__tostring()
   return layout:format(self.mean, self.sd, self.min, self.max, text.count(#self.values, "pair"))
 end
 
-function Correlations:__plain() return { mean = self.mean, sd = self.sd, matrix = self.matrix, names = self.names } end
+function Correlations:__plain() return fields.pick(self, "mean sd matrix names") end
 
 local metatable = class.define {
   kind = "weight_correlations",
@@ -149,7 +150,7 @@ function M.compare_weights(source, options)
     sd = column:sd(),
     min = column:min(),
     max = column:max(),
-    names = lists.map(nets, function(net) return net.name end),
+    names = lists.pluck(nets, "name"),
   }, metatable)
 end
 

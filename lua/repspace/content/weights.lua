@@ -4,7 +4,7 @@ local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local groups = require "repspace.data.group"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local networks = require "repspace.content.networks"
 local spaces = require "repspace.geometry.space"
 
@@ -31,7 +31,7 @@ local SLOPES = {
 local function for_each(source, make)
   local made = lists.map(networks.list(source), make)
   if class.kind(source) == "network" then return made[1] end
-  local names = lists.map(made, function(space) return space.name end)
+  local names = lists.pluck(made, "name")
   return lists.find_repeat(names) and made or groups.new(made)
 end
 
@@ -57,7 +57,7 @@ end
 local function contrasts(net, target)
   local weights = net:weights "output"
   if net.output == "linear" and net.target then
-    local names = lists.map(net.groups, function(group) return group.label end)
+    local names = lists.pluck(net.groups, "label")
     local wanted = target == nil and names or { check.choice("target", target, names) }
     return weights:slice(nil, lists.pick(lists.positions(names), wanted)), wanted, "target"
   end

@@ -2,7 +2,7 @@
 local array = require "repspace.data.formats.array"
 local columns = require "repspace.data.tables.columns"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local text = require "repspace.base.text"
 local variables = require "repspace.data.variables"
 
@@ -16,7 +16,7 @@ local OF_POINTS = { "ids?$", "cond", "stim", "item", "label" }
 ---@return boolean
 local function is_called(leaf, starts)
   local name = leaf.name:gsub("(%l)(%u)", "%1_%2"):lower()
-  return #lists.filter(starts, function(start) return name:find("%f[%a]" .. start) end) > 0
+  return lists.any(starts, function(start) return name:find("%f[%a]" .. start) end)
 end
 
 ---@param leaf rs.Variable

@@ -1,9 +1,10 @@
 -- Data sets: a matrix of inputs, one row a sample, with ids and labels.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local space = require "repspace.geometry.space"
 local text = require "repspace.base.text"
 
@@ -163,9 +164,7 @@ function Dataset:__tostring()
   return table.concat(lines, "\n  ")
 end
 
-function Dataset:__plain()
-  return { name = self.name, inputs = self.inputs, ids = self.ids, features = self.features, labels = self.labels }
-end
+function Dataset:__plain() return fields.pick(self, "name inputs ids features labels") end
 
 metatable = class.define { kind = "dataset", noun = "a data set", variable = "data", methods = Dataset }
 

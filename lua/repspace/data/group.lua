@@ -40,7 +40,7 @@ local metatable = class.define { kind = "group", noun = "a group", methods = Gro
 ---@return rs.Group
 function M.new(members)
   local group = lists.copy(members) --[[@as table]]
-  local names = lists.map(members, function(member) return member.name end)
+  local names = lists.pluck(members, "name")
   local repeated = lists.find_repeat(names)
   if repeated then
     check.fail("two members are called %s; give each its own with `names`", text.show(names[repeated]))

@@ -5,7 +5,7 @@ local dataset = require "repspace.data.dataset"
 local disk = require "repspace.core.files"
 local files = require "repspace.data.file"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local paths = require "repspace.data.paths"
 local picture_format = require "repspace.data.formats.picture"
 local progress = require "repspace.base.progress"
@@ -139,9 +139,9 @@ function M.read(folder, options, only)
     check.fail("%s holds no PGM, PPM, PNG, JPEG or GIF image; name a file, or another folder", folder)
   end
   check_alike(folder, names, pictures)
-  local first, pixels = pictures[1], lists.map(pictures, function(picture) return picture.pixels end)
+  local first, pixels = pictures[1], lists.pluck(pictures, "pixels")
   local count, depth = first.width * first.height, first.white > 255 and 2 or 1
-  local colour = #lists.filter(pixels, function(bytes) return #bytes > count * depth end) > 0
+  local colour = lists.any(pixels, function(bytes) return #bytes > count * depth end)
   if options.colour ~= nil then colour = check.boolean("colour", options.colour) end
   return dataset.assemble(binary.pixels(pixels, count, depth, colour), name_images(names, options), {
     name = options.name or files.stem(folder),

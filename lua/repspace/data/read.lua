@@ -9,7 +9,7 @@ local dissimilarities = require "repspace.data.dissimilarities"
 local disk = require "repspace.core.files"
 local files = require "repspace.data.file"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local text = require "repspace.base.text"
 local variables = require "repspace.data.variables"
 

@@ -3,11 +3,12 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local disk = require "repspace.core.files"
 local dissimilarities = require "repspace.data.dissimilarities"
+local fields = require "repspace.base.fields"
 local files = require "repspace.data.file"
 local group = require "repspace.data.group"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local paths = require "repspace.data.paths"
 local read = require "repspace.data.read"
 local space = require "repspace.geometry.space"
@@ -36,7 +37,7 @@ local function rdm_of_value(value, options)
   local kind = class.kind(value)
   if kind == "space" then check.fail "got a space, which holds points; for their distances, use space:rdm()" end
   if kind == "rdm" then
-    return dissimilarities.from_matrix(value.values, value.naming, stacks.with({ label = value.label }, options))
+    return dissimilarities.from_matrix(value.values, value.naming, fields.merge({ label = value.label }, options))
   end
   if kind == "dataset" then
     local m, names = triangle.match_names(value.inputs, value.ids, value.features)
@@ -87,7 +88,7 @@ function M.rdm(source, options)
     return rdm_of_value(source, options)
   end
   local found =
-    in_file(source, stacks.with(options, { single = true, name = options.name or files.stem(source) }), true, true)
+    in_file(source, fields.merge(options, { single = true, name = options.name or files.stem(source) }), true, true)
   if #found > 1 then check.fail("%s holds %d RDMs; read them with rs.rdms", text.printable(source), #found) end
   return found[1].side --[[@as rs.RDM]]
 end
@@ -122,7 +123,7 @@ local function expand(path, as_rdms)
   local function is_pictorial(own)
     return disk.kind(own) == "folder" or require("repspace.data.formats.picture").EXTENSIONS[files.extension(own)]
   end
-  return #data > 0 and (as_rdms or #lists.filter(inside, is_pictorial) == 0) and data or nil
+  return #data > 0 and (as_rdms or not lists.any(inside, is_pictorial)) and data or nil
 end
 
 ---@param source any
@@ -164,7 +165,7 @@ end
 ---Row numbers that only count are no ids, until another file has them shuffled or thinned and must be matched by them.
 ---@param sides (rs.Space|rs.RDM)[] # just read, since they are changed
 function M.match_indices(sides)
-  local needed = #lists.filter(sides, function(side) return side.ids and side.ids == side.naming.index end) > 0
+  local needed = lists.any(sides, function(side) return side.ids and side.ids == side.naming.index end)
   for _, side in ipairs(needed and sides or {}) do
     side.naming.ids = side.ids or side.naming.index
     side.ids = side.naming.ids
@@ -190,7 +191,7 @@ local function gather(source, options, as_rdms)
   for i, name in ipairs(options.names and naming.texts("names", options.names, #members, "member") or {}) do
     members[i].name = name
   end
-  if #lists.filter(items, function(item) return type(item) ~= "string" end) == 0 then M.match_indices(members) end
+  if not lists.any(items, function(item) return type(item) ~= "string" end) then M.match_indices(members) end
   return group.new(members)
 end
 
@@ -201,11 +202,7 @@ end
 ---@param name? string # for a single file
 ---@return rs.Group
 function M.side(list, options, as_rdms, name)
-  local all = {}
-  for _, path in ipairs(list) do
-    local own = expand(path, as_rdms) or { path }
-    table.move(own, 1, #own, #all + 1, all)
-  end
+  local all = lists.flatten(lists.map(list, function(path) return expand(path, as_rdms) or { path } end))
   return gather(name and all[1] == list[1] and { [name] = all[1] } or all, options, as_rdms)
 end
 

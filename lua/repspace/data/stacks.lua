@@ -3,25 +3,13 @@ local array = require "repspace.data.formats.array"
 local beside = require "repspace.data.beside"
 local check = require "repspace.base.check"
 local dissimilarities = require "repspace.data.dissimilarities"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local read = require "repspace.data.read"
 local triangle = require "repspace.data.tables.triangle"
 local variables = require "repspace.data.variables"
 
 local M = {}
-
----@param options table
----@param changes table
----@return table
-function M.with(options, changes)
-  local merged = {}
-  for _, part in ipairs { options, changes } do
-    for name, value in pairs(part) do
-      merged[name] = value
-    end
-  end
-  return merged
-end
 
 ---@param file rs.File
 ---@param variable rs.Variable
@@ -35,7 +23,7 @@ local function split(file, variable, axis)
   local rest = lists.filter(shape, function(_, i) return i ~= axis end)
   return lists.map(lists.range(1, shape[axis]), function(i)
     local function load() return array.layer(whole, shape, axis, i) end
-    return M.with(variable, { shape = rest, load = load, step = i })
+    return fields.merge(variable, { shape = rest, load = load, step = i })
   end)
 end
 
@@ -83,7 +71,7 @@ local function members(file, leaves, found, options, cutter)
   for _, variable in ipairs(found) do
     local axis = cutter.axis(variable)
     local own = axis and split(file, variable, axis) or { variable }
-    table.move(own, 1, #own, #layers + 1, layers)
+    lists.append(layers, own)
   end
   if #layers > 1 and (#found == 1 or found[1].parent.kind == "list") then
     local counts = { members = #layers, points = cutter.points(layers[1]) }
@@ -129,7 +117,7 @@ end
 ---@return rs.Member[]
 local function instead(file, options)
   file:warn "it is square and symmetric, so it was read as dissimilarities; --activations reads it as points"
-  local own = M.with(options, {})
+  local own = fields.merge(options)
   own.label = nil
   return M.rdms(file, own)
 end

@@ -1,9 +1,10 @@
 -- How a file is read, as plain values for `repspace show`.
 local array = require "repspace.data.formats.array"
 local disk = require "repspace.core.files"
+local fields = require "repspace.base.fields"
 local files = require "repspace.data.file"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local read = require "repspace.data.read"
 local stacks = require "repspace.data.stacks"
 local variables = require "repspace.data.variables"
@@ -70,7 +71,7 @@ end
 ---@return table
 function M.of(path, options, as_rdms)
   if disk.kind(path) == "folder" then
-    return stacks.with(
+    return fields.merge(
       of_dataset(require("repspace.data.images").read(path, options)),
       { file = path, format = "images", notes = {} }
     )
@@ -83,7 +84,7 @@ function M.of(path, options, as_rdms)
   else
     summary = file:format() == "table" and of_dataset(read.from_file(file, options)) or of_arrays(file, options)
   end
-  return stacks.with(summary, { file = path, format = file:format(), notes = file.notes })
+  return fields.merge(summary, { file = path, format = file:format(), notes = file.notes })
 end
 
 return M

@@ -68,7 +68,7 @@ function M.named(file, leaves, name)
     end
   end)
   if #found == 0 then
-    local guess = spelling.nearest(name, lists.map(leaves, function(leaf) return leaf.path end))
+    local guess = spelling.nearest(name, lists.pluck(leaves, "path"))
     local remedy = guess and ("did you mean %s?"):format(text.show(guess)) or "it holds " .. array.describe(leaves)
     file:fail("there is no variable %s; %s", text.show(name), remedy)
   end

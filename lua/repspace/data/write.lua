@@ -8,7 +8,7 @@ local files = require "repspace.data.file"
 local json = require "repspace.data.formats.json"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local npy = require "repspace.data.formats.npy"
 local npz = require "repspace.data.formats.npz"
 local tables = require "repspace.core.tables"
@@ -162,7 +162,7 @@ local function numbers_of(value)
   if class.kind(value) == "results" then return matrix.from("the table", value.rows) end
   if class.kind(value) ~= "group" then return sheet_of(value).numbers end
   local layers = lists.map(value, function(member) return sheet_of(member).numbers end)
-  if #lists.distinct(lists.map(layers, function(m) return m.cols end)) > 1 then
+  if #lists.distinct(lists.pluck(layers, "cols")) > 1 then
     check.fail "the members differ in width, so they make no stack; write them as NPZ"
   end
   return core.join(layers, false), { #layers, layers[1].rows, layers[1].cols }

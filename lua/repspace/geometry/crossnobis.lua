@@ -3,7 +3,7 @@ local check = require "repspace.base.check"
 local core = require "repspace.core.matrix"
 local distances = require "repspace.core.distances"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local precision = require "repspace.geometry.precision"
 local text = require "repspace.base.text"
 
@@ -59,23 +59,12 @@ local function cross_products(means, count)
   return (whole - own) / divisor, (noise + more) / divisor
 end
 
----@generic T
----@param parts T[][]
----@return T[]
-local function flatten(parts)
-  local all = {}
-  for _, part in ipairs(parts) do
-    table.move(part, 1, #part, #all + 1, all)
-  end
-  return all
-end
-
 ---The rows of each category, over some folds.
 ---@param folds integer[][][]
 ---@return integer[][]
 local function pooled(folds)
   return lists.map(folds[1], function(_, k)
-    return flatten(lists.map(folds, function(fold) return fold[k] end))
+    return lists.flatten(lists.map(folds, function(fold) return fold[k] end))
   end)
 end
 
@@ -86,13 +75,13 @@ end
 ---@return rs.Matrix values
 ---@return number noise
 local function by_scatter(points, folds, groups)
-  local rows = flatten(groups)
-  local owners = flatten(lists.map(groups, function(group, k)
+  local rows = lists.flatten(groups)
+  local owners = lists.flatten(lists.map(groups, function(group, k)
     return lists.map(group, function() return k end)
   end))
   local residuals = points:slice(rows) - core.group_means(points, groups):slice(owners)
   return cross_products(
-    precision.shrunk(core.group_means(points, flatten(folds)), residuals, #rows - #groups),
+    precision.shrunk(core.group_means(points, lists.flatten(folds)), residuals, #rows - #groups),
     #folds[1]
   )
 end
@@ -104,7 +93,7 @@ end
 ---@return rs.Matrix values
 ---@return number noise
 local function with_estimated_noise(points, folds)
-  local cells = flatten(folds)
+  local cells = lists.flatten(folds)
   points = (points - points:slice { 1 }) / points:abs():max(1):map(function(x) return x > 0 and x or 1 end)
   if points.rows >= 1.5 * #cells then return by_scatter(points, folds, cells) end
   if #folds < 4 then
@@ -136,7 +125,7 @@ function M.distances(space, label, folds, whiten)
   local cells = cells_of(space, label, folds)
   local values, noise
   if whiten then
-    values, noise = cross_products(whiten(core.group_means(space.points, flatten(cells))), #cells[1])
+    values, noise = cross_products(whiten(core.group_means(space.points, lists.flatten(cells))), #cells[1])
   else
     values, noise = with_estimated_noise(space.points, cells)
   end

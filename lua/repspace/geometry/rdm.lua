@@ -2,6 +2,7 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local distances = require "repspace.core.distances"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local text = require "repspace.base.text"
@@ -126,9 +127,7 @@ function RDM:__tostring()
   return table.concat({ lines[1], table.unpack(text.align(rows, { true })) }, "\n  ")
 end
 
-function RDM:__plain()
-  return { name = self.name, metric = self.metric, values = self.values, ids = self.ids, labels = self.labels }
-end
+function RDM:__plain() return fields.pick(self, "name metric values ids labels") end
 
 metatable = class.define { kind = "rdm", noun = "an RDM", methods = RDM }
 

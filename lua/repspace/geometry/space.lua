@@ -2,9 +2,10 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
+local fields = require "repspace.base.fields"
 local matrix = require "repspace.numbers.matrix"
 local metrics = require "repspace.geometry.metrics"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -104,10 +105,7 @@ end
 ---@class rs.SpaceRDMOptions: rs.MetricOptions
 ---@field label? string # which label gives the categories; default: the space's own
 
-local RDM_DEFAULTS = { label = check.NONE }
-for name, value in pairs(metrics.DEFAULTS) do
-  RDM_DEFAULTS[name] = value
-end
+local RDM_DEFAULTS = fields.merge({ label = check.NONE }, metrics.DEFAULTS)
 
 ---The distance between each pair of points; for "crossnobis", between each pair of categories.
 ---@param options? rs.SpaceRDMOptions
@@ -129,7 +127,7 @@ function Space:__tostring()
   return self.label and title .. "\n  " .. self.naming:describe(self.label) or title
 end
 
-function Space:__plain() return { name = self.name, points = self.points, ids = self.ids, labels = self.labels } end
+function Space:__plain() return fields.pick(self, "name points ids labels") end
 
 metatable = class.define { kind = "space", noun = "a space", methods = Space }
 

@@ -3,7 +3,7 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local space = require "repspace.geometry.space"
 local text = require "repspace.base.text"
 

@@ -125,9 +125,9 @@ function M.fields(class)
   local all = lists.copy(class.block.fields)
   for _, parent in ipairs(M.types_in(class.block.parents or "")) do
     local inherited = M.fields(parent)
-    table.move(inherited, 1, #inherited, #all + 1, all)
+    lists.append(all, inherited)
   end
-  local first = lists.positions(lists.map(all, function(field) return field.name end))
+  local first = lists.positions(lists.pluck(all, "name"))
   return lists.filter(all, function(field, i) return first[field.name] == i end)
 end
 
@@ -137,7 +137,7 @@ function M.options(item)
   local options = {}
   for _, class in ipairs(M.types_in(item.type)) do
     local fields = class.kind and {} or M.fields(class)
-    table.move(fields, 1, #fields, #options + 1, options)
+    lists.append(options, fields)
   end
   return options
 end

@@ -76,7 +76,7 @@ return function()
       shown[class.name] = true
       add_page(parts, "###", pages.of_type(class))
       local more = index.types_in(table.concat(parts, "\n", before + 1))
-      table.move(more, 1, #more, #mentioned + 1, mentioned)
+      lists.append(mentioned, more)
     end
   end
   return table.concat(parts, "\n\n") .. "\n"

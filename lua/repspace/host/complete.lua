@@ -170,7 +170,7 @@ function M.candidates(code, session)
   elseif before:find "[^.][.:]$" then
     words = members(resolve(last_path(before:sub(1, -2)), session), before:sub(-1))
   elseif #options > 0 then
-    words, ending = lists.map(options, function(option) return option.name end), " = "
+    words, ending = lists.pluck(options, "name"), " = "
   else
     words = keys_of(_G, session.locals, lists.positions(sessions.KEYWORDS))
   end

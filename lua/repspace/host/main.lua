@@ -114,7 +114,7 @@ local function run_code(options, steps, script, arguments)
   script = idle and not interactive and "-" or script
   if interactive or options.e or script == "-" then load_library() end
   local finish = options.report
-    and require("repspace.results.page").start(options.report, script ~= "-" and script or nil, arguments)
+    and require("repspace.host.report_page").start(options.report, script ~= "-" and script or nil, arguments)
   local function run()
     for _, step in ipairs(steps) do
       run_step(step)

@@ -47,9 +47,6 @@ function M.command(name) return package.preload[PREFIX .. name] and require(PREF
 
 ---@param command rs.Command
 ---@return rs.CommandOption[] # its own, and those that every command takes
-function M.options_of(command)
-  local own = lists.copy(command.options or {})
-  return table.move(common, 1, #common, #own + 1, own)
-end
+function M.options_of(command) return lists.flatten { command.options or {}, common } end
 
 return M

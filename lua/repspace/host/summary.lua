@@ -20,7 +20,7 @@ local function other_keys(value)
     if type(key) ~= "string" and not listed then rest[#rest + 1] = key end
   end
   table.sort(rest, function(a, b) return (tonumber(a) or math.huge) < (tonumber(b) or math.huge) end)
-  return table.move(rest, 1, #rest, #keys + 1, keys)
+  return lists.append(keys, rest)
 end
 
 ---@param value any

@@ -1,6 +1,7 @@
 -- The globals of a script that is being locked or checked. They are copies, and its `require` gives only `rs` and
 -- its own modules, so that it cannot reach the library's private parts or change what they call.
 local check = require "repspace.base.check"
+local fields = require "repspace.base.fields"
 local files = require "repspace.core.files"
 local ordered = require "repspace.lock.ordered"
 local restrict = require "repspace.lock.restrict"
@@ -95,11 +96,8 @@ return function(forbid, confined)
     env[name] = _G[name]
   end
   for name in LIBRARIES:gmatch "%S+" do
-    env[name] = {}
+    env[name] = fields.merge(_G[name])
     loaded[name] = env[name]
-    for key, value in pairs(_G[name]) do
-      env[name][key] = value
-    end
   end
   env._G = env
   env.package = { loaded = loaded, preload = {}, path = "./?.lua;./?/init.lua", cpath = "", config = package.config }

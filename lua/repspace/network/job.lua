@@ -15,17 +15,6 @@ local M = {}
 ---@field untrained? boolean
 ---@field start? rs.Matrix # on the Gram route, the starting sums if they are known already
 
----A copy with some fields changed.
----@param job rs.Job
----@param changes table
----@return rs.Job
-function M.vary(job, changes)
-  for name, value in pairs(job) do
-    if changes[name] == nil then changes[name] = value end
-  end
-  return changes
-end
-
 ---@param job rs.Job
 ---@param purpose "split"|"weights"|"order"
 ---@return rs.Random

@@ -133,7 +133,7 @@ function M.run(net, states, from, to, logits)
   local indices, whole = lists.range(from - frozen + 1, to - frozen), jobs.model(net._job)
   local layers = lists.map(indices, function(index) return own_layer(net, index, reduced) end)
   local model = {
-    units = lists.map(layers, function(layer) return layer.rows end),
+    units = lists.pluck(layers, "rows"),
     activations = lists.pick(whole.activations, indices),
     groups = whole.groups,
   }

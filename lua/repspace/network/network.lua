@@ -2,6 +2,7 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.network"
+local fields = require "repspace.base.fields"
 local files = require "repspace.core.files"
 local jobs = require "repspace.network.job"
 local layers = require "repspace.network.layers"
@@ -157,11 +158,7 @@ function Network:__tostring()
 end
 
 function Network:__plain()
-  local plain = {}
-  for name in ("name widths repetition attempt epochs stop accuracy explained digest"):gmatch "%S+" do
-    plain[name] = self[name]
-  end
-  return plain
+  return fields.pick(self, "name widths repetition attempt epochs stop accuracy explained digest")
 end
 
 ---@type table<string, fun(net: rs.Network): any>

@@ -2,7 +2,7 @@
 local datasets = require "repspace.data.dataset"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local networks = require "repspace.network.network"
 local recipes = require "repspace.network.recipe"
 local tasks = require "repspace.network.task"

@@ -65,7 +65,7 @@ end
 ---@return integer # which of the network's targets it is
 function M.target_index(net, label)
   if net.output == "linear" then check.fail 'this network has no classes; its outputs are in net:space("output")' end
-  local labels = lists.map(net.groups, function(group) return group.label end)
+  local labels = lists.pluck(net.groups, "label")
   return lists.positions(labels)[check.choice("target", label == nil and labels[1] or label, labels)]
 end
 
@@ -90,7 +90,7 @@ function M.confusion(net, group)
     local counts = rows[place[truth[row]]]
     counts[place[answer] + 1] = counts[place[answer] + 1] + 1
   end
-  return results.new { columns = table.move(categories, 1, #categories, 2, { group.label }), rows = rows }
+  return results.new { columns = lists.append({ group.label }, categories), rows = rows }
 end
 
 ---@param name string

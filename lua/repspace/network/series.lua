@@ -3,6 +3,7 @@ local archive = require "repspace.network.archive"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.network"
+local fields = require "repspace.base.fields"
 local jobs = require "repspace.network.job"
 local lists = require "repspace.base.lists"
 local matrix_core = require "repspace.core.matrix"
@@ -132,14 +133,14 @@ function Series:with(changes)
   local regrown = changes and (changes.hidden or changes.repeats or changes.frozen)
   local nets = plan_and_train(spec, not regrown and function(job) return present[place_in_series(job)] end or nil)
   if not self[1].epoch then return nets end
-  local epochs = lists.positions(lists.map(self, function(net) return net.epoch end))
+  local epochs = lists.positions(lists.pluck(self, "epoch"))
   return nets:snapshots():where(function(net) return epochs[net.epoch] or changes and changes.snapshots end)
 end
 
 ---The same networks as they were before training. Frozen layers stay as they are.
 ---@return rs.Series
 function Series:untrained()
-  local function start(net) return jobs.vary(net._job, { untrained = true, start = net._trained.start }) end
+  local function start(net) return fields.merge(net._job, { untrained = true, start = net._trained.start }) end
   local nets = train(lists.map(self, start), self._spec)
   for i, net in ipairs(self) do
     nets[i].epoch = net.epoch
@@ -151,11 +152,7 @@ end
 ---its snapshots are the network that was kept.
 ---@return rs.Series
 function Series:snapshots()
-  local all = {}
-  for _, net in ipairs(self) do
-    local own = networks.snapshots(net)
-    table.move(own, 1, #own, #all + 1, all)
-  end
+  local all = lists.flatten(lists.map(self, networks.snapshots))
   if #all == 0 then check.fail "these networks have no snapshots; train with snapshots = {0, 10, 100}, say" end
   return assemble(all, self._spec)
 end
@@ -189,9 +186,11 @@ local function numbers(series, property)
   )
   return lists.map(series, function(net)
     ---@type any
-    local value = type(property) == "function" and property(net) or net
-    for key in (type(property) == "string" and property or ""):gmatch "[^.]+" do
-      value = type(value) == "table" and value[key] or nil
+    local value
+    if type(property) == "function" then
+      value = property(net)
+    else
+      value = fields.follow(net, property)
     end
     local name = ("%s of the network %s"):format(
       type(property) == "string" and text.show(property) or "the result",

@@ -30,7 +30,7 @@ local function describe_task(task)
     "numerics " .. core.numerics,
     "inputs " .. matrix_core.digest(task.source),
     ("target %q %s"):format(tasks.title(task), recipe.autoencoder and "" or matrix_core.digest(task.truth)),
-    "groups " .. table.concat(lists.map(task.groups, function(group) return group.count end), " "),
+    "groups " .. table.concat(lists.pluck(task.groups, "count"), " "),
     "strata " .. (task.split.classes and files.sha256(table.concat(task.split.classes, " ")) or ""),
     "route " .. (task.gram and "gram" or "direct"),
     "snapshots " .. table.concat(recipe.snapshots, " "),

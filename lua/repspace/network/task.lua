@@ -1,10 +1,11 @@
 -- What a series has to learn: its data made ready for training, once for all its networks.
 local check = require "repspace.base.check"
+local fields = require "repspace.base.fields"
 local inputs_core = require "repspace.core.inputs"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local random = require "repspace.numbers.random"
 local spelling = require "repspace.base.spelling"
 local text = require "repspace.base.text"
@@ -45,7 +46,7 @@ local function separate_targets(recipe)
     local columns = lists.filter(data.features or {}, named)
     if #columns > 0 then
       data = data:with_column_as_label(lists.positions(columns)[name] and name or columns[1])
-    elseif #lists.filter(data.naming.label_names, named) == 0 then
+    elseif not lists.any(data.naming.label_names, named) then
       local guess = spelling.nearest(name, data.features or {})
       local labels = data.naming.label_names
       local choices = (guess or #labels == 0) and not spelling.nearest(name, labels) and data.features or labels
@@ -134,7 +135,7 @@ local function set_targets(task, targets)
     local function shuffled(m) return m:slice(order) end
     parts, task.answers = lists.map(parts, shuffled), lists.map(task.answers, shuffled)
   end
-  if recipe.positive ~= nil and #lists.filter(task.groups, function(group) return group.positive end) == 0 then
+  if recipe.positive ~= nil and not lists.any(task.groups, function(group) return group.positive end) then
     check.fail 'positive needs output = "tanh" and a target of two classes; leave it out'
   end
   task.truth = recipe.autoencoder and data.inputs
@@ -206,11 +207,7 @@ end
 ---@param base rs.Network
 ---@return rs.Task
 function M.on_top_of(shared, base)
-  local task = {}
-  for name, value in pairs(shared) do
-    task[name] = value
-  end
-  task.base = base
+  local task = fields.merge(shared, { base = base })
   for _, target in ipairs(task.recipe.target) do
     if lists.positions(base.data.features or {})[target] then
       check.fail(
@@ -228,7 +225,7 @@ end
 ---@return string # such as "hue", "person+expression" or "autoencoder"
 function M.title(task)
   if task.recipe.autoencoder then return "autoencoder" end
-  return table.concat(lists.map(task.groups, function(group) return group.label end), "+")
+  return table.concat(lists.pluck(task.groups, "label"), "+")
 end
 
 return M

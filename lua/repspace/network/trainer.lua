@@ -1,5 +1,6 @@
 -- Sees a list of jobs through: progress, the store, and `accept`.
 local check = require "repspace.base.check"
+local fields = require "repspace.base.fields"
 local jobs = require "repspace.network.job"
 local lists = require "repspace.base.lists"
 local networks = require "repspace.network.network"
@@ -99,7 +100,7 @@ function M.train(list, recipe, title)
     if #pending == 0 then return nets end
     local retries = lists.map(pending, function(i)
       if nets[i].attempt == recipe.attempts then refuse_for_good(recipe, nets[i]) end
-      return jobs.vary(list[i], { attempt = nets[i].attempt + 1 })
+      return fields.merge(list[i], { attempt = nets[i].attempt + 1 })
     end)
     for k, net in ipairs(train_all(retries, title .. " again")) do
       nets[pending[k]] = net

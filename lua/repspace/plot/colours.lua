@@ -182,7 +182,7 @@ function M.looks(names, given)
     local name = type(key) == "number" and (listed and (names[key] or key) or text.exact(key)) or key
     by_name[name] = M.parse(colour)
   end
-  if next(by_name) and #lists.filter(names, function(name) return by_name[name] end) == 0 then
+  if next(by_name) and not lists.any(names, function(name) return by_name[name] end) then
     check.fail("`colours` names none of the categories; give a colour for each of %s", text.list(names))
   end
   return lists.map(

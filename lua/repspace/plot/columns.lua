@@ -4,7 +4,7 @@ local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -162,7 +162,7 @@ function M.read(source, options, named)
   local rows, count = ys[1].rows, #ys
   local columns = { y = stacked("a series", ys, rows, count), y_label = count == 1 and y_names and y_names[1] or nil }
   local x, x_label = M.resolve(source, "x", options.x or lists.range(1, rows))
-  if named or check.is_plain_table(x) and #lists.filter(x, function(v) return type(v) == "string" end) > 0 then
+  if named or check.is_plain_table(x) and lists.any(x, function(v) return type(v) == "string" end) then
     local labels = naming.texts("x", class.kind(x) == "matrix" and x:tolist() or x)
     columns.x_names = lists.distinct(labels)
     x = lists.pick(lists.positions(columns.x_names), labels)
@@ -182,23 +182,11 @@ function M.read(source, options, named)
   return columns
 end
 
----The rows that have each code.
----@param codes rs.Matrix
----@param count integer
----@return integer[][]
-function M.members(codes, count)
-  local members = lists.map(lists.range(1, count), function() return {} end)
-  for row, code in ipairs(codes:tolist()) do
-    table.insert(members[code], row)
-  end
-  return members
-end
-
 ---The columns of each group.
 ---@param columns rs.plot.Columns
 ---@return { x: rs.Matrix, y: rs.Matrix, low: rs.Matrix?, high: rs.Matrix? }[]
 function M.split(columns)
-  return lists.map(columns.codes and M.members(columns.codes, #columns.groups) or { false }, function(rows)
+  return lists.map(columns.codes and lists.members(columns.codes:tolist(), #columns.groups) or { false }, function(rows)
     local part = {}
     for _, key in ipairs { "x", "y", "low", "high" } do
       part[key] = columns[key] and rows and core.select(columns[key], rows) or columns[key]

@@ -7,7 +7,7 @@ local figures = require "repspace.plot.figure"
 local heat = require "repspace.plot.heat"
 local interval = require "repspace.statistics.interval"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local plain = require "repspace.plot.plain"
 local results = require "repspace.results.table"
 local scoresheet = require "repspace.core.scoresheet"
@@ -144,10 +144,10 @@ function M.by(source, property, options)
   local _, given = figures.arguments(nil, options or {}, figures.chart_defaults { log = NONE })
   local all, names = comparisons_in(source)
   property = property
-    or #lists.filter(all, function(c) return (c.first[1].network or c.first[1]).hidden end) > 0 and "hidden"
+    or lists.any(all, function(c) return (c.first[1].network or c.first[1]).hidden end) and "hidden"
     or "name"
   local means = results.new { columns = { "value", "mean", "low", "high", "series" } }
-  local any_varies = #lists.filter(all, function(c) return #c.first > 1 end) > 0
+  local any_varies = lists.any(all, function(c) return #c.first > 1 end)
   local function is_level(c) return any_varies and #c.first == 1 end
   for i, c in ipairs(all) do
     if not is_level(c) then add_means(c, property, names and names[i] or "", means) end

@@ -10,7 +10,7 @@ local figures = require "repspace.plot.figure"
 local grid = require "repspace.plot.grid"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
 
@@ -34,7 +34,7 @@ local function branches(tree, codes)
     for _, child in ipairs { a, b } do
       local corners = { { child.height, child.at }, { node.height, child.at }, { node.height, node.at }, { 0 / 0, 0 } }
       lines[child.code] = lines[child.code] or {}
-      table.move(corners, 1, #corners, #lines[child.code] + 1, lines[child.code])
+      lists.append(lines[child.code], corners)
     end
   end
   return lines

@@ -2,6 +2,7 @@
 local canvases = require "repspace.plot.layout.canvas"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local fields = require "repspace.base.fields"
 local files = require "repspace.core.files"
 local frame = require "repspace.plot.layout.frame"
 local legends = require "repspace.plot.layout.legend"
@@ -54,10 +55,7 @@ function M.arguments(subject, options, defaults)
     local lone = #listed == 1 and type(listed[1]) ~= "number" and (next(named) or not check.is_plain_table(listed[1]))
     subject, options = lone and listed[1] or (next(listed) or not next(named)) and listed or nil, named
   end
-  local all = { title = check.NONE, width = check.NONE, height = check.NONE }
-  for name, value in pairs(defaults) do
-    all[name] = value
-  end
+  local all = fields.merge({ title = check.NONE, width = check.NONE, height = check.NONE }, defaults)
   return subject, check.options(options, all)
 end
 
@@ -67,10 +65,7 @@ end
 function M.chart_defaults(own)
   local none = check.NONE
   local all = { x_label = none, y_label = none, x_range = none, y_range = none, legend = true, colours = none }
-  for name, value in pairs(own) do
-    all[name] = value
-  end
-  return all
+  return fields.merge(all, own)
 end
 
 ---@param name string

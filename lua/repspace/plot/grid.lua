@@ -1,6 +1,7 @@
 -- Figures side by side.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local fields = require "repspace.base.fields"
 local figures = require "repspace.plot.figure"
 local frame = require "repspace.plot.layout.frame"
 local legends = require "repspace.plot.layout.legend"
@@ -203,10 +204,7 @@ end
 function M.each(subjects, options, plot)
   if #subjects == 1 then return plot(subjects[1], options) end
   if #subjects > MOST_PANELS then check.fail("got %d panels; give at most %d", #subjects, MOST_PANELS) end
-  local own = {}
-  for name, value in pairs(options) do
-    own[name] = value
-  end
+  local own = fields.merge(options)
   own.title, own.width, own.height = nil, nil, nil
   return M.arrange(lists.map(subjects, function(subject) return plot(subject, own) end), options)
 end

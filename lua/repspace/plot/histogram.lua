@@ -7,7 +7,7 @@ local columns = require "repspace.plot.columns"
 local core = require "repspace.core.matrix"
 local figures = require "repspace.plot.figure"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local tally = require "repspace.core.tally"
 local text = require "repspace.base.text"
 local ticks = require "repspace.plot.layout.ticks"
@@ -119,7 +119,7 @@ local function read_series(subject, options)
   if codes.rows ~= series[1].rows then
     check.fail("got %d values but %d groups; give one for each", series[1].rows, codes.rows)
   end
-  local parts = lists.map(columns.members(codes, #groups), function(rows) return series[1]:slice(rows) end)
+  local parts = lists.map(lists.members(codes:tolist(), #groups), function(rows) return series[1]:slice(rows) end)
   return parts, groups, names and names[1], heading
 end
 
@@ -137,7 +137,7 @@ function M.histogram(source, options)
   for _, look in ipairs(looks) do
     looks.title, look.shape, look.patch = group_label, nil, true
   end
-  local total = lists.sum(lists.map(series, function(values) return values.rows end))
+  local total = lists.sum(lists.pluck(series, "rows"))
   return figures.of_chart(
     {
       kind = "histogram",

@@ -7,7 +7,7 @@ local figures = require "repspace.plot.figure"
 local grid = require "repspace.plot.grid"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local networks = require "repspace.content.networks"
 local plain = require "repspace.plot.plain"
 local spaces = require "repspace.geometry.space"
@@ -100,7 +100,7 @@ local function profiles(data, rows, legend, options)
   local x = matrix.column(input_positions(data))
   local parts = lists.map(legend, function(_, i) return { x = x, y = rows:slice(i):t() } end)
   plain.as_lines(legend, rows.cols == 1)
-  local names = lists.map(legend, function(look) return look.name end)
+  local names = lists.pluck(legend, "name")
   return figures.of_chart({ kind = "lines", summary = "lines", data = { x = x, y = rows, groups = names } }, options, {
     x = axes.around({ x }, { whole = x == x:floor() }),
     y = axes.around({ rows }, {}),

@@ -6,10 +6,11 @@ local class = require "repspace.base.class"
 local colours = require "repspace.plot.colours"
 local columns = require "repspace.plot.columns"
 local core = require "repspace.core.matrix"
+local fields = require "repspace.base.fields"
 local figures = require "repspace.plot.figure"
 local labels = require "repspace.plot.layout.labels"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local points = require "repspace.plot.points"
 local tally = require "repspace.core.tally"
 local text = require "repspace.base.text"
@@ -117,13 +118,7 @@ end
 
 ---@param data rs.plot.Columns
 ---@return table
-local function numbers_of(data)
-  local numbers = {}
-  for _, key in ipairs { "x", "y", "low", "high", "x_names", "groups", "codes" } do
-    numbers[key] = data[key]
-  end
-  return numbers
-end
+local function numbers_of(data) return fields.pick(data, "x y low high x_names groups codes") end
 
 ---@class rs.ScatterOptions: rs.PlainOptions
 ---@field labels? string|any[] # a name to write beside each point

@@ -79,7 +79,7 @@ end
 ---@param codes rs.Matrix
 ---@return rs.plot.Cut
 local function cut_of(regions, codes)
-  local all, planes = regions.points, lists.map(regions, function(region) return region.planes end)
+  local all, planes = regions.points, lists.pluck(regions, "planes")
   if all.cols > 3 then return projected(all, planes) end
   local own = lists.map(
     lists.range(1, all.cols),

@@ -6,7 +6,7 @@ local figures = require "repspace.plot.figure"
 local grid = require "repspace.plot.grid"
 local heat = require "repspace.plot.heat"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local rdms = require "repspace.geometry.rdm"
 local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
@@ -25,7 +25,7 @@ local function by_category(rdm, label)
   local order, middles, boundaries = {}, {}, {}
   for i, members in ipairs(rdm.naming:members(label)) do
     middles[i], boundaries[i] = #order + (#members + 1) / 2, #order + #members + 0.5
-    table.move(members, 1, #members, #order + 1, order)
+    lists.append(order, members)
   end
   return order, middles, table.move(boundaries, 1, #boundaries - 1, 1, {})
 end

@@ -1,6 +1,7 @@
 -- rs.compare, and what it gives.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local plan = require "repspace.similarity.plan"
@@ -65,13 +66,6 @@ local function name_pairs(c, flags, names, suffix)
   end
 end
 
----@param names string[]
----@param count integer
----@return string
-local function some_of(names, count)
-  return table.concat(names, ", ") .. (count > #names and (" and %d more"):format(count - #names) or "")
-end
-
 ---@param c rs.Comparison
 ---@param job rs.Plan
 ---@param gaps { category: string, scores: rs.Matrix }[] # the first categories in which a pair was undefined
@@ -82,9 +76,9 @@ local function report_undefined(c, job, gaps)
   if job.metric.undefined then why = ("%s, or when %s"):format(why, job.metric.undefined) end
   name_pairs(c, c.counted * (1 - defined), names, "")
   if c.count == 0 then
-    check.fail("no pair has a score (%s): %s; check the spaces, or use another measure", some_of(names, lost), why)
+    check.fail("no pair has a score (%s): %s; check the spaces, or use another measure", text.some_of(names, lost), why)
   elseif lost > 0 then
-    check.warn("left out %s with no score (%s): %s", text.count(lost, "pair"), some_of(names, lost), why)
+    check.warn("left out %s with no score (%s): %s", text.count(lost, "pair"), text.some_of(names, lost), why)
   end
   if c.skipped == 0 then return end
   names = {}
@@ -96,7 +90,7 @@ local function report_undefined(c, job, gaps)
   check.warn(
     "skipped %s with no score (%s): %s, or there are under %d points",
     skipped,
-    some_of(names, c.skipped),
+    text.some_of(names, c.skipped),
     why,
     job.measure.least
   )
@@ -142,7 +136,7 @@ end
 ---@param list rs.Geometry[]
 ---@return boolean
 local function has_points(list)
-  return #lists.filter(list, function(side) return class.kind(side) ~= "rdm" end) > 0
+  return lists.any(list, function(side) return class.kind(side) ~= "rdm" end)
 end
 
 ---Measures how alike spaces are, by default from the correlation of the distances between their points.
@@ -157,17 +151,6 @@ function M.compare(spec)
   return M.of(job)
 end
 
----@param owner any
----@param path string # such as "accuracy.test"
----@return any
-local function follow(owner, path)
-  for key in path:gmatch "[^.]+" do
-    if type(owner) ~= "table" then return nil end
-    owner = owner[key]
-  end
-  return owner
-end
-
 ---@param side rs.Geometry
 ---@param property string|function
 ---@param name string
@@ -178,9 +161,9 @@ local function property_of(side, property, name)
     value = property(side.network or side)
   else
     -- Deep networks that end in the same width are still of different kinds.
-    if property == "hidden" or property == "widths" then value = follow(side.network, "architecture") end
-    if value == nil then value = follow(side, property) end
-    if value == nil then value = follow(side.network, property) end
+    if property == "hidden" or property == "widths" then value = fields.follow(side.network, "architecture") end
+    if value == nil then value = fields.follow(side, property) end
+    if value == nil then value = fields.follow(side.network, property) end
   end
   if type(value) == "boolean" then return tostring(value) end
   local what = ("%s of %s"):format(
@@ -259,11 +242,7 @@ function Comparison:__tostring()
 end
 
 function Comparison:__plain()
-  local plain = {}
-  for name in ("mean sd count undefined matrix row_names col_names measure metric level size dropped"):gmatch "%S+" do
-    plain[name] = self[name]
-  end
-  return plain
+  return fields.pick(self, "mean sd count undefined matrix row_names col_names measure metric level size dropped")
 end
 
 metatable = class.define { kind = "comparison", noun = "a comparison", variable = "c", methods = Comparison }

@@ -25,7 +25,7 @@ end
 ---@param sides rs.Geometry[]
 ---@return boolean
 local function has_network(sides)
-  return #lists.filter(sides, function(side) return side.network and side.layer ~= "input" end) > 0
+  return lists.any(sides, function(side) return side.network and side.layer ~= "input" end)
 end
 
 ---Between two groups of networks, a network does not meet itself at all. Elsewhere its layers may meet each other.

@@ -1,7 +1,7 @@
 -- Which label gives each side's categories.
 local check = require "repspace.base.check"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local space = require "repspace.geometry.space"
 local text = require "repspace.base.text"
 

@@ -4,7 +4,7 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local labels = require "repspace.similarity.labels"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -118,7 +118,7 @@ end
 ---@return rs.MatchedSide[]
 local function point_views(sides)
   -- Row numbers that only count are no ids, until another file has them shuffled or thinned.
-  local by_index = #lists.filter(sides, function(side) return side.ids and side.ids == side.naming.index end) > 0
+  local by_index = lists.any(sides, function(side) return side.ids and side.ids == side.naming.index end)
   local by_label = not by_index and labels_name_points(sides)
   return lists.map(
     sides,

@@ -3,6 +3,7 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local counting = require "repspace.similarity.counting"
 local distances = require "repspace.core.distances"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matching = require "repspace.similarity.matching"
 local matrix = require "repspace.numbers.matrix"
@@ -24,23 +25,11 @@ local M = {}
 ---@field overlap? boolean # where the sides' ids or categories differ, use those in common; default false
 ---@field paired? boolean # compare only the i-th of each side, or namesakes if both have the same names; default false
 
----@param parts table[]
----@return table
-local function merged(parts)
-  local all = {}
-  for _, part in ipairs(parts) do
-    for name, value in pairs(part) do
-      all[name] = value
-    end
-  end
-  return all
-end
-
-local DEFAULTS = merged {
+local DEFAULTS = fields.merge(
   { level = "all", measure = "pearson", label = check.NONE, overlap = false, paired = false },
   metrics.DEFAULTS,
-  measures.DEFAULTS,
-}
+  measures.DEFAULTS
+)
 
 ---@class rs.Plan: rs.Matching
 ---@field options table
@@ -70,7 +59,7 @@ end
 ---@return table
 function M.options(spec, extra, positions)
   check.that(check.is_plain_table(spec), "the argument", spec, "the sides and options in braces: {a, b}")
-  local defaults = extra and merged { DEFAULTS, extra } or DEFAULTS
+  local defaults = extra and fields.merge(DEFAULTS, extra) or DEFAULTS
   if spec.method ~= nil and defaults.method == nil then
     check.fail 'unknown option "method"; did you mean "measure"?'
   end
@@ -102,7 +91,7 @@ local function check_needs(job, all)
   if job.metric.name ~= "euclidean" then
     check.fail("%s works on the points themselves, and takes no metric; leave `metric` out", measure.name)
   end
-  if #lists.filter(all, function(side) return class.kind(side) == "rdm" end) > 0 then
+  if lists.any(all, function(side) return class.kind(side) == "rdm" end) then
     check.fail(
       '%s needs points, and an RDM has only distances; give spaces, or use a measure such as "pearson"',
       measure.name
@@ -151,10 +140,8 @@ function M.new(options, others)
   local first = sides.list(options[1])
   local second = options[2] == nil and first or sides.list(options[2])
   if options.paired then second = in_order_of(first, second) end
-  local further, all = lists.map(others or {}, sides.list), {}
-  for _, group in ipairs { first, second, table.unpack(further) } do
-    table.move(group, 1, #group, #all + 1, all)
-  end
+  local further = lists.map(others or {}, sides.list)
+  local all = lists.flatten { first, second, table.unpack(further) }
   local job = setmetatable(matching.match(all, options), Plan) --[[@as rs.Plan]]
   job.options, job.level, job.paired = options, level, check.boolean("paired", options.paired)
   job.first, job.second, job.others, job.single = first, second, further, first == second

@@ -3,6 +3,7 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local comparison = require "repspace.similarity.comparison"
+local fields = require "repspace.base.fields"
 local interval = require "repspace.statistics.interval"
 local jackknife = require "repspace.statistics.jackknife"
 local leaving = require "repspace.statistics.leaving"
@@ -39,13 +40,7 @@ function Interval:__tostring()
   )
 end
 
-function Interval:__plain()
-  local plain = {}
-  for _, name in ipairs { "mean", "low", "high", "se", "df", "confidence", "over", "measure", "p" } do
-    plain[name] = self[name]
-  end
-  return plain
-end
+function Interval:__plain() return fields.pick(self, "mean low high se df confidence over measure p") end
 
 local metatable = class.define { kind = "interval", noun = "an interval", methods = Interval }
 
@@ -80,7 +75,7 @@ end
 local function is_drawn(job, axis, options)
   local function origins(side) return lists.distinct(lists.map(side, origin)) end
   local function has_networks(side)
-    return #lists.filter(side, function(each) return each.network end) > 0
+    return lists.any(side, function(each) return each.network end)
   end
   local list, other = axis == "rows" and job.first or job.second, axis == "rows" and job.second or job.first
   if #origins(list) < 2 or options.over == "points" then return false end
@@ -89,7 +84,7 @@ local function is_drawn(job, axis, options)
   if has_networks(list) ~= has_networks(other) then
     return options.over == "both" or has_networks(list) == (options.over ~= "subjects")
   end
-  local both = table.move(origins(other), 1, #origins(other), #origins(list) + 1, origins(list))
+  local both = lists.flatten { origins(list), origins(other) }
   local plainly_samples = has_networks(list) or options.over == "networks" or job.paired or lists.find_repeat(both)
   if axis == "rows" and not plainly_samples then
     check.warn 'both groups are resampled; if one holds models, add fixed = "second" or "first", or else "neither"'
@@ -131,7 +126,7 @@ local function member_strata(scored, options)
     if #by_part[parts[key]] == 0 then strata[#strata + 1] = by_part[parts[key]] end
     table.insert(by_part[parts[key]], units[key])
   end
-  if #lists.filter(strata, function(stratum) return #stratum < 2 end) > 0 then return { lists.pick(units, order) } end
+  if lists.any(strata, function(stratum) return #stratum < 2 end) then return { lists.pick(units, order) } end
   return strata
 end
 
@@ -201,8 +196,8 @@ local function leaving_out(job, j, whole, without)
       if unit.group then
         groups[#groups + 1] = unit.group
       else
-        table.move(unit.rows[j], 1, #unit.rows[j], #rows + 1, rows)
-        table.move(unit.cols[j], 1, #unit.cols[j], #cols + 1, cols)
+        lists.append(rows, unit.rows[j])
+        lists.append(cols, unit.cols[j])
       end
     end
     local first, second = groups[1] or 0, groups[2] or 0
@@ -250,10 +245,7 @@ end
 ---@param second? rs.Side
 ---@return table
 function M.with_sides(options, first, second)
-  local changed = {}
-  for name, value in pairs(options) do
-    changed[name] = value
-  end
+  local changed = fields.merge(options)
   changed[1], changed[2] = first, second
   return changed
 end
@@ -263,7 +255,7 @@ end
 ---@param options rs.Resampling
 ---@return rs.Interval
 function M.interval(scored, options)
-  local jobs = lists.map(scored, function(each) return each.job end)
+  local jobs = lists.pluck(scored, "job")
   local confidence, strata =
     check.number("confidence", options.confidence, 0.5, 0.999999), member_strata(scored, options)
   local over = options.over or #strata == 0 and "points" or jobs[1].first[1].network and "networks" or "subjects"
@@ -323,8 +315,7 @@ end
 ---@param spec rs.BootstrapSpec
 ---@return rs.Interval
 function M.bootstrap(spec)
-  local own = { minus = check.NONE, over = check.NONE, confidence = M.DEFAULTS.confidence, seed = M.DEFAULTS.seed }
-  own.fixed = check.NONE
+  local own = fields.merge(M.DEFAULTS, { minus = check.NONE, fixed = check.NONE })
   local options = plan.options(spec, own, 2)
   if options.fixed ~= nil then check.choice("fixed", options.fixed, { "first", "second", "neither" }) end
   local scored = { M.score(options) }
@@ -336,11 +327,7 @@ function M.bootstrap(spec)
       "the sides of another comparison, as in {a, c}"
     )
     plan.options(options.minus, {}, 2)
-    local other = M.with_sides(options, nil, nil)
-    for name, value in pairs(options.minus) do
-      other[name] = value
-    end
-    scored[2] = M.score(other)
+    scored[2] = M.score(fields.merge(M.with_sides(options, nil, nil), options.minus))
   end
   return M.interval(scored, options)
 end

@@ -3,8 +3,9 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local compare = require "repspace.similarity.comparison"
 local distances = require "repspace.core.distances"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local plan = require "repspace.similarity.plan"
 local rdms = require "repspace.geometry.rdm"
 local text = require "repspace.base.text"
@@ -25,11 +26,7 @@ function Ceiling:__tostring()
   return ("noise ceiling of %s by %s: %s"):format(text.count(self.count, "member"), self.measure, bounds)
 end
 
-function Ceiling:__plain()
-  local bounds = { lower = self.lower, upper = self.upper }
-  bounds.count, bounds.measure = self.count, self.measure
-  return bounds
-end
+function Ceiling:__plain() return fields.pick(self, "lower upper count measure") end
 
 local metatable = class.define { kind = "ceiling", noun = "a noise ceiling", methods = Ceiling }
 

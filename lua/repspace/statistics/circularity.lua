@@ -4,8 +4,9 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.statistics"
 local distances = require "repspace.core.distances"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local plan = require "repspace.similarity.plan"
 local random = require "repspace.numbers.random"
 local results = require "repspace.results.table"
@@ -39,9 +40,7 @@ function Circularity:__tostring()
   return ("r = %s, rank %d of %s\n\n%s\n\n%s"):format(text.number(self.score), self.rank, among, self.best, self.shapes)
 end
 
-function Circularity:__plain()
-  return { score = self.score, rank = self.rank, orderings = self.orderings, best = self.best, shapes = self.shapes }
-end
+function Circularity:__plain() return fields.pick(self, "score rank orderings best shapes") end
 
 local metatable = class.define { kind = "circularity", noun = "a test of circularity", methods = Circularity }
 
@@ -152,7 +151,7 @@ end
 ---@param spec rs.CircularitySpec
 ---@return rs.Circularity
 function M.circularity(spec)
-  local own = { order = check.NONE, over = check.NONE, confidence = bootstrap.DEFAULTS.confidence, seed = 1 }
+  local own = fields.merge(bootstrap.DEFAULTS, { order = check.NONE })
   local options = plan.options(spec, own, 1)
   check.that(options.measure == "pearson", "measure", options.measure, "pearson, by which orderings are always ranked")
   local group = sides.list(options[1])

@@ -2,9 +2,10 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.statistics"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local rdms = require "repspace.geometry.rdm"
 local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
@@ -60,15 +61,7 @@ function Tree:__tostring()
   )
 end
 
-function Tree:__plain()
-  return {
-    linkage = self.linkage,
-    merges = self.merges,
-    order = self.order,
-    ids = self.ids,
-    cophenetic = self.cophenetic,
-  }
-end
+function Tree:__plain() return fields.pick(self, "linkage merges order ids cophenetic") end
 
 local metatable = class.define { kind = "tree", noun = "a tree", methods = Tree }
 
@@ -87,10 +80,8 @@ function M.cluster(side, options)
   if #side < 2 then check.fail "got one point; give at least two" end
   local rdm = rdms.of(side, { metric = options.metric })
   local merges, order, cophenetic = core.linkage(rdm.values, rdm.size, linkage)
-  local tree = { merges = matrix.freeze(merges), order = order, cophenetic = cophenetic, linkage = linkage }
-  for _, name in ipairs { "size", "ids", "labels", "categories", "label", "name" } do
-    tree[name] = rdm[name]
-  end
+  local tree = fields.pick(rdm, "size ids labels categories label name")
+  tree.merges, tree.order, tree.cophenetic, tree.linkage = matrix.freeze(merges), order, cophenetic, linkage
   return setmetatable(tree, metatable)
 end
 

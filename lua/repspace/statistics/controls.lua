@@ -2,6 +2,7 @@
 local bootstrap = require "repspace.statistics.bootstrap"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local plan = require "repspace.similarity.plan"
 local results = require "repspace.results.table"
@@ -59,7 +60,7 @@ local VERSIONS = {
 ---@param spec rs.ControlsSpec # the first side is a series
 ---@return rs.Controls
 function M.controls(spec)
-  local own = { layer = "hidden", over = check.NONE, confidence = bootstrap.DEFAULTS.confidence, seed = 1 }
+  local own = fields.merge(bootstrap.DEFAULTS, { layer = "hidden" })
   local options = plan.options(spec, own, 2)
   local nets, other = options[1], options[2]
   check.that(class.kind(nets) == "series", "the first side", nets, "a series, from rs.series")

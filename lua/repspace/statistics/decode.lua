@@ -3,6 +3,7 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.statistics"
 local distances = require "repspace.core.distances"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local plan = require "repspace.similarity.plan"
 local progress = require "repspace.base.progress"
@@ -61,9 +62,7 @@ function Decoding:__tostring()
   )
 end
 
-function Decoding:__plain()
-  return { correct = self.correct, total = self.total, exhaustive = self.exhaustive, members = self.members }
-end
+function Decoding:__plain() return fields.pick(self, "correct total exhaustive members") end
 
 local metatable = class.define { kind = "decoding", noun = "a decoding", methods = Decoding }
 
@@ -126,12 +125,12 @@ function M.decode(spec)
     bar:update((i - 1) / #job.first)
     return decode_member(job, i, pool, random.new(options.seed):fork("decoding", i))
   end)
-  local correct = lists.sum(lists.map(members, function(member) return member.correct end))
+  local correct = lists.sum(lists.pluck(members, "correct"))
   return setmetatable({
     correct = correct,
     total = #members * job.size,
     accuracy = correct / (#members * job.size),
-    exhaustive = #lists.filter(members, function(member) return not member.exhaustive end) == 0,
+    exhaustive = not lists.any(members, function(member) return not member.exhaustive end),
     names = job.names or lists.range(1, job.size),
     members = members,
   }, metatable)

@@ -54,8 +54,7 @@ end
 ---@param p number[]
 ---@return number[]
 function M.holm(p)
-  local order, corrected, floor = lists.range(1, #p), {}, 0
-  table.sort(order, function(a, b) return p[a] < p[b] or p[a] == p[b] and a < b end)
+  local order, corrected, floor = lists.rising(p), {}, 0
   for rank, i in ipairs(order) do
     floor = math.min(1, math.max(floor, (#p - rank + 1) * p[i]))
     corrected[i] = floor + 0.0

@@ -58,7 +58,7 @@ local function crossed(a, b)
       local contrast = {}
       for _, x in ipairs(outer) do
         for _, y in ipairs(second[(i + shift) % #second + 1]) do
-          local units = table.move(y.units, 1, #y.units, #x.units + 1, lists.copy(x.units))
+          local units = lists.append(lists.copy(x.units), y.units)
           contrast[#contrast + 1] = { weight = x.weight * y.weight, units = units }
         end
       end
@@ -114,7 +114,7 @@ function M.standard_error(strata, estimate)
           variance, parts[#parts + 1] = variance + joint.sign * mean_square(joint, estimate), joint
         end
       end
-      table.move({ singles, pairs }, 1, 2, #parts + 1, parts)
+      lists.append(parts, { singles, pairs })
     end
     local freedom = units.long_tailed and freedom_by_tails(without) or #units - 1
     plain, spread, variance = plain + own, spread + own ^ 2 / freedom, variance + own - twice

@@ -42,12 +42,10 @@ end
 ---@param on_step function
 ---@return rs.ScoresWithout
 local function by_tiles(job, groups, whole, on_step)
-  local all = lists.distinct(table.move(job.second, 1, #job.second, #job.first + 1, lists.copy(job.first)))
+  local all = lists.distinct(lists.flatten { job.first, job.second })
   local moments, last, at = moments_of(job, all), #all + 1, lists.positions(all)
   local own = lists.map(groups, moments)
-  local function between(g, h)
-    return moments(table.move(groups[h], 1, #groups[h], #groups[g] + 1, lists.copy(groups[g]))) - own[g] - own[h]
-  end
+  local function between(g, h) return moments(lists.flatten { groups[g], groups[h] }) - own[g] - own[h] end
   local touching, total = lists.copy(own), matrix.new(last, last)
   for g in ipairs(groups) do
     total = total + own[g]

@@ -60,9 +60,9 @@ local function add_ceiling(listing, models, group)
     local scores = model.scored.comparison.matrix:col(1)
     return interval.p_above_zero(interval.of_mean(lists.map(lower, function(bound, i) return bound - scores[i] end)))
   end))
-  table.move({ "p_ceiling", "ceiling_lower", "ceiling_upper" }, 1, 3, #listing.columns + 1, listing.columns)
+  lists.append(listing.columns, { "p_ceiling", "ceiling_lower", "ceiling_upper" })
   for i, row in ipairs(listing.rows) do
-    table.move({ p[i], lists.mean(lower), lists.mean(upper) }, 1, 3, #row + 1, row)
+    lists.append(row, { p[i], lists.mean(lower), lists.mean(upper) })
   end
 end
 
@@ -127,7 +127,7 @@ function M.rank(spec)
     function(model, i) return { model.name, model.found.mean, model.found.low, model.found.high, p[i], p_best[i] } end
   )
   if #group > 1 and ceiling.poolings[measure.name] then
-    local all_models = lists.map(models, function(model) return model.side end)
+    local all_models = lists.pluck(models, "side")
     add_ceiling(listing, models, plan.new(bootstrap.with_sides(options, group), { all_models }))
   end
   for _, name in ipairs(undefined) do

@@ -3,6 +3,7 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local comparison = require "repspace.similarity.comparison"
 local core = require "repspace.core.statistics"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
@@ -42,13 +43,7 @@ function Test:__tostring()
   )
 end
 
-function Test:__plain()
-  local plain = {}
-  for _, name in ipairs { "statistic", "p", "exact", "permutations", "tail", "measure", "partial" } do
-    plain[name] = self[name]
-  end
-  return plain
-end
+function Test:__plain() return fields.pick(self, "statistic p exact permutations tail measure partial") end
 
 local metatable = class.define { kind = "test", noun = "a permutation test", methods = Test }
 
@@ -70,8 +65,8 @@ local function draw_null(job, options, sample, ranges)
   local function describe() return remote.describe(job, options, ranges) end
   local parts = portable and teams.map("repspace.statistics.remote", describe, count, compute)
     or lists.map(lists.range(1, count), compute)
-  local worst = matrix.column(lists.map(parts, function(part) return part.error end)):max()
-  return matrix_core.join(lists.map(parts, function(part) return part.scores end), false), worst
+  local worst = matrix.column(lists.pluck(parts, "error")):max()
+  return matrix_core.join(lists.pluck(parts, "scores"), false), worst
 end
 
 ---@param scores rs.Matrix

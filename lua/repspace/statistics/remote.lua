@@ -1,7 +1,7 @@
 -- Scores ranges of permutations for the first rank of an MPI job.
 local class = require "repspace.base.class"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local null = require "repspace.statistics.null"
 local plan = require "repspace.similarity.plan"
 local rdms = require "repspace.geometry.rdm"

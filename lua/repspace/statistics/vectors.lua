@@ -1,6 +1,7 @@
 -- Some measures are the inner product of two vectors, each made from one RDM. Vectors can be averaged, and permuted.
 local distances = require "repspace.core.distances"
 local lists = require "repspace.base.lists"
+local square = require "repspace.core.square"
 
 local M = {}
 
@@ -56,7 +57,7 @@ function M.split(job, side, block)
   values = values / math.max(values:max(), -values:min())
   local plain, mean = values - values:mean(), values:mean() * math.sqrt(mean_weight)
   local rows = distances.square({ metric = "stored", numbers = plain }):sum(1) * row_weight
-  local weighed = plain - distances.triangle(rows + rows:t())
+  local weighed = plain - square.condense(rows + rows:t(), "upper")
   local length = math.sqrt((plain * weighed):sum() + mean * mean)
   return length > 0 and { plain = plain / length, weighed = weighed / length, mean = mean / length } or nil
 end

@@ -98,7 +98,7 @@ local function list_states(group, states, every)
       end
     end
   end
-  return lists.distinct(table.move(all, 1, #all, #keys + 1, keys))
+  return lists.distinct(lists.append(keys, all))
 end
 
 ---Each output is below the first threshold, between them, or from the second up. A key has a byte for each.
@@ -161,7 +161,7 @@ function M.overlay(first, second)
     bounds = function(key)
       local first_key, second_key = string.unpack("s4s4", key)
       local a, b = first.bounds(first_key), second.bounds(second_key)
-      return table.move(b, 1, #b, #a + 1, a)
+      return lists.append(a, b)
     end,
   }
 end

@@ -113,7 +113,7 @@ function M.describe(variables)
     local size = variable.kind == "numbers" and M.spell(variable.shape) or variable.kind
     shown[i] = ("%s (%s)"):format(text.show(variable.path), size)
   end
-  return table.concat(shown, ", ") .. (#variables > #shown and (" and %d more"):format(#variables - #shown) or "")
+  return text.some_of(shown, #variables)
 end
 
 return M

@@ -5,7 +5,7 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local text = require "repspace.base.text"
 
 local M = {}

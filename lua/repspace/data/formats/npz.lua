@@ -11,10 +11,10 @@ local M = {}
 ---@param file rs.File
 ---@param members { name: string, size: number }[]
 local function check_members(file, members)
-  local names = lists.map(members, function(member) return member.name end)
-  if #lists.filter(names, function(name) return name:find "data%.pkl$" end) > 0 then
+  local names = lists.pluck(members, "name")
+  if lists.any(names, function(name) return name:find "data%.pkl$" end) then
     file:fail "it is a PyTorch pickle, which could run code if it were read; save with safetensors or numpy.savez"
-  elseif #lists.filter(names, function(name) return name:find "%.npy$" end) == 0 then
+  elseif not lists.any(names, function(name) return name:find "%.npy$" end) then
     file:fail "it is an archive with no NumPy array in it; unpack it, or if it is a spreadsheet, save it as CSV"
   end
 end

@@ -90,9 +90,7 @@ M.entries = {
 }
 
 ---@return string[]
-function M.names()
-  return lists.map(M.entries, function(entry) return entry.name end)
-end
+function M.names() return lists.pluck(M.entries, "name") end
 
 ---@param name any
 ---@return rs.CatalogEntry

@@ -1,7 +1,7 @@
 -- How each named data set is made from its original files, with the same bits on every machine.
 local dataset = require "repspace.data.dataset"
 local lists = require "repspace.base.lists"
-local naming = require "repspace.data.naming"
+local naming = require "repspace.geometry.naming"
 local read = require("repspace.data.read").read
 local sources = require "repspace.data.sources"
 local text = require "repspace.base.text"
@@ -154,11 +154,11 @@ end
 
 function M.kriegeskorte92(folder)
   local file = variables(folder .. "/Kriegeskorte_Neuron2008_supplementalData.mat")
-  local labels = { category = lists.map(file.stimuli_92objs, function(stimulus) return stimulus.category end) }
+  local labels = { category = lists.pluck(file.stimuli_92objs, "category") }
   for column, name in ipairs(file.categoryLabels) do
     labels[name] = file.categoryVectors:col(column)
   end
-  local matrices = lists.map(file.RDMs_mIT_hIT_fig1, function(species) return species.RDM end)
+  local matrices = lists.pluck(file.RDMs_mIT_hIT_fig1, "RDM")
   return sources.rdms(matrices, { names = { "monkey", "human" }, labels = labels, label = "category" })
 end
 

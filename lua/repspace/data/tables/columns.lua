@@ -102,7 +102,7 @@ end
 ---@return string[] roles
 local function assign_roles(layout, options)
   local roles, first = {}, layout.rows[1]
-  local bare_numbers = #lists.filter(first, function(cell, j) return not first.quoted[j] and tables.value(cell) end) > 0
+  local bare_numbers = lists.any(first, function(cell, j) return not first.quoted[j] and tables.value(cell) end)
   for _, given in ipairs { { "inputs", "input" }, { "labels", "label" }, { "ignore", "ignore" }, { "id", "id" } } do
     for _, name in ipairs(M.as_list(options[given[1]])) do
       local column = M.find_column(layout, name)

@@ -127,7 +127,7 @@ local function starts_with_title(rows, width, ragged)
   if not below or #filled >= width and dialects.width(row) == width then return false end
   local words = #lists.filter(filled, M.is_word)
   if words == 0 or ragged and (#filled > 1 or dialects.width(below) == 2) then return false end
-  local header_below = dialects.width(below) >= width - 1 and #lists.filter(below, M.is_numeric) == 0
+  local header_below = dialects.width(below) >= width - 1 and not lists.any(below, M.is_numeric)
   if dialects.width(row) >= width - 1 and #filled >= width - 1 then return header_below end
   return #filled == 1 or header_below or #row < width and 2 * words >= #filled
 end
@@ -175,7 +175,7 @@ end
 local function has_header(layout)
   local rows, first = layout.rows, layout.rows[1]
   if layout.ragged and dialects.width(first) == 1 and dialects.width(rows[2] or {}) == 2 then return false end
-  if #rows == 1 then return #lists.filter(first, M.is_numeric) == 0 end
+  if #rows == 1 then return not lists.any(first, M.is_numeric) end
   local numbers, below, words, named, quoted = {}, {}, 0, false, true
   for column = 1, math.min(#first, SAMPLE_CELLS) do
     local cell = first[column]
@@ -277,7 +277,7 @@ local function take_header(layout, wanted)
     width = #first + (count == #first and first[1] ~= "" and M.is_word(rows[2][1]) and 1 or 0)
   end
   -- R leaves out the heading of its row names.
-  local short = #first == width - 1 and (first.quoted[1] or #lists.filter(first, M.is_numeric) == 0)
+  local short = #first == width - 1 and (first.quoted[1] or not lists.any(first, M.is_numeric))
   if short and width == 2 and layout.dialect.separator == "," and not rows[2].quoted[1] and wanted == nil then
     local remedy = 'if those are decimal commas, set `separator` to ";"; if not, name both columns'
     layout.file:fail("line %d has one name, but the rows have two cells; %s", first.line, remedy)

@@ -13,7 +13,7 @@ local M = {}
 ---@param col integer
 ---@return boolean
 local function is_blank(m, col)
-  return #lists.filter(m:col(col), function(x) return x == x end) == 0
+  return not lists.any(m:col(col), function(x) return x == x end)
 end
 
 ---A triangle without its diagonal has a row and a column fewer than there are points.
@@ -55,7 +55,7 @@ local function join_staggered(across, down)
   for _, sides in ipairs { { across, down }, { down, across } } do
     local early, late = sides[1], sides[2]
     local shifted = table.concat(early, "\0", 2) == table.concat(late, "\0", 1, #late - 1)
-    if shifted and early[1] ~= late[#late] then return table.move(late, 1, #late, 2, { early[1] }) end
+    if shifted and early[1] ~= late[#late] then return lists.append({ early[1] }, late) end
   end
 end
 

@@ -2,6 +2,7 @@
 local axes = require "repspace.plot.layout.axis"
 local colours = require "repspace.plot.colours"
 local core = require "repspace.core.matrix"
+local fields = require "repspace.base.fields"
 local legends = require "repspace.plot.layout.legend"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
@@ -160,10 +161,7 @@ end
 ---@return rs.plot.Margins
 ---@return table plan
 function M.lay_out(canvas, box, chart, least)
-  local margins, plan = { left = 0, right = 0, top = 0, bottom = 0 }, nil
-  for side, size in pairs(least or {}) do
-    margins[side] = size
-  end
+  local margins, plan = fields.merge({ left = 0, right = 0, top = 0, bottom = 0 }, least or {}), nil
   for _ = 1, 8 do
     plan = attempt(canvas, box, chart, margins)
     local grew = false

@@ -1,5 +1,6 @@
 -- The measures, by name. Each file in this folder returns some; docs/comparison.md says how to add one.
 local check = require "repspace.base.check"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local own = require "repspace.similarity.measures.own"
 
@@ -67,10 +68,10 @@ function M.choose(options)
   end
   if ELSEWHERE[given] then check.fail('unknown measure "%s"; did you mean %s?', given, ELSEWHERE[given]) end
   local is_own = type(given) == "function" or check.is_plain_table(given)
-  local measure = { passes = 1, symmetric = true, higher = true, least = 3, options = {}, settings = {} }
-  for field, value in pairs(is_own and own.measure(given) or check.entry("measure", given, measures)) do
-    measure[field] = value
-  end
+  local measure = fields.merge(
+    { passes = 1, symmetric = true, higher = true, least = 3, options = {}, settings = {} },
+    is_own and own.measure(given) or check.entry("measure", given, measures)
+  )
   for _, option in ipairs(OPTIONS) do
     if options[option] ~= nil and measure.options[option] == nil then
       check.fail('%s takes no %s; add measure = "%s", or leave it out', measure.name, option, takers[option])

@@ -73,7 +73,7 @@ local READING = {
 
 ---@param own rs.CommandOption[]
 ---@return rs.CommandOption[] # a command's own options, then those for reading
-function M.after(own) return table.move(READING, 1, #READING, #own + 1, own) end
+function M.after(own) return lists.append(own, READING) end
 
 ---@param given table<string, any>
 ---@return table options # for rs.spaces or rs.rdms
@@ -101,7 +101,7 @@ function M.in_their_words(work)
   local ok, result = pcall(work)
   if ok then return end
   if type(result) ~= "string" then error(result, 0) end
-  local known = lists.positions(lists.map(READING, function(flag) return flag.name end))
+  local known = lists.positions(lists.pluck(READING, "name"))
   local reworded = result:gsub("`(%a+)`", function(name) return known[name] and "--" .. name end)
   reworded = reworded
     :gsub("overlap = true", "--overlap")

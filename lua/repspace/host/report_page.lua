@@ -10,6 +10,7 @@ local record = require "repspace.host.record"
 local report = require "repspace.results.report"
 local tables = require "repspace.results.table"
 local text = require "repspace.base.text"
+local usage = require "repspace.host.usage"
 
 local M = {}
 
@@ -120,10 +121,7 @@ end
 ---@param path string
 local function check_destination(path)
   if not path:lower():find "%.html?$" then
-    require("repspace.host.usage").fail(
-      "the report would be written to %s; give it a name that ends in .html",
-      text.show(path)
-    )
+    usage.fail("the report would be written to %s; give it a name that ends in .html", text.show(path))
   end
   local folder = path:match "^(.*/)" or "."
   if files.kind(folder) ~= "folder" then

@@ -146,13 +146,7 @@ local members_of = setmetatable({}, { __mode = "k" })
 ---@return integer[][]
 function Naming:members(label)
   local labels = self.labels[label]
-  if not members_of[labels] then
-    local members = lists.map(self.categories[label], function() return {} end)
-    for row, code in ipairs(self:codes(label)) do
-      table.insert(members[code], row)
-    end
-    members_of[labels] = members
-  end
+  members_of[labels] = members_of[labels] or lists.members(self:codes(label), #self.categories[label])
   return members_of[labels]
 end
 
@@ -204,8 +198,7 @@ end
 function Naming:describe(label)
   local categories = self.categories[label]
   local shown = lists.map({ table.unpack(categories, 1, math.min(#categories, 12)) }, text.printable)
-  local more = #categories > #shown and (" and %d more"):format(#categories - #shown) or ""
-  return (label == M.UNNAMED and "categories" or text.printable(label)) .. ": " .. table.concat(shown, ", ") .. more
+  return (label == M.UNNAMED and "categories" or text.printable(label)) .. ": " .. text.some_of(shown, #categories)
 end
 
 return M
