@@ -36,6 +36,7 @@ describe("changing hidden states", function()
     local dead = planted({ { 1 }, { 2 } }, { "a", "b" }, { { { { 0, 0 } } }, { rs.matrix(2, 2) } })
     assert.same({ 0, 0, 0, 0 }, rs.ablate(dead, { structure = circle, controls = 1 }):table():column "effect")
     support.fails(function() rs.ablate(dead, { directions = { 0, 0 } }) end, "all zero")
+    support.fails(function() rs.ablate(dead, { directions = { 1, 0 }, controls = 2 ^ 40 }) end, "controls", "from 1 to")
   end)
 
   it("finds the units that matter by lesion", function()

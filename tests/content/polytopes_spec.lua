@@ -105,6 +105,7 @@ describe("rs.polytopes", function()
     assert.equal(36, regions:test().samples)
     assert.is_true(regions:test({ permutations = 999 }).p > 0.05)
     support.fails(function() regions_of({ 1, 0, 0 }):test() end, "no test samples")
+    support.fails(function() rs.polytopes(regions.network, { target = { 0 / 0 } }) end, "unknown target NaN")
   end)
 
   it("says what is wrong with its options", function()

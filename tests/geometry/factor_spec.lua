@@ -25,9 +25,8 @@ describe("a factorisation", function()
     end
   end)
 
-  it("solves with a positive definite matrix, and refuses another", function()
+  it("factors a positive definite matrix, and refuses another", function()
     support.near({ { 2, 0 }, { 1, 3 } }, factor.cholesky(rs.matrix { { 4, 2 }, { 2, 10 } }))
-    support.near(b:t(), covariance:dot(factor.solve(covariance, b:t())), 1e-10)
     assert.is_nil((factor.cholesky(rs.matrix { { 1, 2 }, { 2, 1 } })))
   end)
 

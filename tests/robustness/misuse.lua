@@ -51,9 +51,6 @@ local WRONG = {
   { "a table of results", samples.objects.results },
 }
 
--- Faults that are known and not yet mended.
-local SPARED = { ["rs.ablate, controls"] = true, ["rs.polytopes, target"] = true }
-
 local last = assert(io.open("last", "w"))
 local function note(what)
   last:seek "set"
@@ -92,7 +89,6 @@ local count = 0
 ---Reports the first fault of one argument or option.
 local function misuse(call, position, option)
   local place = ("%s, %s"):format(call.name, option or call.params[position].name)
-  if SPARED[place] then return end
   local faulty, first = {}, nil
   for _, wrong in ipairs(WRONG) do
     local arguments = copy(call.arguments)

@@ -12,6 +12,8 @@ local trials = require "repspace.content.trial"
 
 local M = {}
 
+local MOST_CONTROLS = 100000
+
 ---Orthonormal rows with the same span, less any that round-off alone sets apart.
 ---@param directions rs.Matrix
 ---@return rs.Matrix
@@ -125,7 +127,7 @@ function M.ablate(source, options)
   if (chosen.structure == nil) == (chosen.directions == nil) then
     check.fail "say what to remove; give either `structure` or `directions`"
   end
-  check.integer("controls", chosen.controls, 1)
+  check.integer("controls", chosen.controls, 1, MOST_CONTROLS)
   local stream, rows = random.new(chosen.seed), {}
   for _, net in ipairs(networks.list(source)) do
     local own = ablate_one(net, chosen, stream:fork(net.digest))

@@ -39,8 +39,8 @@ local function of_network(net, options)
   local data, own = options.data or net.data, net:space().points
   check.that(class.kind(data) == "dataset", "data", data, "a data set")
   local points = options.data and net:apply(data, "hidden") or own
-  local targets = type(options.target) == "table" and lists.distinct(check.list("target", options.target))
-    or { options.target }
+  local targets = type(options.target) == "table" and check.list("target", options.target) or { options.target }
+  local groups = lists.distinct(lists.map(targets, function(target) return networks.group(net, target) end))
   local weights, biases = net:weights "output"
   return {
     points = points,
@@ -49,8 +49,7 @@ local function of_network(net, options)
     weights = weights,
     biases = biases,
     output = net.output,
-    groups = #targets == 0 and { networks.group(net) }
-      or lists.map(targets, function(target) return networks.group(net, target) end),
+    groups = #groups > 0 and groups or { networks.group(net) },
     box = networks.box(net, own),
     network = net,
   }
