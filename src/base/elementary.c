@@ -5,5 +5,3 @@
 double rs_exp(double x) { return Sleef_finz_expd1_u10purecfma(x); }
 double rs_log(double x) { return Sleef_finz_logd1_u10purecfma(x); }
 double rs_pow(double x, double y) { return Sleef_finz_powd1_u10purecfma(x, y); }
-double rs_sinpi(double x) { return Sleef_finz_sinpid1_u05purecfma(x); }
-double rs_cospi(double x) { return Sleef_finz_cospid1_u05purecfma(x); }

@@ -5,8 +5,4 @@
 double rs_exp(double x);
 double rs_log(double x);
 double rs_pow(double x, double y);
-
-/* The sine and cosine of pi times x, exact at the quarter turns. */
-double rs_sinpi(double x);
-double rs_cospi(double x);
 #endif

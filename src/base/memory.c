@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/refusal.h"
+#include "base/threads.h"
 
 #include <glib.h>
 #include <math.h>
@@ -100,4 +101,10 @@ void rs_arena_release(rs_arena *arena) {
         free(block);
     }
     arena->failed = false;
+}
+
+rs_status rs_arena_finish(rs_arena *arena) {
+    rs_status status = arena->failed ? RS_NO_MEMORY : rs_cancel_status();
+    rs_arena_release(arena);
+    return status;
 }

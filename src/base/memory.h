@@ -1,6 +1,9 @@
 /* Allocation that fails at once when a block will not fit, where the kernel would promise it and later kill us. */
 #ifndef RS_MEMORY_H
 #define RS_MEMORY_H
+#include "base/sizes.h"
+#include "base/status.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -29,8 +32,6 @@ void *rs_arena_take(rs_arena *arena, size_t count, size_t size);
 void *rs_arena_zeros(rs_arena *arena, size_t count, size_t size);
 void rs_arena_release(rs_arena *arena);
 
-static inline size_t rs_min(size_t a, size_t b) { return a < b ? a : b; }
-static inline size_t rs_max(size_t a, size_t b) { return a > b ? a : b; }
-static inline size_t rs_blocks(size_t count, size_t block) { return (count + block - 1) / block; }
-static inline size_t rs_round_up(size_t count, size_t block) { return rs_blocks(count, block) * block; }
+/* Releases it, and says how the work that used it ended: RS_NO_MEMORY, RS_CANCELLED or RS_OK. */
+rs_status rs_arena_finish(rs_arena *arena);
 #endif

@@ -1,6 +1,5 @@
-rs_sources(elementary.c isa.c memory.c refusal.c status.c threads.c)
+rs_sources(apart.c elementary.c isa.c memory.c refusal.c status.c threads.c)
 if(REPSPACE_SANITIZE)
   target_compile_definitions(repspace PRIVATE RS_REFUSALS)
 endif()
 rs_bindings(errors runtime)
-target_sources(repspace PRIVATE ${PROJECT_SOURCE_DIR}/src/bind/bind.c)

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <glib.h>
 #include <malloc.h>
 #include <math.h>
 #include <stdint.h>

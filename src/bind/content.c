@@ -80,10 +80,8 @@ static int content_mass(lua_State *L) {
     size_t count = rs_check_size(L, 3);
     size_t draws = rs_check_size(L, 4);
     rs_random random = *rs_check_random(L, 5);
-    luaL_argcheck(L, rs_matrix_size(forms) > 0 && rs_matrix_find_nonfinite(forms) == rs_matrix_size(forms), 1,
-                  "needs finite numbers");
-    luaL_argcheck(L, bounds->cols == 4 && rs_matrix_find_nonfinite(bounds) == rs_matrix_size(bounds), 2,
-                  "needs four finite columns");
+    luaL_argcheck(L, rs_matrix_size(forms) > 0 && rs_matrix_is_finite(forms), 1, "needs finite numbers");
+    luaL_argcheck(L, bounds->cols == 4 && rs_matrix_is_finite(bounds), 2, "needs four finite columns");
     luaL_argcheck(L, draws <= 1e12, 4, "is too many");
     rs_regions regions = check_regions(L, forms, bounds, count);
     rs_check_status(L, rs_regions_mass(&regions, draws, random, rs_push_matrix(L, count, 2 + 2 * forms->cols)), NULL);

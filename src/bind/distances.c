@@ -36,7 +36,7 @@ static int distances_ranks(lua_State *L) {
     const rs_matrix *values = rs_check_matrix(L, 1);
     double tolerance = luaL_optnumber(L, 2, 0);
     size_t count = rs_matrix_size(values);
-    luaL_argcheck(L, rs_matrix_find_nonfinite(values) == count, 1, "only finite numbers have ranks");
+    luaL_argcheck(L, rs_matrix_is_finite(values), 1, "only finite numbers have ranks");
     rs_matrix *out = rs_push_matrix(L, values->rows, values->cols);
     rs_check_status(L, rs_rank(values->data, count, tolerance, out->data), NULL);
     return 1;
@@ -47,7 +47,7 @@ static int distances_select(lua_State *L) {
     size_t count = rs_matrix_size(values), place = rs_check_size(L, 2);
     luaL_argcheck(L, place >= 1 && place <= count, 2, "out of range");
     double found[2] = {NAN, NAN};
-    if (rs_matrix_find_nonfinite(values) == count)
+    if (rs_matrix_is_finite(values))
         rs_check_status(L, rs_select(values->data, count, place - 1, found), NULL);
     lua_pushnumber(L, found[0]);
     lua_pushnumber(L, found[1]);

@@ -1,5 +1,5 @@
 #include "matrix/factor.h"
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "bind/values.h"
 
 static const rs_matrix *check_finite(lua_State *L, int index) {

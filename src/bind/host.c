@@ -1,6 +1,6 @@
 /* The program itself: its version, its sources and Ctrl-C. */
 #include "base/threads.h"
-#include "bind/bind.h"
+#include "bind/values.h"
 #include "host/folders.h"
 #include "host/interrupt.h"
 #include "host/library.h"
@@ -33,9 +33,7 @@ int luaopen_repspace_core_host(lua_State *L) {
                                          {"state_folder", host_state_folder},
                                          {NULL, NULL}};
     luaL_newlib(L, functions);
-    lua_pushliteral(L, RS_VERSION);
-    lua_setfield(L, -2, "version");
-    lua_pushstring(L, rs_own_folders()->share);
-    lua_setfield(L, -2, "share");
+    rs_set_text(L, "version", RS_VERSION);
+    rs_set_text(L, "share", rs_own_folders()->share);
     return 1;
 }

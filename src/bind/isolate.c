@@ -4,11 +4,11 @@
 #include "bind/bind.h"
 #include "files/paths.h"
 #include "host/interrupt.h"
+#include "host/scratch.h"
 #include "host/state.h"
 
 #include <errno.h>
 #include <glib.h>
-#include <signal.h>
 #include <unistd.h>
 
 #define KEEPER "rs.keeper"
@@ -171,31 +171,15 @@ static int isolate_enter(lua_State *L) {
     return 0;
 }
 
-static volatile sig_atomic_t terminated;
-
-/* While there is a scratch folder, SIGTERM first stops the script as Ctrl-C would, so that the folder is removed. */
-static void on_terminate(int number) {
-    terminated = number;
-    rs_interrupt_raise(); /* NOLINT(bugprone-signal-handler): it is what SIGINT's handler calls. */
-}
-
 static int remove_scratch(lua_State *L) {
-    rs_path *folder = lua_touserdata(L, lua_upvalueindex(1));
-    if (folder->text[0])
-        rs_path_remove_tree(folder->text);
-    folder->text[0] = '\0';
-    signal(SIGTERM, SIG_DFL);
-    if (terminated)
-        raise(terminated);
+    rs_scratch_remove(lua_touserdata(L, lua_upvalueindex(1)));
     return 0;
 }
 
 static int isolate_scratch(lua_State *L) {
     rs_path *folder = lua_newuserdatauv(L, sizeof *folder, 0);
-    g_snprintf(folder->text, sizeof folder->text, "%s/repspace-XXXXXX", g_get_tmp_dir());
-    if (!g_mkdtemp(folder->text))
-        rs_fail(L, "cannot make a scratch folder in %s: %s; set TMPDIR", g_get_tmp_dir(), g_strerror(errno));
-    sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_terminate, .sa_flags = SA_RESETHAND}, NULL);
+    rs_error error;
+    rs_check_status(L, rs_scratch_make(folder, &error), &error);
     lua_pushcclosure(L, remove_scratch, 1);
     lua_pushstring(L, folder->text);
     return 2;

@@ -2,7 +2,7 @@
 #include "base/isa.h"
 #include "base/refusal.h"
 #include "base/threads.h"
-#include "bind/bind.h"
+#include "bind/values.h"
 #include "ranks/launch.h"
 
 #include <glib.h>
@@ -70,11 +70,9 @@ int luaopen_repspace_core_runtime(lua_State *L) {
     lua_pushcfunction(L, runtime_refuse);
     lua_setfield(L, -2, "refuse");
 #endif
-    lua_pushstring(L, rs_isa_name());
-    lua_setfield(L, -2, "isa");
+    rs_set_text(L, "isa", rs_isa_name());
     lua_pushboolean(L, rs_launched_as_rank());
     lua_setfield(L, -2, "is_rank");
-    lua_pushinteger(L, RS_MAX_THREADS);
-    lua_setfield(L, -2, "max_threads");
+    rs_set_size(L, "max_threads", RS_MAX_THREADS);
     return 1;
 }

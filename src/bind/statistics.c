@@ -11,7 +11,7 @@ static const double *check_rdm(lua_State *L, int index, size_t n) {
     const rs_matrix *m = rs_check_matrix(L, index);
     size_t size = rs_matrix_size(m);
     luaL_argcheck(L, n >= 2 && n < 1U << 28 && size == rs_pair_count(n), index, "is not an RDM of that many points");
-    if (rs_matrix_find_nonfinite(m) != size)
+    if (!rs_matrix_is_finite(m))
         rs_fail(L, "a dissimilarity is not finite; check the points and the metric");
     return m->data;
 }

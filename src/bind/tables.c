@@ -1,5 +1,5 @@
 /* Tables of text. A fault in the file is returned, for Lua to put into words. */
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 #include "bind/binary.h"
 #include "bind/values.h"

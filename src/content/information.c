@@ -89,19 +89,13 @@ static double best_set(const rs_matrix *joint, const margins *m, size_t region, 
     return best;
 }
 
-static rs_status release(rs_arena *arena) {
-    rs_status status = arena->failed ? RS_NO_MEMORY : rs_cancel_status();
-    rs_arena_release(arena);
-    return status;
-}
-
 rs_status rs_information_shares(const rs_matrix *joint, rs_matrix *shares) {
     rs_arena arena = {0};
     margins m = margins_of(joint, &arena);
     for (size_t x = 0; x < joint->rows && !arena.failed; x++)
         for (size_t y = 0; y < joint->cols; y++)
             rs_matrix_row(shares, x)[y] = share(&m, rs_matrix_row(joint, x)[y], m.of_class[x], y);
-    return release(&arena);
+    return rs_arena_finish(&arena);
 }
 
 rs_status rs_information_best_sets(const rs_matrix *joint, rs_matrix *chosen, double *shares) {
@@ -114,7 +108,7 @@ rs_status rs_information_best_sets(const rs_matrix *joint, rs_matrix *chosen, do
         for (size_t i = 0; i < size; i++)
             rs_matrix_row(chosen, m.candidates[i].row)[y] = 1;
     }
-    return release(&arena);
+    return rs_arena_finish(&arena);
 }
 
 /* How many of `marked` samples are among `drawn` of `total`. It searches outwards from the likeliest count until

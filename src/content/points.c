@@ -1,6 +1,6 @@
 #include "content/points.h"
 
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 
 #include <math.h>

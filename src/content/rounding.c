@@ -4,7 +4,6 @@
 #include "base/threads.h"
 
 #include <math.h>
-#include <string.h>
 
 #define THINNEST 1e-13
 #define CENTRED 1e-3 /* the square of Newton's decrement */

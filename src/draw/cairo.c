@@ -1,5 +1,5 @@
 /* The device for images and PDF. */
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 #include "draw/device.h"
 

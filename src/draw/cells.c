@@ -1,5 +1,5 @@
 /* Numbers as pixels. */
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 #include "draw/device.h"
 #include "matrix/pairs.h"

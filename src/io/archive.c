@@ -1,6 +1,6 @@
 #include "io/archive.h"
 
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "io/array.h"
 
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 
 #include <glib.h>

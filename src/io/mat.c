@@ -1,7 +1,7 @@
 #include "io/mat.h"
 
+#include "base/apart.h"
 #include "base/memory.h"
-#include "base/threads.h"
 #include "io/bounds.h"
 #include "io/mat_audit.h"
 
@@ -9,20 +9,16 @@
 #include <glib.h>
 #include <hdf5.h>
 #include <matio.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define DAMAGED "it is damaged or cut short"
 #define TOO_LARGE "it claims more numbers than a file of its size holds, or than fit in memory"
 
-enum { POLL_MILLISECONDS = 50, LEAST_SECONDS = 5, BYTES_A_SECOND = 200000 };
+enum { LEAST_SECONDS = 5, BYTES_A_SECOND = 200000 };
 
 /* The child's state. */
 static struct {
@@ -168,7 +164,8 @@ static void audit(const rs_bytes *file) {
     munmap(bytes, file->size);
 }
 
-static _Noreturn void unpack(const rs_bytes *file) {
+static void unpack(void *context) {
+    const rs_bytes *file = context;
     confine(file->size);
     Mat_LogInitFunc("repspace", on_message);
     char path[64];
@@ -191,20 +188,6 @@ static _Noreturn void unpack(const rs_bytes *file) {
     }
     if (fflush(child.nodes) != 0 || ferror(child.nodes))
         give_up(TOO_LARGE);
-    _exit(0);
-}
-
-static rs_status await(pid_t process, int complaints, rs_error *error) {
-    while (!rs_cancelled() && poll(&(struct pollfd){.fd = complaints, .events = POLLIN}, 1, POLL_MILLISECONDS) <= 0)
-        continue;
-    if (rs_cancelled())
-        kill(process, SIGKILL);
-    int ending = -1;
-    TEMP_FAILURE_RETRY(waitpid(process, &ending, 0));
-    if (rs_cancelled() || ending == 0)
-        return rs_cancel_status();
-    char why[200] = "";
-    return rs_error_set(error, "%s", read(complaints, why, sizeof why - 1) > 0 ? why : DAMAGED);
 }
 
 rs_status rs_mat_unpack(const rs_bytes *file, rs_bytes *nodes, rs_error *error) {
@@ -214,14 +197,13 @@ rs_status rs_mat_unpack(const rs_bytes *file, rs_bytes *nodes, rs_error *error) 
     nodes->file = fdopen(memfd_create("variables", MFD_CLOEXEC), "w+b");
     if (!nodes->file || pipe2(ends, O_CLOEXEC) != 0)
         return RS_NO_MEMORY;
-    pid_t process = fork();
-    if (process == 0) {
-        child.nodes = nodes->file;
-        child.complaints = ends[1];
-        unpack(file);
-    }
+    child.nodes = nodes->file;
+    child.complaints = ends[1];
+    rs_status status = rs_run_child(unpack, (void *)file);
     close(ends[1]);
-    rs_status status = process < 0 ? RS_NO_MEMORY : await(process, ends[0], error);
+    char why[200] = "";
+    if (status == RS_FAILED)
+        rs_error_set(error, "%s", read(ends[0], why, sizeof why - 1) > 0 ? why : DAMAGED);
     close(ends[0]);
     nodes->size = (size_t)lseek(fileno(nodes->file), 0, SEEK_END);
     return status;

@@ -1,5 +1,5 @@
 #include "base/elementary.h"
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 #include "matrix/map.h"
 

@@ -1,4 +1,4 @@
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "matrix/matrix.h"
 
 #include <string.h>

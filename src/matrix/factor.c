@@ -1,9 +1,9 @@
 /* LAPACK stores by columns, so it sees each of our matrices as its transpose. */
 #include "matrix/factor.h"
 
+#include "base/apart.h"
 #include "base/memory.h"
 #include "base/threads.h"
-#include "matrix/apart.h"
 
 #include <cblas.h>
 #include <lapack.h>

@@ -40,6 +40,7 @@ void rs_matrix_mean_of_rows(const rs_matrix *m, const size_t *rows, size_t count
 
 /* The position of the first NaN or infinity, or the matrix's size if there is none. */
 size_t rs_matrix_find_nonfinite(const rs_matrix *m);
+static inline bool rs_matrix_is_finite(const rs_matrix *m) { return rs_matrix_find_nonfinite(m) == rs_matrix_size(m); }
 
 void rs_matrix_transpose(const rs_matrix *m, rs_matrix *out);
 

@@ -1,4 +1,4 @@
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 #include "matrix/matrix.h"
 

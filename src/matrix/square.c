@@ -1,6 +1,6 @@
 #include "matrix/square.h"
 
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 #include "matrix/pairs.h"
 

@@ -120,6 +120,5 @@ rs_status rs_apply(const rs_model *model, const rs_matrix *layers, const rs_inpu
     for (size_t row = 0; row < out->rows; row += ROWS)
         if (!failed && !rs_cancelled())
             run_rows(&r, row, scratch + omp_get_thread_num() * scratch_size, out);
-    rs_arena_release(&arena);
-    return failed ? RS_NO_MEMORY : rs_cancel_status();
+    return rs_arena_finish(&arena);
 }

@@ -109,8 +109,7 @@ rs_status rs_gram_factor(const rs_inputs *inputs, rs_basis *basis) {
         sum_gram(inputs, padded, runs, panels, gram);
         factorise(gram, padded, outside, factor, basis);
     }
-    rs_arena_release(&arena);
-    return failed ? RS_NO_MEMORY : rs_cancel_status();
+    return rs_arena_finish(&arena);
 }
 
 /* Turns coordinates into the multiples of the pivots' rows that add up to the same vector. */
@@ -140,8 +139,7 @@ rs_status rs_gram_expand(const rs_inputs *inputs, const rs_basis *basis, const r
             for (size_t j = 0; j < rs_min(RUN, inputs->count - first); j++)
                 rs_matrix_row(out, i)[first + j] += sums[i * RUN + j];
     }
-    rs_arena_release(&arena);
-    return failed ? RS_NO_MEMORY : rs_cancel_status();
+    return rs_arena_finish(&arena);
 }
 
 size_t rs_gram_packed_size(const rs_inputs *inputs) {

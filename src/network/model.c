@@ -1,6 +1,6 @@
 #include "network/model.h"
 
-#include "base/memory.h"
+#include "base/sizes.h"
 
 #include <string.h>
 

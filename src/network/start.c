@@ -1,7 +1,7 @@
 #include "network/start.h"
 
 #include "base/elementary.h"
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "network/vector.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "random/random.h"
 
-#include "base/memory.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 #include "random/bits.h"
 

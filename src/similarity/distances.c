@@ -5,7 +5,6 @@
 #include "similarity/distances_kernel.h"
 
 #include <math.h>
-#include <string.h>
 
 int rs_exponent_of(double largest) { return largest > 0 ? (int)fmax(-1000, fmin(1000, logb(largest))) : 0; }
 

@@ -1,7 +1,7 @@
 #include "similarity/distances_kernel.h"
 
-#include "base/memory.h"
 #include "base/simd.h"
+#include "base/sizes.h"
 
 #include <float.h>
 #include <math.h>

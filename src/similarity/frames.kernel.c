@@ -1,7 +1,7 @@
 #include "similarity/frames_kernel.h"
 
-#include "base/memory.h"
 #include "base/simd.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 
 #include <math.h>

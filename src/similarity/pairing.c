@@ -1,7 +1,7 @@
 #include "similarity/pairing.h"
 
 #include "base/each.h"
-#include "base/memory.h"
+#include "base/sizes.h"
 
 #include <math.h>
 

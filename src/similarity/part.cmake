@@ -1,4 +1,3 @@
-rs_sources(../matrix/apart.c ../matrix/factor.c ../matrix/square.c)
 rs_sources(distances.c frames.c neighbours.c pairing.c ranked.c ranks.c scoresheet.c spectral.c streamed.c sweep.c)
 rs_kernels(distances.kernel.c frames.kernel.c ranked.kernel.c sums.kernel.c)
-rs_bindings(distances factor frames scores scoresheet square)
+rs_bindings(distances frames scores scoresheet)

@@ -2,8 +2,8 @@
  * the number in the branches before it. So adding a key is one vector addition a level, and counting is one load. */
 #include "similarity/ranked_kernel.h"
 
-#include "base/memory.h"
 #include "base/simd.h"
+#include "base/sizes.h"
 #include "base/threads.h"
 
 enum { BITS = 4, BRANCHES = 1 << BITS, DEEPEST = 8, PART = RS_VECTOR_BYTES / sizeof(uint32_t), POLL = 1 << 20 };

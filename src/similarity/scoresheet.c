@@ -1,6 +1,6 @@
 #include "similarity/scoresheet.h"
 
-#include "base/memory.h"
+#include "base/sizes.h"
 
 #include <float.h>
 #include <math.h>

@@ -84,7 +84,7 @@ static rs_status score_pair(void *context, size_t pair) {
     rs_arena arena = {0};
     rs_matrix product;
     rs_status status = product_of(x, y, &arena, &product);
-    if (status == RS_OK && rs_matrix_find_nonfinite(&product) == rs_matrix_size(&product))
+    if (status == RS_OK && rs_matrix_is_finite(&product))
         status = work->how == RS_SUM_OF_SQUARES ? sum_of_squares(&product, &work->scores[pair])
                  : work->how == RS_PLAIN_SUM    ? plain_sum(&product, &arena, &work->scores[pair])
                                                 : weighted_means(work, i, j, &product, &arena);

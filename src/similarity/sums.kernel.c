@@ -1,7 +1,7 @@
 #include "similarity/sums_kernel.h"
 
-#include "base/memory.h"
 #include "base/simd.h"
+#include "base/sizes.h"
 
 #include <math.h>
 

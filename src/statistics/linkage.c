@@ -237,22 +237,18 @@ rs_status rs_tree_build(const double *rdm, size_t n, rs_linkage linkage, rs_tree
     c.fresh = rs_arena_take(&arena, linkage == RS_SINGLE ? n : n * n, sizeof *c.fresh);
     size_t *indices = rs_arena_take(&arena, 2 * n, sizeof *indices);
     double *heights = rs_arena_take(&arena, 2 * n, sizeof *heights);
-    rs_status status = RS_NO_MEMORY;
-    if (!arena.failed) {
-        if (linkage == RS_SINGLE) {
-            link_singly(&c, indices, heights, c.fresh);
-        } else {
-            follow_chains(&c, indices);
-            keep_heights_rising(&c, heights);
-        }
-        status = RS_CANCELLED;
+    if (arena.failed)
+        return rs_arena_finish(&arena);
+    if (linkage == RS_SINGLE) {
+        link_singly(&c, indices, heights, c.fresh);
+    } else {
+        follow_chains(&c, indices);
+        keep_heights_rising(&c, heights);
     }
-    if (c.joined == n - 1 && !arena.failed) {
+    if (c.joined == n - 1) { /* Otherwise it was cancelled. */
         list_merges(&c, indices, tree->merges);
         place_leaves(n, tree, indices, heights);
         tree->cophenetic = cophenetic(&c, indices, heights, heights + n);
-        status = rs_cancel_status();
     }
-    rs_arena_release(&arena);
-    return status;
+    return rs_arena_finish(&arena);
 }

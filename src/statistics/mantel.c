@@ -139,10 +139,8 @@ rs_status rs_mantel_sums(const rs_mantel *mantel, const rs_orders *orders, uint6
     workspace all = {rs_arena_take(&arena, threads * BATCH * width, sizeof *all.orders),
                      rs_arena_take(&arena, threads * BATCH * width, sizeof *all.places),
                      rs_arena_take(&arena, threads * RS_STRIP * width, sizeof *all.scratch)};
-    if (arena.failed) {
-        rs_arena_release(&arena);
-        return RS_NO_MEMORY;
-    }
+    if (arena.failed)
+        return rs_arena_finish(&arena);
     if (error) {
         fill_strips(&copy);
         fill_square(&copy);
@@ -155,6 +153,5 @@ rs_status rs_mantel_sums(const rs_mantel *mantel, const rs_orders *orders, uint6
         if (!rs_cancelled())
             run_batch(&copy, &work, orders, first + done, rs_min(BATCH, count - done), sums + done);
     }
-    rs_arena_release(&arena);
-    return rs_cancel_status();
+    return rs_arena_finish(&arena);
 }

@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <omp.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The whole tree for RS_ALWAYS_EXHAUSTIVE points has 9,864,100 nodes. */
@@ -154,7 +153,6 @@ rs_status rs_relabel(const double *a, const double *b, size_t n, rs_random rando
     problem p = {n, rs_arena_take(&arena, n * n, sizeof *p.a), rs_arena_take(&arena, n * n, sizeof *p.b)};
     size_t *orders = rs_arena_take(&arena, starts * n, sizeof *orders);
     double *gains = rs_arena_take(&arena, threads * n * (n + 1), sizeof *gains);
-    rs_status status = RS_NO_MEMORY;
     if (!arena.failed) {
         for (size_t i = 0; i < n; i++) {
             rs_pair_row(a, n, i, p.a + i * n);
@@ -163,8 +161,6 @@ rs_status rs_relabel(const double *a, const double *b, size_t n, rs_random rando
         search(&p, random, starts, threads, orders, gains, out->order);
         out->ties = 0;
         out->exhaustive = n <= MOST_TO_PROVE && prove(&p, out);
-        status = rs_cancel_status();
     }
-    rs_arena_release(&arena);
-    return status;
+    return rs_arena_finish(&arena);
 }

@@ -1,9 +1,13 @@
-/* Lets Ctrl-C stop a library call that cannot be interrupted, by making it in a child process. */
+/* Work in a child process, for a library call that Ctrl-C cannot interrupt or that may crash. */
 #ifndef RS_APART_H
 #define RS_APART_H
 #include "base/status.h"
 
 #include <stddef.h>
+
+/* Waits for `task`, which must not use OpenMP. The child never outlives this process. Fails with RS_FAILED if it
+ * crashes or exits with an error, with RS_NO_MEMORY if it cannot start, or with RS_CANCELLED. */
+rs_status rs_run_child(void (*task)(void *), void *context);
 
 typedef struct {
     void *start; /* NULL for a result that is not wanted. */

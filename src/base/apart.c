@@ -1,0 +1,68 @@
+#include "base/apart.h"
+
+#include "base/threads.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+rs_status rs_run_child(void (*task)(void *), void *context) {
+    pid_t child = fork();
+    if (child < 0)
+        return RS_NO_MEMORY;
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        task(context);
+        _exit(0);
+    }
+    int ending = -1;
+    while (waitpid(child, &ending, WNOHANG) == 0) {
+        if (rs_cancelled())
+            kill(child, SIGKILL);
+        poll(NULL, 0, 1);
+    }
+    return rs_cancelled() ? RS_CANCELLED : ending == 0 ? RS_OK : RS_FAILED;
+}
+
+typedef struct {
+    rs_status (*task)(void *);
+    void *context;
+    const rs_region *regions;
+    size_t count;
+    rs_status status;
+    char results[];
+} mailbox;
+
+static void exchange(mailbox *box, bool send) {
+    char *at = box->results;
+    for (const rs_region *region = box->regions; region < box->regions + box->count; at += region++->bytes)
+        if (region->start)
+            memcpy(send ? at : region->start, send ? region->start : at, region->bytes);
+}
+
+static void run_and_send(void *context) {
+    mailbox *box = context;
+    rs_status status = box->task(box->context);
+    exchange(box, true);
+    box->status = status;
+}
+
+rs_status rs_run_apart(rs_status (*task)(void *), void *context, const rs_region *results, size_t count) {
+    size_t bytes = sizeof(mailbox);
+    for (size_t i = 0; i < count; i++)
+        bytes += results[i].bytes;
+    mailbox *box = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (box == MAP_FAILED)
+        return RS_NO_MEMORY;
+    /* This status stands if the child never starts, or the system kills it. */
+    *box = (mailbox){task, context, results, count, RS_NO_MEMORY};
+    rs_status status = rs_run_child(run_and_send, box) == RS_CANCELLED ? RS_CANCELLED : box->status;
+    if (status == RS_OK)
+        exchange(box, false);
+    munmap(box, bytes);
+    return status;
+}
