@@ -17,27 +17,13 @@ describe("under mpirun", function()
   local test = mpi.available and it or pending
 
   test("a script prints once what it prints alone, and the other ranks do some of the work", function()
-    local script = support.file(
-      "study.lua",
-      [[
+    local script = support.file("study.lua", mpi.COUNT_REMOTE .. [[
 local rs = require "repspace"
-local teams, remote = require "repspace.ranks.team", 0
-local open = teams.open
-function teams.open(...)
-  local team = open(...)
-  if team then
-    repeat team:collect(0.001) until #team.free > 0
-    local offer = team.offer
-    function team.offer(...) local taken = offer(...); remote = remote + (taken and 1 or 0); return taken end
-  end
-  return team
-end
 local coders = rs.series{data = rs.dataset "sonar", autoencoder = true, hidden = 4, repeats = 20, epochs = 20}
 local nets = rs.series{frozen = coders, epochs = 20}
 for _, net in ipairs(nets) do print(net.digest, net.accuracy.all) end
 io.stderr:write(remote > 0 and "shared" or "alone")
-]]
-    )
+]])
     local alone = support.run { script }
     assert.equal("alone", alone.err)
     for count = 2, 3 do

@@ -1,19 +1,9 @@
 local mpi = require "support.mpi"
 local support = require "support"
 
-local SCRIPT = [[
+local SCRIPT = mpi.COUNT_REMOTE
+  .. [[
 local rs = require "repspace"
-local teams, remote = require "repspace.ranks.team", 0
-local open = teams.open
-function teams.open(...)
-  local team = open(...)
-  if team then
-    repeat team:collect(0.001) until #team.free > 0
-    local offer = team.offer
-    function team.offer(...) local taken = offer(...); remote = remote + (taken and 1 or 0); return taken end
-  end
-  return team
-end
 local random = rs.random()
 local a, b, c = random:normal(700, 2), random:normal(700, 2), random:normal(700, 2)
 for _, spec in ipairs {

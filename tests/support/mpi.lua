@@ -12,4 +12,19 @@ function M.run(count, ...)
   return support.shell(launch:format(settings, count, support.quote(support.binary), table.concat({ ... }, " ")))
 end
 
+-- The start of a script. It waits for another rank to be ready, and counts in `remote` the items that others take.
+M.COUNT_REMOTE = [[
+local teams, remote = require "repspace.ranks.team", 0
+local open = teams.open
+function teams.open(...)
+  local team = open(...)
+  if team then
+    repeat team:collect(0.001) until #team.free > 0
+    local offer = team.offer
+    function team.offer(...) local taken = offer(...); remote = remote + (taken and 1 or 0); return taken end
+  end
+  return team
+end
+]]
+
 return M

@@ -169,4 +169,11 @@ function M.entry(name, value, entries)
   return type(value) == "string" and entries[value] or entries[M.choice(name, value, lists.sorted_keys(entries))]
 end
 
+---Where the value comes among the choices.
+---@param name string
+---@param value any
+---@param choices any[]
+---@return integer
+function M.position(name, value, choices) return lists.positions(choices)[M.choice(name, value, choices)] end
+
 return M

@@ -38,6 +38,13 @@ end
 ---@return T[]
 function M.copy(list) return table.move(list, 1, #list, 1, {}) end
 
+---The first `most` items, or all if there are fewer.
+---@generic T
+---@param list T[]
+---@param most integer
+---@return T[]
+function M.head(list, most) return table.move(list, 1, math.min(#list, most), 1, {}) end
+
 ---Adds the items of `more` to the end of `list`.
 ---@generic T
 ---@param list T[]
@@ -86,6 +93,26 @@ function M.members(codes, count)
     table.insert(members[code], position)
   end
   return members
+end
+
+---Gathers the items that have the same key. An item with no key is left out.
+---@generic T
+---@param list T[]
+---@param key_of fun(item: T, index: integer): any
+---@return table<any, T[]> groups # by key
+---@return any[] keys # in the order of first appearance
+function M.group(list, key_of)
+  local groups, keys = {}, {}
+  for i = 1, #list do
+    local key = key_of(list[i], i)
+    if key then
+      if not groups[key] then
+        groups[key], keys[#keys + 1] = {}, key
+      end
+      table.insert(groups[key], list[i])
+    end
+  end
+  return groups, keys
 end
 
 ---Positions in `values`, from that of the least value up. Ties keep their order.

@@ -22,7 +22,7 @@ local function range(summary) return text.number(summary.min) .. " to " .. text.
 ---@return string
 local function categories(label)
   local shown = lists.map(
-    { table.unpack(label.categories, 1, math.min(#label.categories, 10)) },
+    lists.head(label.categories, 10),
     function(name, i) return ("%s (%d)"):format(name, label.counts[i]) end
   )
   return label.name .. ": " .. text.some_of(shown, #label.categories)

@@ -76,9 +76,9 @@ local RANGES = { accuracy = measurements.FRACTION, used = up_to_width(0.0), spre
 ---@param rows table[]
 ---@return table[] # for each architecture, narrowest first: its `width`, and its accuracy's `mean`, `low` and `high`
 local function accuracy_by_architecture(rows)
-  local names = lists.distinct(lists.map(rows, function(row) return row.network.architecture end))
+  local groups, names = lists.group(rows, function(row) return row.network.architecture end)
   local found = lists.map(names, function(name, place)
-    local own = lists.filter(rows, function(row) return row.network.architecture == name end)
+    local own = groups[name] ---@type table[]
     local entry = { architecture = name, width = own[1].width, units = lists.sum(own[1].network.widths), place = place }
     entry.mean, entry.low, entry.high = measurements.summarise(own, "accuracy")
     return entry

@@ -74,7 +74,7 @@ end
 ---@return integer
 local function position(noun, value, names)
   if type(value) == "number" then return check.integer("the " .. noun .. "'s number", value, 1, #names) end
-  return lists.positions(names)[check.choice(noun, value, names)]
+  return check.position(noun, value, names)
 end
 
 ---The share, in bits, that a region has with the disjunction of some classes. That of all classes is 0.

@@ -99,18 +99,11 @@ end
 ---@return number low
 ---@return number high
 function M.summarise(rows, measure, range)
-  local values, of_lineage = {}, {}
-  for _, row in ipairs(rows) do
-    if row[measure] == row[measure] then
-      local lineage = row.network.lineage or row.network
-      if not of_lineage[lineage] then
-        of_lineage[lineage] = {}
-        table.insert(values, of_lineage[lineage])
-      end
-      table.insert(of_lineage[lineage], row[measure])
-    end
-  end
-  local means = lists.map(values, lists.mean)
+  local groups, lineages = lists.group(
+    rows,
+    function(row) return row[measure] == row[measure] and (row.network.lineage or row.network) end
+  )
+  local means = lists.map(lineages, function(lineage) return lists.mean(lists.pluck(groups[lineage], measure)) end)
   if #means < 2 then return means[1] or NAN, NAN, NAN end
   local found = interval.of_mean(means)
   local limits = type(range) == "function" and range(rows) or range or { -math.huge, math.huge }

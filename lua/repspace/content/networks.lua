@@ -80,7 +80,7 @@ function M.group(net, target)
     check.fail "the network names no classes; give one with softmax or tanh outputs"
   end
   local labels = lists.pluck(groups, "label")
-  return groups[target == nil and 1 or lists.positions(labels)[check.choice("target", target, labels)]]
+  return groups[target == nil and 1 or check.position("target", target, labels)]
 end
 
 ---A column for each of a group's categories, from a column for each output. A lone unit speaks for its positive class

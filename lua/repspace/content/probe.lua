@@ -145,10 +145,8 @@ end
 ---@param scores number[]
 ---@return number[]
 local function independent(readings, scores)
-  local lineages = lists.map(readings, function(reading) return reading.lineage or reading end)
-  return lists.map(lists.distinct(lineages), function(lineage)
-    return lists.mean(lists.filter(scores, function(_, i) return lineages[i] == lineage end))
-  end)
+  local groups, lineages = lists.group(scores, function(_, i) return readings[i].lineage or readings[i] end)
+  return lists.map(lists.pick(groups, lineages), lists.mean)
 end
 
 ---Wilson's interval for a fraction, which unlike the t interval keeps its width when every answer is right.

@@ -69,7 +69,7 @@ function M.likeness(source, options)
   local rdm = dissimilarities(sides.one(source), chosen)
   local names, firsts, seconds = names_of(rdm, rdm.size), {}, {}
   local to = type(chosen.to) == "number" and text.exact(chosen.to) or chosen.to
-  local anchor = to ~= nil and lists.positions(names)[check.choice("name", to, names)]
+  local anchor = to ~= nil and check.position("name", to, names)
   if not anchor and rdm.size > 1500 then check.fail("%d points have too many pairs to list; give `to`", rdm.size) end
   for i = anchor or 1, anchor or rdm.size do
     for j = anchor and 1 or i + 1, rdm.size do

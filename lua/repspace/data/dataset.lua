@@ -141,7 +141,7 @@ end
 ---@return rs.Dataset
 function Dataset:with_column_as_label(feature)
   local features = self.features or {}
-  local column = lists.positions(features)[check.choice("input", feature, features)]
+  local column = check.position("input", feature, features)
   local others = lists.filter(lists.range(1, #features), function(j) return features[j] ~= feature end)
   if #others == 0 then check.fail("%s is the only input; give the data others", text.show(feature)) end
   local rest = M.assemble(

@@ -37,7 +37,7 @@ local function outline(root)
       row[1], row[3] = general, ("in %d elements"):format(row.count)
     end
   end
-  local lines = text.align({ table.unpack(rows, 1, math.min(#rows, MOST_PRINTED)) }, { true, true, true })
+  local lines = text.align(lists.head(rows, MOST_PRINTED), { true, true, true })
   lines[#lines + 1] = #rows > MOST_PRINTED and ("and %d more"):format(#rows - MOST_PRINTED) or nil
   return lines
 end

@@ -197,7 +197,7 @@ end
 ---@return string
 function Naming:describe(label)
   local categories = self.categories[label]
-  local shown = lists.map({ table.unpack(categories, 1, math.min(#categories, 12)) }, text.printable)
+  local shown = lists.map(lists.head(categories, 12), text.printable)
   return (label == M.UNNAMED and "categories" or text.printable(label)) .. ": " .. text.some_of(shown, #categories)
 end
 

@@ -72,7 +72,7 @@ function M.source(rdm, rows) return { metric = "stored", numbers = rdm.values, r
 ---@return integer
 local function row_of(rdm, point)
   if type(point) ~= "string" or not rdm.ids then return check.integer("the point", point, 1, rdm.size) end
-  return lists.positions(rdm.ids)[check.choice("id", point, rdm.ids)]
+  return check.position("id", point, rdm.ids)
 end
 
 ---The dissimilarity of two points, each given by its number or its id.

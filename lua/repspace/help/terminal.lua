@@ -1,12 +1,12 @@
 -- `help`, as the REPL prints it.
 local class = require "repspace.base.class"
+local console = require "repspace.base.console"
 local index = require "repspace.help.index"
 local lists = require "repspace.base.lists"
 local pages = require "repspace.help.page"
 local rs = require "repspace"
 local runtime = require "repspace.core.runtime"
 local spelling = require "repspace.base.spelling"
-local style = require "repspace.host.style"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -45,7 +45,7 @@ end
 
 ---@param title string
 ---@return string
-local function heading(title) return style(io.stdout, "bold", title) end
+local function heading(title) return console.style(io.stdout, "bold", title) end
 
 ---@param item rs.HelpItem
 ---@return string[]

@@ -182,7 +182,7 @@ end
 ---@param words string[]
 ---@return string
 local function in_columns(words)
-  local shown, widest, rows, left = table.move(words, 1, math.min(#words, MOST_SHOWN), 1, {}), 0, {}, {}
+  local shown, widest, rows, left = lists.head(words, MOST_SHOWN), 0, {}, {}
   for _, word in ipairs(shown) do
     widest = math.max(widest, #word + 2)
   end

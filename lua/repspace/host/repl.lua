@@ -1,12 +1,12 @@
 -- The REPL.
 local class = require "repspace.base.class"
+local console = require "repspace.base.console"
 local editor = require "repspace.core.editor"
 local failure = require "repspace.host.failure"
 local files = require "repspace.core.files"
 local host = require "repspace.core.host"
 local runtime = require "repspace.core.runtime"
 local sessions = require "repspace.host.session"
-local style = require "repspace.host.style"
 local summary = require "repspace.host.summary"
 
 local M = {}
@@ -55,8 +55,8 @@ local function attempt(session, work, ...)
   local message = tostring(outcome)
   local line = session:blamed_line(message)
   local after_echo = interrupted and runtime.is_terminal(io.stderr) and "\n" or ""
-  io.stderr:write(after_echo, style(io.stderr, "red", failure.printable(message)), "\n")
-  if line then io.stderr:write(style(io.stderr, "dim", "  | " .. failure.printable(line)), "\n") end
+  io.stderr:write(after_echo, console.style(io.stderr, "red", failure.printable(message)), "\n")
+  if line then io.stderr:write(console.style(io.stderr, "dim", "  | " .. failure.printable(line)), "\n") end
 end
 
 ---@return userdata

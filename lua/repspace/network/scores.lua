@@ -66,7 +66,7 @@ end
 function M.target_index(net, label)
   if net.output == "linear" then check.fail 'this network has no classes; its outputs are in net:space("output")' end
   local labels = lists.pluck(net.groups, "label")
-  return lists.positions(labels)[check.choice("target", label == nil and labels[1] or label, labels)]
+  return check.position("target", label == nil and labels[1] or label, labels)
 end
 
 ---@param outputs rs.Matrix

@@ -87,7 +87,7 @@ local function class_target(recipe, data, group)
   group.categories, group.count = categories, #categories
   if recipe.output == "tanh" and #categories == 2 then
     local wanted = recipe.positive == nil and categories[2] or naming.texts("positive", { recipe.positive })[1]
-    local positive = lists.positions(categories)[check.choice("positive class", wanted, categories)]
+    local positive = check.position("positive class", wanted, categories)
     group.count, group.positive, group.negative = 1, categories[positive], categories[3 - positive]
     local answers = matrix.column(lists.map(codes, function(code) return code == positive and 2 or 1 end))
     return answers * 2 - 3, answers

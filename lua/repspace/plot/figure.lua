@@ -2,11 +2,11 @@
 local canvases = require "repspace.plot.layout.canvas"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local console = require "repspace.base.console"
 local fields = require "repspace.base.fields"
 local files = require "repspace.core.files"
 local frame = require "repspace.plot.layout.frame"
 local legends = require "repspace.plot.layout.legend"
-local runtime = require "repspace.core.runtime"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -129,13 +129,6 @@ function Figure:save(path, options)
   return self
 end
 
----Whether figures are drawn on standard output.
----@return boolean
-function M.can_show()
-  local plain = os.getenv "TERM" == "dumb" or (os.getenv "NO_COLOR" or "") ~= ""
-  return not plain and runtime.is_terminal(io.stdout)
-end
-
 ---@param figure rs.Figure
 ---@return table page
 local function terminal_page(figure)
@@ -156,7 +149,9 @@ end
 
 ---Draws the figure in the terminal. Where output is piped, or NO_COLOR is set, it prints one line instead.
 function Figure:show()
-  local shown = M.can_show() and require("repspace.core.draw").render(terminal_page(self), "terminal") or tostring(self)
+  local shown = console.takes_colour(io.stdout)
+      and require("repspace.core.draw").render(terminal_page(self), "terminal")
+    or tostring(self)
   io.stdout:write(shown, "\n")
   io.stdout:flush()
 end

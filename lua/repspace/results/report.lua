@@ -1,6 +1,7 @@
 -- Named results: printed, and passed to whoever keeps a record.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local console = require "repspace.base.console"
 local lists = require "repspace.base.lists"
 local text = require "repspace.base.text"
 
@@ -45,7 +46,7 @@ function M.report(name, value)
   local shown = M.describe(value)
   io.stdout:write(shown:find "\n" and ("%s\n%s\n\n"):format(name, shown) or ("%s: %s\n"):format(name, shown))
   io.stdout:flush()
-  local drawn = class.kind(value) == "figure" and require("repspace.plot.figure").can_show()
+  local drawn = class.kind(value) == "figure" and console.takes_colour(io.stdout)
   -- A build that cannot draw still runs every experiment.
   if drawn and pcall(require, "repspace.core.draw") then
     (value --[[@as rs.Figure]]):show()

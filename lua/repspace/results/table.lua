@@ -44,7 +44,7 @@ end
 ---@return rs.Cell[]
 function Table:column(column)
   local j = type(column) == "number" and check.integer("the column", column, 1, #self.columns)
-    or lists.positions(self.columns)[check.choice("column", column, self.columns)]
+    or check.position("column", column, self.columns)
   return lists.map(self.rows, function(row) return row[j] end)
 end
 

@@ -187,14 +187,10 @@ function M.group(list, names, property)
     property,
     "a name or a function"
   )
-  local values, rows = {}, {}
-  for i, side in ipairs(list) do
-    local value = property == "name" and names[i] or property_of(side, property, names[i])
-    if not rows[value] then
-      values[#values + 1], rows[value] = value, {}
-    end
-    table.insert(rows[value], i)
-  end
+  local rows, values = lists.group(
+    lists.range(1, #list),
+    function(i) return property == "name" and names[i] or property_of(list[i], property, names[i]) end
+  )
   if #lists.filter(values, function(value) return type(value) == "number" end) == #values then table.sort(values) end
   return values, rows
 end

@@ -9,17 +9,10 @@ local M = {}
 ---@return table<string, integer[]> places
 ---@return string[] digests
 local function networks_in(sides)
-  local places, digests = {}, {}
-  for i, side in ipairs(sides) do
-    local digest = side.network and side.layer ~= "input" and side.network.digest
-    if digest then
-      if not places[digest] then
-        places[digest], digests[#digests + 1] = {}, digest
-      end
-      table.insert(places[digest], i)
-    end
-  end
-  return places, digests
+  return lists.group(lists.range(1, #sides), function(i)
+    local side = sides[i]
+    return side.network and side.layer ~= "input" and side.network.digest
+  end)
 end
 
 ---@param sides rs.Geometry[]

@@ -178,11 +178,7 @@ end
 local function split_by_category(views, matching)
   local agreed, categories = agreed_labels(views, matching, check.fail)
   if not (agreed and categories) then return check.fail "the points have no categories; give them labels" end
-  local members = {}
-  for unit, category in ipairs(agreed) do
-    members[category] = members[category] or {}
-    table.insert(members[category], unit)
-  end
+  local members = lists.group(lists.range(1, #agreed), function(unit) return agreed[unit] end)
   matching.block_names = lists.filter(categories, function(name) return #(members[name] or {}) >= FEWEST_WITHIN end)
   matching.blocks = lists.map(matching.block_names, function(name) return members[name] end)
   if #matching.blocks == 0 then

@@ -56,10 +56,7 @@ end
 ---@param shares number[]
 ---@return string
 local function percentages(shares)
-  local shown = lists.map(
-    { table.unpack(shares, 1, math.min(#shares, 8)) },
-    function(share) return ("%.1f%%"):format(100 * share) end
-  )
+  local shown = lists.map(lists.head(shares, 8), function(share) return ("%.1f%%"):format(100 * share) end)
   return table.concat(shown, ", ") .. (#shares > #shown and ", ..." or "")
 end
 

@@ -94,7 +94,7 @@ function M.names() return lists.pluck(M.entries, "name") end
 
 ---@param name any
 ---@return rs.CatalogEntry
-function M.entry(name) return M.entries[lists.positions(M.names())[check.choice("data set", name, M.names())]] end
+function M.entry(name) return M.entries[check.position("data set", name, M.names())] end
 
 M.bundled_folder = host.share .. "/data"
 
