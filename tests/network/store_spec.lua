@@ -49,7 +49,10 @@ describe("a store", function()
     assert.equal(2, count)
     local again, second = train(folder)
     assert.equal(0, again)
-    assert.same({ first[1].epochs, first[1].stop, first[1].history }, { second[1].epochs, second[1].stop, second[1].history })
+    assert.same(
+      { first[1].epochs, first[1].stop, first[1].history },
+      { second[1].epochs, second[1].stop, second[1].history }
+    )
     assert.equal(1, (train(folder, { hidden = { 2, 3, 4 } })))
   end)
 
@@ -144,7 +147,8 @@ describe("a saved series", function()
   end
 
   it("loads whole, without training", function()
-    local nets = rs.series { data = data, hidden = { 2, { 3, 2 } }, epochs = 10, seed = math.maxinteger, snapshots = { 2 } }
+    local nets =
+      rs.series { data = data, hidden = { 2, { 3, 2 } }, epochs = 10, seed = math.maxinteger, snapshots = { 2 } }
     local loaded = round_trip(nets)
     assert.same(digests(nets:snapshots()), digests(loaded:snapshots()))
     assert.same(digests(nets:with { epochs = 3 }), digests(loaded:with { epochs = 3 }))
