@@ -24,14 +24,6 @@ static int distances_square(lua_State *L) {
     return 1;
 }
 
-static int distances_triangle(lua_State *L) {
-    const rs_matrix *square = rs_check_matrix(L, 1);
-    luaL_argcheck(L, square->rows == square->cols, 1, "a square matrix is expected");
-    rs_square_condense(square, RS_UPPER, rs_push_matrix(L, 1, rs_pair_count(square->rows))->data);
-    rs_check_status(L, rs_cancel_status(), NULL);
-    return 1;
-}
-
 static int distances_ranks(lua_State *L) {
     const rs_matrix *values = rs_check_matrix(L, 1);
     double tolerance = luaL_optnumber(L, 2, 0);
@@ -55,9 +47,11 @@ static int distances_select(lua_State *L) {
 }
 
 int luaopen_repspace_core_distances(lua_State *L) {
-    static const luaL_Reg functions[] = {{"condensed", distances_condensed}, {"square", distances_square},
-                                         {"triangle", distances_triangle},   {"ranks", distances_ranks},
-                                         {"select", distances_select},       {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"condensed", distances_condensed},
+                                         {"square", distances_square},
+                                         {"ranks", distances_ranks},
+                                         {"select", distances_select},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

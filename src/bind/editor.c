@@ -1,6 +1,6 @@
 /* Line editing for the REPL, by libedit. */
 #include "base/threads.h"
-#include "bind/bind.h"
+#include "bind/values.h"
 #include "files/gate.h"
 #include "host/interrupt.h"
 
@@ -123,9 +123,7 @@ static void configure(editor *self) {
 
 static int editor_open(lua_State *L) {
     const char *path = lua_isnoneornil(L, 1) ? NULL : rs_check_path(L, 1);
-    editor *self = lua_newuserdatauv(L, sizeof *self, 0);
-    *self = (editor){0};
-    luaL_setmetatable(L, EDITOR);
+    editor *self = rs_push_owner(L, EDITOR, sizeof *self, editor_close);
     rs_error error;
     if (path)
         rs_check_status(L, rs_gate_admit(path, RS_WRITE, &self->history_file, &error), &error);
@@ -144,11 +142,8 @@ static int editor_columns(lua_State *L) {
 }
 
 int luaopen_repspace_core_editor(lua_State *L) {
-    static const luaL_Reg methods[] = {{"__gc", editor_close}, {"__close", editor_close}, {NULL, NULL}};
     static const luaL_Reg functions[] = {
         {"open", editor_open}, {"read", editor_read}, {"columns", editor_columns}, {NULL, NULL}};
-    luaL_newmetatable(L, EDITOR);
-    luaL_setfuncs(L, methods, 0);
     luaL_newlib(L, functions);
     return 1;
 }

@@ -38,25 +38,14 @@ static int factor_svd(lua_State *L) {
     return values_only ? 1 : 3;
 }
 
-/* The matrix on top of the stack, or nothing if the input was not positive definite. */
-static int result_if_definite(lua_State *L, rs_status status) {
+/* Gives nothing if the matrix is not positive definite. */
+static int factor_cholesky(lua_State *L) {
+    const rs_matrix *a = check_square(L, 1);
+    rs_status status = rs_factor_cholesky(a, rs_push_matrix(L, a->rows, a->rows));
     if (status == RS_FAILED)
         return 0;
     rs_check_status(L, status, NULL);
     return 1;
-}
-
-static int factor_cholesky(lua_State *L) {
-    const rs_matrix *a = check_square(L, 1);
-    return result_if_definite(L, rs_factor_cholesky(a, rs_push_matrix(L, a->rows, a->rows)));
-}
-
-static int factor_solve(lua_State *L) {
-    const rs_matrix *a = check_square(L, 1);
-    const rs_matrix *b = check_finite(L, 2);
-    if (b->rows != a->rows)
-        rs_fail(L, "the right side has %zu rows; give it %zu, as the matrix has", b->rows, a->rows);
-    return result_if_definite(L, rs_factor_solve(a, b, rs_push_matrix(L, b->rows, b->cols)));
 }
 
 static int factor_leading(lua_State *L) {
@@ -82,13 +71,10 @@ static int factor_pivoted(lua_State *L) {
 }
 
 int luaopen_repspace_core_factor(lua_State *L) {
-    static const luaL_Reg functions[] = {{"eigen", factor_eigen},
-                                         {"svd", factor_svd},
-                                         {"cholesky", factor_cholesky},
-                                         {"solve", factor_solve},
-                                         {"leading", factor_leading},
-                                         {"pivoted", factor_pivoted},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"eigen", factor_eigen},     {"svd", factor_svd},         {"cholesky", factor_cholesky},
+
+        {"leading", factor_leading}, {"pivoted", factor_pivoted}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

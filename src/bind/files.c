@@ -1,6 +1,6 @@
 /* Whole files and folders for the Lua library, which never uses io.open: everything here passes the gate. */
-#include "base/threads.h"
 #include "bind/bind.h"
+#include "files/digest.h"
 #include "files/output.h"
 
 #include <errno.h>
@@ -100,33 +100,19 @@ static int files_admit(lua_State *L) {
 }
 
 static int files_sha256_file(lua_State *L) {
-    const char *path = rs_check_path(L, 1);
-    FILE *file = NULL;
+    rs_digest digest;
     rs_error error;
-    rs_check_status(L, rs_gate_open(path, &file, &error), &error);
-    GChecksum *sum = g_checksum_new(G_CHECKSUM_SHA256);
-    guchar block[1 << 16];
-    while (!feof(file) && !ferror(file) && !rs_cancelled())
-        g_checksum_update(sum, block, (gssize)fread(block, 1, sizeof block, file));
-    rs_status status =
-        ferror(file) ? rs_error_set(&error, "cannot read %s: %s", path, g_strerror(errno)) : rs_cancel_status();
-    char text[65];
-    g_strlcpy(text, g_checksum_get_string(sum), sizeof text);
-    g_checksum_free(sum);
-    fclose(file);
-    rs_check_status(L, status, &error);
-    lua_pushstring(L, text);
+    rs_check_status(L, rs_digest_file(rs_check_path(L, 1), &digest, &error), &error);
+    lua_pushstring(L, digest.text);
     return 1;
 }
 
 static int files_sha256(lua_State *L) {
     size_t length = 0;
     const char *bytes = luaL_checklstring(L, 1, &length);
-    char text[65];
-    char *sum = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, length);
-    g_strlcpy(text, sum, sizeof text);
-    g_free(sum);
-    lua_pushstring(L, text);
+    rs_digest digest;
+    rs_digest_bytes(bytes, length, &digest);
+    lua_pushstring(L, digest.text);
     return 1;
 }
 

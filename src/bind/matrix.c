@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "bind/bind.h"
+#include "files/digest.h"
 
 #include <glib.h>
 #include <stdint.h>
@@ -225,16 +226,9 @@ static int matrix_equal(lua_State *L) {
 }
 
 static int matrix_digest(lua_State *L) {
-    const rs_matrix *m = rs_check_matrix(L, 1);
-    char text[65];
-    GChecksum *sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(sum, (const guchar *)(uint64_t[]){m->rows, m->cols}, 2 * sizeof(uint64_t));
-    for (size_t row = 0; row < m->rows && !rs_cancelled(); row++)
-        g_checksum_update(sum, (const guchar *)rs_matrix_row(m, row), (gssize)(m->cols * sizeof *m->data));
-    g_strlcpy(text, g_checksum_get_string(sum), sizeof text);
-    g_checksum_free(sum);
-    rs_check_status(L, rs_cancel_status(), NULL);
-    lua_pushstring(L, text);
+    rs_digest digest;
+    rs_check_status(L, rs_digest_matrix(rs_check_matrix(L, 1), &digest), NULL);
+    lua_pushstring(L, digest.text);
     return 1;
 }
 

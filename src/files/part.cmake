@@ -1,2 +1,2 @@
-rs_sources(gate.c output.c paths.c)
+rs_sources(digest.c gate.c output.c paths.c)
 rs_bindings(files)

@@ -198,24 +198,6 @@ rs_status rs_factor_cholesky(const rs_matrix *a, rs_matrix *lower) {
     return run((task){.routine = cholesky, .a = a, .left = lower});
 }
 
-static rs_status solve(task *t) {
-    lapack_int n = (lapack_int)t->a->rows, info = 0;
-    double *lower = copy_of_input(t);
-    if (!lower || t->right->cols > INT_MAX)
-        return RS_NO_MEMORY;
-    LAPACK_dpotrf("U", &n, lower, &n, &info);
-    int width = (int)t->right->cols;
-    for (int pass = 0; pass < 2 && info == 0 && width > 0; pass++)
-        cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, pass ? CblasTrans : CblasNoTrans, CblasNonUnit, n, width, 1,
-                    lower, n, t->right->data, width);
-    return info == 0 ? RS_OK : RS_FAILED;
-}
-
-rs_status rs_factor_solve(const rs_matrix *a, const rs_matrix *b, rs_matrix *x) {
-    memmove(x->data, b->data, rs_matrix_size(b) * sizeof *b->data);
-    return run((task){.routine = solve, .a = a, .right = x});
-}
-
 static rs_status pivoted(task *t) {
     lapack_int n = (lapack_int)t->a->rows, rank = 0, info = 0;
     lapack_int *order = rs_arena_take(&t->arena, n, sizeof *order);

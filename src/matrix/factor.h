@@ -24,9 +24,6 @@ rs_status rs_factor_svd(const rs_matrix *a, double *values, rs_matrix *u, rs_mat
 /* a = lower lower'. Fails with RS_FAILED unless the symmetric `a` is positive definite. */
 rs_status rs_factor_cholesky(const rs_matrix *a, rs_matrix *lower);
 
-/* Solves a x = b. Fails with RS_FAILED unless the symmetric `a` is positive definite. */
-rs_status rs_factor_solve(const rs_matrix *a, const rs_matrix *b, rs_matrix *x);
-
 /* Cholesky with pivoting, for a positive semidefinite `a`: row i of `lower` (n x n) belongs to row order[i] of `a`.
  * It stops at the first pivot below `tolerance` times the largest, and leaves the columns from `*rank` on zero. */
 rs_status rs_factor_pivoted(const rs_matrix *a, double tolerance, rs_matrix *lower, size_t *order, size_t *rank);

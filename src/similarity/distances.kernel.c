@@ -58,13 +58,14 @@ RS_INLINE void add_block(slab_pass slab, bool absolute, size_t row, size_t col, 
     for (int r = 0; r < ROWS; r++)
         for (int v = 0; v < VECTORS; v++)
             sums[r][v] = slab.first ? vd_all(0) : vd_load(out + r * stride + v * VD);
-    for (size_t k = 0; k < slab.depth * RS_PANEL; k += RS_PANEL)
+    for (size_t k = 0; k < slab.depth * RS_PANEL; k += RS_PANEL) {
 #pragma GCC unroll 8
         for (int r = 0; r < ROWS; r++)
             for (int v = 0; v < VECTORS; v++) {
                 vd gap = vd_load(b[v] + k) - vd_all(a[k + r]);
                 sums[r][v] = absolute ? sums[r][v] + vd_abs(gap) : vd_fma(gap, gap, sums[r][v]);
             }
+    }
 #pragma GCC unroll 8
     for (int r = 0; r < ROWS; r++)
         for (int v = 0; v < VECTORS; v++)
