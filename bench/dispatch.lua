@@ -14,9 +14,9 @@ local function timed(work)
   return rs.clock() - start, result
 end
 
-local training, nets = timed(function()
-  return rs.series { data = rs.dataset "munsell", target = "hue", repeats = 5, scale = "none" }
-end)
+local training, nets = timed(
+  function() return rs.series { data = rs.dataset "munsell", target = "hue", repeats = 5, scale = "none" } end
+)
 rs.report("Training one network on one core, ms", 1000 * training / #nets)
 
 local jobs = lists.map(rs.range(1, COUNT), function(i)

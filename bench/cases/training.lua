@@ -17,7 +17,11 @@ return {
   {
     name = "train-hue",
     data = "munsell-421",
-    sizes = { small = { repeats = 1, epochs = 20 }, usual = { repeats = 5, epochs = 100 }, large = { repeats = 50, epochs = 100 } },
+    sizes = {
+      small = { repeats = 1, epochs = 20 },
+      usual = { repeats = 5, epochs = 100 },
+      large = { repeats = 50, epochs = 100 },
+    },
     peers = { "jax_hue" },
     ours = function(size)
       local chips = rs.dataset "munsell-421"

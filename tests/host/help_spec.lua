@@ -69,7 +69,7 @@ function M.go(f) end]][1]
     assert.same({ "Does it.", 5 }, { block.text, block.line })
   end)
 
-  pending(
+  it(
     "is in docs/reference.md, as scripts/reference writes it",
     function()
       assert.is_true(require "repspace.help.reference"() == support.read "docs/reference.md", "run scripts/reference")
