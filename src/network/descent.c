@@ -9,15 +9,16 @@ typedef struct {
     const rs_optimiser *settings;
     rs_objective *objective;
     size_t size;
-    double *parameters, *gradient, *mean, *square;
+    double *parameters, *gradient, *velocity;
+    float *mean, *square;
     double mean_bias, square_bias; /* The weight that each average still gives to its first value, zero. */
 } descent;
 
 static void take_step(descent *d) {
     rs_objective_gradient(d->objective, d->parameters, d->gradient);
     if (d->settings->method == RS_SGD) {
-        rs_vector()->mix(d->settings->momentum, d->mean, 1, d->gradient, d->mean, d->size);
-        rs_vector()->mix(-d->settings->rate, d->mean, 1, d->parameters, d->parameters, d->size);
+        rs_vector()->mix(d->settings->momentum, d->velocity, 1, d->gradient, d->velocity, d->size);
+        rs_vector()->mix(-d->settings->rate, d->velocity, 1, d->parameters, d->parameters, d->size);
         return;
     }
     d->mean_bias *= KEEP_MEAN;
@@ -43,9 +44,10 @@ static double sweep(descent *d, const size_t *rows, size_t count, bool learn) {
 rs_stop rs_descend(const rs_optimiser *settings, rs_objective *objective, const rs_split *split, rs_random random,
                    double *parameters, rs_monitor *monitor, rs_arena *arena) {
     descent d = {settings, objective, objective->problem->model.size, parameters, .mean_bias = 1, .square_bias = 1};
-    d.gradient = rs_arena_take(arena, d.size, sizeof(double));
-    d.mean = rs_arena_zeros(arena, d.size, sizeof(double));
-    d.square = rs_arena_zeros(arena, d.size, sizeof(double));
+    d.gradient = rs_arena_take(arena, d.size, sizeof *d.gradient);
+    d.velocity = rs_arena_zeros(arena, d.size, sizeof *d.velocity);
+    d.mean = rs_arena_zeros(arena, d.size, sizeof *d.mean);
+    d.square = rs_arena_zeros(arena, d.size, sizeof *d.square);
     size_t *rows = rs_arena_take(arena, split->training, sizeof *rows);
     if (arena->failed)
         return RS_STOP_NO_MEMORY;

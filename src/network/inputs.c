@@ -70,11 +70,8 @@ void rs_inputs_read(const rs_inputs *inputs, size_t row, size_t first, size_t co
     const double *from = rs_matrix_row(&inputs->x, row);
     if (!inputs->mean)
         memcpy(out, from + first, count * sizeof *out);
-    else if (inputs->count == inputs->x.cols)
-        rs_vector()->scale(from + first, inputs->mean + first, inputs->gain + first, out, count);
     else
-        for (size_t j = first; j < first + count; j++)
-            out[j - first] = (from[inputs->columns[j]] - inputs->mean[j]) * inputs->gain[j];
+        rs_vector()->scale(from, inputs->columns + first, inputs->mean + first, inputs->gain + first, out, count);
 }
 
 void rs_inputs_weights(const rs_inputs *inputs, const rs_matrix *layer, bool unscale, rs_matrix *weights,

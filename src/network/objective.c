@@ -224,7 +224,7 @@ static void add_first_panel(const pass *p, size_t panel) {
         first->units, rs_min(p->blocks * RS_BLOCK, p->batch->count - row), cols, o->chunk_errors, o->chunk_step, 1,
         p->batch->by_sample + input * p->batch->capacity + row * RS_BLOCK, RS_BLOCK, sums, RS_BLOCK, false});
     for (size_t u = 0; u < first->units; u++)
-        rs_vector()->widen(sums + u * RS_BLOCK, p->gradient + u * first->stride + input, cols);
+        rs_vector()->widen(sums + u * RS_BLOCK, p->first_block > 0, p->gradient + u * first->stride + input, cols);
 }
 
 static void add_unit_group(const pass *p, size_t l, size_t unit) {
@@ -251,7 +251,10 @@ static void add_gradient(const pass *p, size_t task) {
 
 void rs_objective_gradient(rs_objective *o, const double *parameters, double *gradient) {
     pass p = pass_over(o, &o->training, parameters);
-    p.gradient = memset(gradient, 0, p.model->size * sizeof *gradient);
+    const rs_layer *first = p.model->layers;
+    size_t upper = first->units * first->stride;
+    p.gradient = gradient;
+    memset(gradient + upper, 0, (p.model->size - upper) * sizeof *gradient);
     for (; p.first_block < p.batch->blocks; p.first_block += CHUNK_BLOCKS) {
         p.blocks = rs_min(CHUNK_BLOCKS, p.batch->blocks - p.first_block);
         run(&p, backward_block, p.blocks);
@@ -260,8 +263,6 @@ void rs_objective_gradient(rs_objective *o, const double *parameters, double *gr
     }
 
     double share = 1 / ((double)p.batch->count * (double)o->problem->loss_width);
-    const rs_layer *first = p.model->layers;
-    size_t upper = first->units * first->stride;
     for (double *unit = gradient; unit < gradient + upper; unit += first->stride) {
         double of_bias = share * unit[first->inputs];
         rs_vector()->mix(share, unit, of_bias, o->centre, unit, first->stride);

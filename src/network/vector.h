@@ -9,7 +9,7 @@ enum { RS_DRAW = 64 };
 
 /* One step of Adam, with its corrections for the first steps folded into `rate` and `floor`. */
 typedef struct {
-    double rate, floor, keep_mean, keep_square;
+    float rate, floor, keep_mean, keep_square;
 } rs_adam_step;
 
 typedef struct {
@@ -21,17 +21,19 @@ typedef struct {
     /* Rounds scale * from, and flushes what would be slow to multiply. Any count. */
     void (*narrow)(const double *from, double scale, float *out, size_t count);
 
-    /* Adds floats to doubles. Any count. */
-    void (*widen)(const float *from, double *out, size_t count);
+    /* out (+)= from. Any count. */
+    void (*widen)(const float *from, bool add, double *out, size_t count);
 
-    /* out = (from - mean) * gain. Any count. */
-    void (*scale)(const double *from, const double *mean, const double *gain, double *out, size_t count);
+    /* out = (from[columns] - mean) * gain, for rising columns. Any count. */
+    void (*scale)(const double *from, const size_t *columns, const double *mean, const double *gain, double *out,
+                  size_t count);
 
     /* out[j][i] = from[i][j], for RS_BLOCK values of i in the first and of j in the second. */
     void (*turn_floats)(const float *from, size_t step, size_t count, float *out);
     void (*turn_doubles)(const double *from, size_t count, double *out, size_t step);
 
-    void (*adam)(rs_adam_step step, const double *gradient, double *mean, double *square, double *parameters,
+    /* The averages are in single precision, where a root and a division are several times faster. */
+    void (*adam)(rs_adam_step step, const double *gradient, float *mean, float *square, double *parameters,
                  size_t count);
 
     /* Uniform in (-1, 1), for one unit's inputs from `first`. Both `first` and `count` are multiples of RS_DRAW. */

@@ -28,16 +28,23 @@ static void narrow(const double *from, double scale, float *out, size_t count) {
         out[i] = (float)flushed(vd_all(scale * from[i]), least)[0];
 }
 
-static void widen(const float *from, double *out, size_t count) {
+static void widen(const float *from, bool add, double *out, size_t count) {
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
-        out[i] += from[i];
+        out[i] = from[i] + (add ? out[i] : 0);
 }
 
-static void scale(const double *from, const double *mean, const double *gain, double *out, size_t count) {
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
-        out[i] = (from[i] - mean[i]) * gain[i];
+static void scale(const double *from, const size_t *columns, const double *mean, const double *gain, double *out,
+                  size_t count) {
+    for (size_t i = 0; i < count;) {
+        if (i + VD <= count && columns[i + VD - 1] - columns[i] == VD - 1) {
+            vd_store(out + i, (vd_load(from + columns[i]) - vd_load(mean + i)) * vd_load(gain + i));
+            i += VD;
+        } else {
+            out[i] = (from[columns[i]] - mean[i]) * gain[i];
+            i++;
+        }
+    }
 }
 
 /* Four rows at a time, which the compiler turns into shuffles. */
@@ -77,15 +84,16 @@ static void turn_doubles(const double *restrict from, size_t count, double *rest
             out[j * step + i] = from[i * RS_BLOCK + j];
 }
 
-static void adam(rs_adam_step step, const double *gradient, double *mean, double *square, double *parameters,
-                 size_t count) {
-    for (size_t i = 0; i < count; i += VD) {
-        vd g = vd_load(gradient + i);
-        vd m = flushed(vd_fma(vd_all(step.keep_mean), vd_load(mean + i), (1 - step.keep_mean) * g), 1e-200);
-        vd v = flushed(vd_fma(vd_all(step.keep_square), vd_load(square + i), (1 - step.keep_square) * g * g), 1e-200);
-        vd_store(mean + i, m);
-        vd_store(square + i, v);
-        vd_store(parameters + i, vd_load(parameters + i) - step.rate * m / (vd_sqrt(v) + step.floor));
+static void adam(rs_adam_step step, const double *restrict gradient, float *restrict mean, float *restrict square,
+                 double *restrict parameters, size_t count) {
+    const float least = 0x1p-60F, least_square = 0x1p-100F; /* Less would decay to subnormals, which are slow. */
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        float g = (float)gradient[i];
+        float m = fmaf(step.keep_mean, mean[i], (1 - step.keep_mean) * g);
+        mean[i] = fabsf(m) < least ? 0 : m;
+        square[i] = fmaf(step.keep_square, square[i], (1 - step.keep_square) * fmaf(g, g, least_square));
+        parameters[i] -= step.rate * mean[i] / (sqrtf(square[i]) + step.floor);
     }
 }
 

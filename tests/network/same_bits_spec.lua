@@ -21,7 +21,11 @@ for _, spec in ipairs{
   {data = data(90, 9), hidden = 6, epochs = 5, optimiser = "sgd", activation = "logistic", batch = 7},
   {data = data(1500, 100), hidden = {{40, 15}}, epochs = 3},
 } do
-  for _, net in ipairs(rs.series(spec)) do
+  spec.split = not spec.stratify and {1, 0, 0} or nil
+  local nets = rs.series(spec)
+  local before = nets:untrained()
+  for i, net in ipairs(nets) do
+    assert(net.digest ~= before[i].digest, "validation kept the starting weights, so training goes untested")
     print(net.digest:sub(1, 16), ("%a"):format(net:space("output").points:sd()))
   end
 end
@@ -39,7 +43,7 @@ describe("the same seed", function()
   it("gives the networks that this version of the numerics always has", function()
     -- If this changes on purpose, raise RS_NUMERICS_VERSION.
     assert.equal(1, require("repspace.core.network").numerics)
-    assert.equal("f18ef11526e8337d", require("repspace.core.files").sha256(expected):sub(1, 16), expected)
+    assert.equal("bb73a3e821c148de", require("repspace.core.files").sha256(expected):sub(1, 16), expected)
   end)
 
   for _, threads in ipairs { 2, 7 } do
