@@ -1,21 +1,35 @@
 #include "network/pool.h"
 
+#include "base/threads.h"
+
 #include <glib.h>
 #include <omp.h>
 
 struct rs_pool {
     rs_crew crew;
-    GThreadPool *workers;
-    GAsyncQueue *finished;
+    GAsyncQueue *waiting, *finished;
+    GThread *workers[RS_MAX_THREADS];
+    int started;
     double memory;
 };
 
-static void work(void *job, void *context) {
+/* The pool itself, in the queue, tells a worker to end. */
+static void *work(void *context) {
     rs_pool *pool = context;
     omp_set_num_threads(1); /* Only the crew's loops may take more. */
-    rs_job_run(job, &pool->crew);
-    atomic_fetch_sub(&pool->crew.unfinished, 1);
-    g_async_queue_push(pool->finished, job);
+    for (void *job; (job = g_async_queue_pop(pool->waiting)) != pool;) {
+        rs_job_run(job, &pool->crew);
+        atomic_fetch_sub(&pool->crew.unfinished, 1);
+        g_async_queue_push(pool->finished, job);
+    }
+    return NULL;
+}
+
+static bool start_worker(rs_pool *pool) {
+    GThread *worker = g_thread_try_new("pool", work, pool, NULL);
+    if (worker)
+        pool->workers[pool->started++] = worker;
+    return worker != NULL;
 }
 
 rs_pool *rs_pool_new(int threads) {
@@ -24,27 +38,25 @@ rs_pool *rs_pool_new(int threads) {
         return NULL;
     /* While this thread keeps an idle team, OpenMP thinks the cores oversubscribed, and sleeps at every barrier. */
     omp_pause_resource_all(omp_pause_soft);
-    pool->crew.threads = threads;
-    pool->crew.side_by_side = threads;
+    pool->crew.threads = MIN(threads, RS_MAX_THREADS);
+    pool->crew.side_by_side = pool->crew.threads;
     pool->memory = rs_memory_available();
+    pool->waiting = g_async_queue_new();
     pool->finished = g_async_queue_new();
-    GError *error = NULL;
-    pool->workers = g_thread_pool_new(work, pool, threads, true, &error);
-    if (!error)
+    if (start_worker(pool))
         return pool;
-    g_error_free(error);
     rs_pool_free(pool);
     return NULL;
 }
 
 void rs_pool_submit(rs_pool *pool, rs_job *job) {
     double room = 0.75 * pool->memory / rs_job_bytes(job);
-    if (room < pool->crew.side_by_side) {
-        pool->crew.side_by_side = room < 1 ? 1 : (int)room;
-        g_thread_pool_set_max_threads(pool->workers, pool->crew.side_by_side, NULL);
-    }
-    atomic_fetch_add(&pool->crew.unfinished, 1);
-    g_thread_pool_push(pool->workers, job, NULL);
+    if (room < pool->crew.side_by_side)
+        pool->crew.side_by_side = MAX(pool->started, (int)room);
+    int unfinished = atomic_fetch_add(&pool->crew.unfinished, 1) + 1;
+    if (pool->started < unfinished && pool->started < pool->crew.side_by_side)
+        start_worker(pool); /* If it cannot start, the others do its share. */
+    g_async_queue_push(pool->waiting, job);
 }
 
 rs_job *rs_pool_wait(rs_pool *pool, double seconds) {
@@ -55,8 +67,11 @@ void rs_pool_free(rs_pool *pool) {
     if (!pool)
         return;
     atomic_store(&pool->crew.stopped, true);
-    if (pool->workers)
-        g_thread_pool_free(pool->workers, false, true);
+    for (int i = 0; i < pool->started; i++)
+        g_async_queue_push(pool->waiting, pool);
+    for (int i = 0; i < pool->started; i++)
+        g_thread_join(pool->workers[i]);
+    g_async_queue_unref(pool->waiting);
     g_async_queue_unref(pool->finished);
     g_free(pool);
 }

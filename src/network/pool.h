@@ -5,11 +5,11 @@
 
 typedef struct rs_pool rs_pool;
 
-/* NULL if the threads cannot be started. */
+/* NULL if no thread can be started. */
 rs_pool *rs_pool_new(int threads);
 
 /* The job must stay where it is until it comes back or the pool is freed. Jobs start in the order given, and fewer
- * run at once if memory is short. */
+ * run at once if memory is short, so give the largest first. */
 void rs_pool_submit(rs_pool *pool, rs_job *job);
 
 /* A finished job, or NULL if there is none within that time. */
