@@ -3,13 +3,12 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local lists = require "repspace.base.lists"
+local munsell = require "repspace.geometry.munsell"
 local naming = require "repspace.geometry.naming"
 local space = require "repspace.geometry.space"
 local text = require "repspace.base.text"
 
 local M = {}
-
-local MUNSELL_HUES = { "R", "YR", "Y", "GY", "G", "BG", "B", "PB", "P", "RP" }
 
 ---A space in which each point is its own category.
 ---@param name string
@@ -69,7 +68,7 @@ end
 ---@return rs.Space
 function M.munsell_solid(data)
   check.that(class.kind(data) == "dataset", "the argument", data, "a data set of Munsell chips")
-  local families, points = lists.positions(MUNSELL_HUES), {}
+  local families, points = lists.positions(munsell.HUES), {}
   for row = 1, #data do
     local notation = { (data.ids and data.ids[row] or ""):match "^([%d.]+)(%u+) ([%d.]+)/([%d.]+)$" }
     for i, label in ipairs(#notation == 0 and { "hue_step", "hue", "value", "chroma" } or {}) do
@@ -80,7 +79,7 @@ function M.munsell_solid(data)
     if not (step and family and value and chroma) then
       check.fail('row %d has no Munsell notation; give each chip an id such as "2.5YR 7/12"', row)
     end
-    local angle = 2 * math.pi * (family - 1 + step / 10) / #MUNSELL_HUES
+    local angle = 2 * math.pi * (family - 1 + step / 10) / #munsell.HUES
     points[row] = { chroma * math.cos(angle), chroma * math.sin(angle), value }
   end
   return space.assemble(core.from_rows(points), data.naming, nil, { name = "Munsell solid" })

@@ -25,17 +25,22 @@ function M.stream(job, purpose)
   return stream:fork(tasks.title(task), recipes.spell_widths(job.widths), job.repetition, job.attempt, purpose)
 end
 
----The split and its stream. Layers on frozen ones keep those layers' split where they can, so test rows stay unseen.
+---Whether layers on top of `base` can keep its split, so that its test rows stay unseen.
+---@param task rs.Task
+---@param base rs.Network
+---@return boolean
+function M.keeps_split(task, base)
+  return not task.split.classes and table.concat(task.split, " ") == table.concat(base._job.task.split, " ")
+end
+
+---The split and its stream.
 ---@param job rs.Job
 ---@return rs.core.Split
 ---@return rs.Random
 function M.split(job)
-  local own, base = job.task.split, job.task.base
-  if base and not own.classes then
-    local split, stream = M.split(base._job)
-    if table.concat(split, " ") == table.concat(own, " ") then return split, stream end
-  end
-  return own, M.stream(job, "split")
+  local base = job.task.base
+  if base and M.keeps_split(job.task, base) then return M.split(base._job) end
+  return job.task.split, M.stream(job, "split")
 end
 
 ---The layers that the job trains.

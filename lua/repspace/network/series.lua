@@ -88,7 +88,7 @@ end
 local function warn_of_seen_rows(task)
   local base = task.recipe.frozen and task.recipe.frozen[1]
   if not (base and base.target and task.split[3] > 0 and rawequal(base.data.inputs, task.data.inputs)) then return end
-  if task.split.classes or table.concat(task.split, " ") ~= table.concat(jobs.split(base._job), " ") then
+  if not jobs.keeps_split(task, base) then
     check.warn "this split is not the frozen networks', so test rows trained those; leave out split and stratify"
   end
 end

@@ -1,6 +1,7 @@
 -- How each named data set is made from its original files, with the same bits on every machine.
 local dataset = require "repspace.data.dataset"
 local lists = require "repspace.base.lists"
+local munsell = require "repspace.geometry.munsell"
 local naming = require "repspace.geometry.naming"
 local read = require("repspace.data.read").read
 local sources = require "repspace.data.sources"
@@ -10,7 +11,6 @@ local variables = require("repspace.data.variables").all
 ---@type table<string, fun(folder: string): any>
 local M = {}
 
-local HUES = { "R", "YR", "Y", "GY", "G", "BG", "B", "PB", "P", "RP" }
 local CHIP_LABELS = { "hue", "hue_step", "value", "chroma" }
 -- The values and chromas that Townsend (2023) lists.
 local VALUES, CHROMAS = { 2.5, 3, 4, 5, 6, 7, 8, 9 }, { 1, 2, 4, 6, 8, 10, 12 }
@@ -31,7 +31,7 @@ end
 ---@param about table
 ---@return rs.Dataset
 local function munsell_set(spectra, spec, about)
-  spec.label_names, spec.categories = CHIP_LABELS, { hue = HUES }
+  spec.label_names, spec.categories = CHIP_LABELS, { hue = munsell.HUES }
   return dataset.assemble(spectra, naming.new(spectra.rows, spec), about)
 end
 
