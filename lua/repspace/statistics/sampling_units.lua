@@ -2,6 +2,7 @@
 local check = require "repspace.base.check"
 local lists = require "repspace.base.lists"
 local random = require "repspace.numbers.random"
+local repeats = require "repspace.similarity.repeats"
 local score_matrix = require "repspace.core.score_matrix"
 
 local M = {}
@@ -15,11 +16,6 @@ local MOST_GROUPS = 30
 ---@field cols? integer[][]
 ---@field group? integer # the number of a group of points
 ---@field points? table<any, boolean> # their names
-
----The sampling unit that a space belongs to. A network's layers, snapshots and untrained form are one unit.
----@param side rs.Geometry
----@return any
-local function origin(side) return side.network and side.network.lineage or side.points or side.values end
 
 ---The positions of a side's members that have a score with something. Those with none are not resampled.
 ---@param scored rs.Scored
@@ -38,7 +34,7 @@ end
 ---@param options { over: string?, fixed: string? }
 ---@return boolean
 local function is_sampled(plan, axis, options)
-  local function origins(side) return lists.distinct(lists.map(side, origin)) end
+  local function origins(side) return lists.distinct(lists.map(side, repeats.unit)) end
   local function has_networks(side)
     return lists.any(side, function(each) return each.network end)
   end
@@ -75,7 +71,7 @@ function M.members(scored, options)
     local plan = each.plan
     for _, axis in ipairs { "rows", "cols" } do
       local list = axis == "rows" and plan.first or plan.second
-      local keys = lists.map(plan.paired and plan.first or list, origin)
+      local keys = lists.map(plan.paired and plan.first or list, repeats.unit)
       for i in ipairs(is_sampled(plan, axis, options) and list or {}) do
         add(keys[i], j, axis, i)
       end
