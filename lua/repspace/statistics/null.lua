@@ -1,11 +1,11 @@
 -- Null distributions: a comparison's mean score under numbered permutations of its points, each within its block.
 -- Between two sides, one permutation moves all of the second. In one group, each member is permuted separately.
-local check = require "repspace.base.check"
 local core = require "repspace.core.statistics"
 local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local null_sums = require "repspace.statistics.null_sums"
+local partial = require "repspace.statistics.partial"
 local random = require "repspace.numbers.random"
 
 local M = {}
@@ -110,20 +110,10 @@ local function by_comparing(plan)
 end
 
 ---@param plan rs.Plan
-local function check_control(plan)
-  check.that(plan.measure.partial, "the measure", plan.measure.name, "pearson, spearman or cosine with a control")
-  if #plan.others[1] > 1 then check.fail("the control holds %d spaces; give just one", #plan.others[1]) end
-  if plan.single then check.fail "a control needs two sides; give a second, as in {a, b, control = c}" end
-end
-
----@param plan rs.Plan
 ---@return rs.Sampler
 ---@return boolean by_sums
 function M.sampler(plan)
-  if plan.others[1] then
-    check_control(plan)
-    return null_sums.partial(plan), true
-  end
+  if plan.others[1] then return partial.sampler(plan), true end
   local is_product = plan.measure.form or plan.measure.weights
   local too_large = plan.measure.needs == "points" and plan.size > MOST_FOR_GRAM
   local by_sums = is_product and not too_large and (plan.single and null_sums.pooled or null_sums.plain)(plan) or nil

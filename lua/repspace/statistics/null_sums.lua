@@ -1,12 +1,10 @@
 -- Null distributions of the measures that are inner products of RDM vectors. By linearity, the mean score between two
 -- sides is one Mantel sum, of a(i, j) b(p(i), p(j)) over pairs, where a and b are the sums of each side's vectors.
--- The partial test permutes residuals (Freedman and Lane 1983), and studentises the score.
 local check = require "repspace.base.check"
 local core = require "repspace.core.statistics"
 local distances = require "repspace.core.distances"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local matrix_core = require "repspace.core.matrix"
 local rdm_vectors = require "repspace.statistics.rdm_vectors"
 local score_matrix = require "repspace.core.score_matrix"
 
@@ -14,7 +12,7 @@ local M = {}
 
 ---Smaller blocks are summed in double precision from the start.
 local FEWEST_TO_APPROXIMATE = 32
-local MOST_BYTES_KEPT, MOST_SHARES_AT_ONCE = 3e8, 1 << 21
+local MOST_BYTES_KEPT = 3e8
 
 ---For each block, each pair's weight in the mean: 0 if it does not count or has no score there.
 ---@param plan rs.Plan
@@ -65,7 +63,7 @@ end
 ---@param side rs.Geometry
 ---@param block integer[]
 ---@return rs.SplitVector
-local function vector_of(plan, side, block)
+function M.vector_of(plan, side, block)
   return rdm_vectors.split(plan, side, block)
     or check.fail "a side's distances differ by little more than round-off; leave it out"
 end
@@ -83,7 +81,7 @@ local function square(vector) return distances.square { metric = "stored", numbe
 ---@param set rs.PairSet
 ---@param split fun(side: rs.Geometry): rs.SplitVector
 ---@return rs.MantelTerm
-local function make_term(set, split)
+function M.make_term(set, split)
   local fixed_mean, moved_mean = 0, 0
   local fixed = rdm_vectors.sum(set.fixed, function(partner)
     local vector = split(partner.side)
@@ -103,7 +101,7 @@ end
 ---@param plan rs.Plan
 ---@param make fun(set: rs.PairSet, block: integer[]): T
 ---@return fun(visit: fun(set: rs.PairSet, term: T))
-local function each_term(plan, make)
+function M.each_term(plan, make)
   local sets, kept, bytes = {}, {}, 0
   for block, weights in ipairs(pair_weights(plan)) do
     add_sets(plan, block, weights, sets)
@@ -123,8 +121,8 @@ end
 ---@param plan rs.Plan
 ---@return rs.Sampler
 function M.plain(plan)
-  local terms = each_term(plan, function(set, block)
-    return make_term(set, function(side) return vector_of(plan, side, block) end)
+  local terms = M.each_term(plan, function(set, block)
+    return M.make_term(set, function(side) return M.vector_of(plan, side, block) end)
   end)
   return function(permutations, first, count, approximate)
     local total, worst = matrix.new(count, 1), 0
@@ -144,59 +142,6 @@ function M.plain(plan)
   end
 end
 
----The term of the sides' residuals. A cosine's also share a level, which no permutation changes: that is the constant.
----@param plan rs.Plan
----@param set rs.PairSet
----@param block integer[]
----@return { fixed: rs.Matrix, moved: rs.Matrix, constant: number, control: rs.Matrix }
-local function partial_term(plan, set, block)
-  local function refuse()
-    check.fail "the control has equal distances, has undefined ones, or explains a side fully; leave that one out"
-  end
-  local control, noise = (rdm_vectors.split(plan, plan.others[1][1], block) or refuse()).plain, 1e-8 / #block
-  local function residual_of(vector) return rdm_vectors.unit(vector - control * (vector * control):sum(), noise) end
-  -- For a cosine, a constant control is the level itself.
-  local none, level = matrix.new(1, control.cols), residual_of(matrix.new(1, control.cols, 1))
-  local centred = level and rdm_vectors.forms.centred(control, 0) or none
-  level = level or none
-  local term = make_term(set, function(side)
-    local residual = residual_of(vector_of(plan, side, block).plain) or refuse()
-    local mean = (residual * level):sum()
-    residual = residual - level * mean
-    return { plain = residual, weighted = residual, mean = mean }
-  end)
-  return { fixed = term.fixed, moved = square(term.moved), constant = term.constant, control = centred }
-end
-
----For two sides and a control. Residuals are permuted, and each score is studentised by the points' shares of it: where
----both sides stray most from the control in the same pairs, the bare score varies more than its permutations do.
----Scores are then put back on the scale of the observed one.
----@param plan rs.Plan
----@return rs.Sampler
-function M.partial(plan)
-  local terms = each_term(plan, function(set, block) return partial_term(plan, set, block) end)
-  local function studentised(permutations, first, count)
-    local shares, constant = lists.map(plan.blocks, function(block) return matrix.new(count, #block) end), 0
-    terms(function(set, term)
-      local b = set.block
-      local of_set = core.shares(term.fixed, term.moved, term.control, permutations[b], first, count)
-      shares[b], constant = shares[b] + of_set, constant + term.constant
-    end)
-    local all = matrix_core.join(shares, true)
-    local standard_error = all:norm(2) + 1e-12
-    return all:sum(2) / standard_error, standard_error, constant
-  end
-  local _, scale, constant = studentised(lists.map(plan.blocks, function() return 1 end), 0, 1)
-  local step = MOST_SHARES_AT_ONCE // plan.size + 1
-  return function(permutations, first, count)
-    local parts = {}
-    for done = 0, count - 1, step do
-      parts[#parts + 1] = studentised(permutations, first + done, math.min(step, count - done))
-    end
-    return matrix_core.join(parts, false) * scale + constant, 0
-  end
-end
-
 ---One block of a group. The products of all its pairs come from the product of the members' sum with itself.
 ---@param plan rs.Plan
 ---@param block integer
@@ -209,7 +154,7 @@ local function pooled_block(plan, block, weights)
   if heaviest ~= #members * (#members - 1) / 2 then return nil end
   local plain, weighted, means, self_products = {}, {}, 0, 0
   for i, m in ipairs(members) do
-    local vector = vector_of(plan, plan.first[m], plan.blocks[block])
+    local vector = M.vector_of(plan, plan.first[m], plan.blocks[block])
     plain[i] = square(vector.plain)
     weighted[i] = rawequal(vector.weighted, vector.plain) and plain[i] or square(vector.weighted)
     means, self_products = means + vector.mean, self_products + (vector.plain * vector.weighted):sum() + vector.mean ^ 2
