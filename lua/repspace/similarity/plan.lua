@@ -10,6 +10,7 @@ local matrix = require "repspace.numbers.matrix"
 local measures = require "repspace.similarity.measures"
 local metrics = require "repspace.geometry.metrics"
 local rdm = require "repspace.geometry.rdm"
+local repeats = require "repspace.similarity.repeats"
 local score_matrix = require "repspace.core.score_matrix"
 local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
@@ -203,14 +204,23 @@ function Plan:distances(side, units) return distances.condensed(self:sources({ s
 ---@field second? rs.Geometry[]
 ---@field each? fun(block: integer, scores: rs.Matrix) # sees each block's scores
 
----@param plan rs.Plan
----@param keep? integer[]
----@return (integer[]|false)[] # false for all the units
-local function kept_blocks(plan, keep)
-  if not plan.block_names then return { keep or false } end
-  if not keep then return plan.blocks end
+---The places in `first` of each subject's or network's members. If all are of one, the question is about them, so each
+---stands alone.
+---@return integer[][]
+function Plan:independent()
+  local places = lists.range(1, #self.first)
+  local by_unit, units = lists.group(places, function(i) return repeats.unit(self.first[i]) end)
+  return #units > 1 and lists.pick(by_unit, units) or lists.map(places, function(i) return { i } end)
+end
+
+---The blocks, with only some of their units.
+---@param keep? integer[] # default: all
+---@return integer[][]
+function Plan:blocks_of(keep)
+  if not keep then return self.blocks end
+  if not self.block_names then return { keep } end
   local kept = lists.positions(keep)
-  return lists.map(plan.blocks, function(block)
+  return lists.map(self.blocks, function(block)
     return lists.filter(block, function(unit) return kept[unit] end)
   end)
 end
@@ -239,7 +249,7 @@ end
 ---@return rs.Matrix
 function Plan:scores(changes)
   changes = changes or {}
-  local blocks = kept_blocks(self, changes.keep)
+  local blocks = self.block_names and self:blocks_of(changes.keep) or { changes.keep or false }
   local sum, count
   for k, units in ipairs(blocks) do
     local scores = score_block(self, units or nil, changes)

@@ -36,17 +36,26 @@ local metatable = class.define { kind = "ceiling", noun = "a noise ceiling", met
 ---Where a score is the cosine of two vectors, scores against a sum of unit vectors follow from those between members.
 ---@param plan rs.Plan
 ---@param block integer[]
+---@param units integer[][] # the members of each subject or network
 ---@return number[] lower, number[] upper
-local function from_cosines(plan, block)
+local function from_cosines(plan, block, units)
   local scores = plan:scores { keep = block, first = plan.first, second = plan.first }
-  local each, total = scores:sum(2), scores:sum()
-  return ((each - 1) / (total - 2 * each + 1):sqrt()):tolist(), (each / math.sqrt(total)):tolist()
+  local each, total, lower = scores:sum(2), scores:sum(), {}
+  for _, members in ipairs(units) do
+    local own, with_all = scores:slice(members, members):sum(2), each:slice(members)
+    local others = math.sqrt(total - 2 * with_all:sum() + own:sum())
+    for k, i in ipairs(members) do
+      lower[i] = (with_all:get(k, 1) - own:get(k, 1)) / others
+    end
+  end
+  return lower, (each / math.sqrt(total)):tolist()
 end
 
 ---@param plan rs.Plan
 ---@param block integer[]
+---@param units integer[][]
 ---@return number[] lower, number[] upper
-local function from_pooled_ranks(plan, block)
+local function from_pooled_ranks(plan, block, units)
   local names = naming.new(#block, {})
   local ranks = lists.map(plan.first, function(side, i)
     local values, round_off = plan:distances(side, block)
@@ -56,37 +65,40 @@ local function from_pooled_ranks(plan, block)
     return distances.ranks(values, round_off)
   end)
   local pool = assert(rdm_vectors.sum(ranks, function(member) return member end))
-  local function score(member, others)
-    local pair = plans.new(
-      plans.options(
-        { rdms.assemble(member, names), rdms.assemble(others, names), measure = plan.options.measure },
-        {},
-        2
-      )
-    )
-    return pair:scores({}):get(1, 1)
+  local function scores(members, pooled)
+    local function as_rdm(values) return rdms.assemble(values, names) end
+    local sides = { lists.map(members, as_rdm), as_rdm(pooled), measure = plan.options.measure }
+    return plans.new(plans.options(sides)):scores():tolist()
   end
-  return lists.map(ranks, function(member) return score(member, pool - member) end),
-    lists.map(ranks, function(member) return score(member, pool) end)
+  local lower = {}
+  for _, members in ipairs(units) do
+    local own = lists.pick(ranks, members)
+    for k, score in ipairs(scores(own, pool - rdm_vectors.sum(own, function(member) return member end))) do
+      lower[members[k]] = score
+    end
+  end
+  return lower, scores(ranks, pool)
 end
 
----@type table<string, fun(plan: rs.Plan, block: integer[]): number[], number[]>
+---@type table<string, fun(plan: rs.Plan, block: integer[], units: integer[][]): number[], number[]>
 local POOLINGS = { cosines = from_cosines, ranks = from_pooled_ranks }
 
 ---Each member's two bounds.
 ---@param plan rs.Plan # of one group
+---@param keep? integer[] # the points or categories to use; default all
 ---@return number[] lower, number[] upper
-function M.of_members(plan)
+function M.of_members(plan, keep)
   local pooling = POOLINGS[plan.measure.pooling]
   if not pooling then
     check.fail("%s has no way to pool a group; use one of %s", plan.measure.name, measures.having "pooling")
   end
-  local lower, upper = {}, {}
-  for _, block in ipairs(plan.blocks) do
-    local block_lower, block_upper = pooling(plan, block)
+  local lower, upper, units = {}, {}, plan:independent()
+  local blocks = lists.filter(plan:blocks_of(keep), function(block) return #block >= plan.measure.least end)
+  for _, block in ipairs(blocks) do
+    local block_lower, block_upper = pooling(plan, block, units)
     for i in ipairs(plan.first) do
       lower[i], upper[i] =
-        (lower[i] or 0) + block_lower[i] / #plan.blocks, (upper[i] or 0) + block_upper[i] / #plan.blocks
+        (lower[i] or 0) + block_lower[i] / #blocks, (upper[i] or 0) + block_upper[i] / #blocks
     end
   end
   local total = lists.sum(lower) + lists.sum(upper)
