@@ -70,6 +70,8 @@ M.all = {
     value = "KIND", help = "whether each file is a point or a space" },
   { name = "names", purpose = "groups", only = "rdms spaces",
     value = "VARIABLE", help = "the list that names the layers or subjects of a stack" },
+  { name = "properties", purpose = "groups", only = "rdms spaces",
+    value = "PATTERN", help = "what the members' names say, such as {subject}/{session}" },
   { name = "transpose", type = "boolean", purpose = "tables, and arrays of activations",
     help = "each column is a sample" },
   { name = "variable", type = "string", purpose = "files of arrays",

@@ -10,6 +10,7 @@ local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local naming = require "repspace.geometry.naming"
 local paths = require "repspace.data.paths"
+local properties = require "repspace.geometry.properties"
 local rdm_table = require "repspace.data.tables.rdm_table"
 local rdms = require "repspace.data.rdms"
 local read = require "repspace.data.read"
@@ -28,6 +29,7 @@ local M = {}
 ---@class rs.GroupOptions: rs.ReadOptions
 ---@field stack? integer # the axis of an array, from 1, that runs through the members
 ---@field names? any[]|string # the members' names, or the variable that lists them; by default, their files' or arrays'
+---@field properties? table<string, any> # for each, such as `subject`, a list with a value for each member, or one value
 ---@field each? "point"|"space" # what each of several files holds; by default a point, if a folder's are vectors
 ---@field ids? any[] # the points' ids, for every member
 ---@field label? string # which label gives the categories
@@ -40,6 +42,7 @@ local function rdm_of_value(value, options)
   if kind == "space" then check.fail "got a space, which holds points; for their distances, use space:rdm()" end
   if kind == "rdm" then
     local made = dissimilarities.from_matrix(value.values, value.naming, fields.merge({ label = value.label }, options))
+    made = class.amended(made, properties.attach({}, value.properties))
     return options.similarity and made or class.amended(made, fields.pick(value, "metric squared"))
   end
   if kind == "dataset" then
@@ -247,6 +250,10 @@ local function gather(source, options, as_rdms)
   reading.use(options, "names")
   for i, name in ipairs(renamed and naming.texts("names", renamed, #members, "member") or {}) do
     members[i] = class.amended(members[i], { name = name })
+  end
+  reading.use(options, "properties")
+  for i, given in ipairs(options.properties and properties.of_lists(options.properties, #members) or {}) do
+    members[i] = class.amended(members[i], properties.attach({}, fields.merge(members[i].properties or {}, given)))
   end
   if not lists.any(items, function(item) return type(item) ~= "string" end) then
     members = M.match_indices(members, members)

@@ -5,6 +5,7 @@ local distances = require "repspace.core.distances"
 local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local properties = require "repspace.geometry.properties"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -21,6 +22,8 @@ local M = {}
 ---@field squared? boolean # whether that metric gives squared distances
 ---@field network? any # the network whose layer it was made from, if any
 ---@field layer? integer|"input"|"output"
+---@field properties? rs.Properties # such as subject or session; each is a field too
+---@field pooled? integer # how many RDMs it is the mean of, if several
 ---@field naming rs.Naming
 ---@field package _noise? number
 local RDM = {}
@@ -31,12 +34,12 @@ local metatable
 ---@param values rs.Matrix # 1 x m
 ---@param names rs.Naming
 ---@param label? string
----@param about? { name: string?, metric: string?, squared: boolean?, network: any, layer: any, noise: number? }
+---@param about? table # any of name, metric, squared, network, layer, properties, pooled and noise
 ---@return rs.RDM
 function M.assemble(values, names, label, about)
   about = about or {}
   names:freeze()
-  return class.immutable({
+  local rdm = {
     values = matrix.freeze(values),
     size = names.count,
     naming = names,
@@ -49,8 +52,10 @@ function M.assemble(values, names, label, about)
     squared = about.squared,
     network = about.network,
     layer = about.layer,
+    pooled = about.pooled,
     _noise = about.noise,
-  }, metatable)
+  }
+  return class.immutable(properties.attach(rdm, about.properties), metatable)
 end
 
 ---An RDM as it is, or a space's.
@@ -70,6 +75,32 @@ end
 ---@param rows? integer[]
 ---@return rs.Source
 function M.source(rdm, rows) return { metric = "stored", numbers = rdm.values, rows = rows, noise = rdm._noise } end
+
+---The mean of some RDMs, whose points are matched by id. It keeps the properties that they share.
+---@param list rs.RDM[]
+---@param name string
+---@return rs.RDM? # nil unless they all have the same points
+function M.mean(list, name)
+  local first, sum, noise = list[1], 0, 0
+  local names = first.ids or first.labels
+  for _, rdm in ipairs(list) do
+    local own, rows = rdm.ids or rdm.labels, nil
+    if rdm.size ~= first.size or (own == nil) ~= (names == nil) then return nil end
+    if names and own ~= names and lists.any(names, function(each, i) return own[i] ~= each end) then
+      local positions = lists.positions(own)
+      rows = lists.distinct(lists.map(names, function(each) return positions[each] or 0 end))
+      if #rows < #names or lists.positions(rows)[0] then return nil end
+    end
+    local values, round_off = distances.condensed(M.source(rdm, rows))
+    sum, noise = sum + values / #list, math.max(noise, round_off)
+  end
+  local about =
+    { name = name, noise = noise, properties = properties.shared(list), pooled = #list > 1 and #list or nil }
+  for _, field in ipairs { "metric", "squared", "network", "layer" } do
+    if not lists.any(list, function(rdm) return rdm[field] ~= first[field] end) then about[field] = first[field] end
+  end
+  return M.assemble(sum --[[@as rs.Matrix]], first.naming, first.label, about)
+end
 
 ---@param rdm rs.RDM
 ---@param point any
@@ -116,7 +147,7 @@ function RDM:__tostring()
     self.name and " " .. text.printable(self.name) or "",
     text.count(self.size, "point")
   )
-  local lines = { self.metric and title .. ", " .. self.metric or title }
+  local lines = { (self.metric and title .. ", " .. self.metric or title) .. properties.in_brackets(self.properties) }
   if self.size > MOST_PRINTED then
     lines[2] = ("from %s to %s"):format(text.number(self.values:min()), text.number(self.values:max()))
     lines[3] = self.label and self.naming:describe(self.label)
@@ -130,7 +161,7 @@ function RDM:__tostring()
   return table.concat({ lines[1], table.unpack(text.align(rows, { true })) }, "\n  ")
 end
 
-function RDM:__plain() return fields.pick(self, "name metric values ids labels") end
+function RDM:__plain() return fields.pick(self, "name properties metric values ids labels") end
 
 metatable = class.define { kind = "rdm", noun = "an RDM", methods = RDM, remedy = "make another with rs.rdm" }
 

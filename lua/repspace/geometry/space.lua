@@ -6,6 +6,7 @@ local fields = require "repspace.base.fields"
 local matrix = require "repspace.numbers.matrix"
 local metrics = require "repspace.geometry.metrics"
 local naming = require "repspace.geometry.naming"
+local properties = require "repspace.geometry.properties"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -19,6 +20,7 @@ local M = {}
 ---@field name? string
 ---@field network? any # the network whose layer this is, if it is one
 ---@field layer? integer|"input"|"output"
+---@field properties? rs.Properties # such as subject or session; each is a field too
 ---@field naming rs.Naming
 ---@field _extent? number # of prototypes: how far apart the points behind one may lie
 local Space = {}
@@ -36,11 +38,11 @@ local metatable
 ---@param points rs.Matrix
 ---@param names rs.Naming
 ---@param label? string
----@param about { name: string?, network: any, layer: any, extent: number? }
+---@param about { name: string?, network: any, layer: any, extent: number?, properties: rs.Properties? }
 ---@return rs.Space
 function M.assemble(points, names, label, about)
   names:freeze()
-  return class.immutable({
+  local space = {
     points = matrix.freeze(points),
     naming = names,
     label = label,
@@ -51,7 +53,8 @@ function M.assemble(points, names, label, about)
     network = about.network,
     layer = about.layer,
     _extent = about.extent,
-  }, metatable)
+  }
+  return class.immutable(properties.attach(space, about.properties), metatable)
 end
 
 ---Makes a space from points, one to a row.
@@ -90,8 +93,7 @@ function Space:prototypes(label)
   local categories = self.naming.categories[label]
   prototype_namings[categories] = prototype_namings[categories] or naming.of_categories(categories, label)
   local means, extent = core.group_means(self.points, self.naming:members(label))
-  local about = { name = self.name, network = self.network, layer = self.layer, extent = extent }
-  return M.assemble(means, prototype_namings[categories], label, about)
+  return M.assemble(means, prototype_namings[categories], label, fields.merge(self, { extent = extent }))
 end
 
 ---Some of the points, by row numbers or by a function of each point's labels.
@@ -124,10 +126,11 @@ function Space:__len() return self.points.rows end
 function Space:__tostring()
   local size = text.count(self.points.rows, "point") .. " in " .. text.count(self.points.cols, "dimension")
   local title = ("space%s: %s"):format(self.name and " " .. text.printable(self.name) or "", size)
+    .. properties.in_brackets(self.properties)
   return self.label and title .. "\n  " .. self.naming:describe(self.label) or title
 end
 
-function Space:__plain() return fields.pick(self, "name points ids labels") end
+function Space:__plain() return fields.pick(self, "name properties points ids labels") end
 
 metatable = class.define { kind = "space", noun = "a space", methods = Space, remedy = "make another with rs.space" }
 
