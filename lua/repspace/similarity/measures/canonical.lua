@@ -41,12 +41,23 @@ end
 
 return {
   cca_mean = {
+    title = "the mean canonical correlation",
+    source = "Hotelling 1936",
     needs = "points",
     undefined = undefined,
     score = function(pairing) return mean_correlation(pairing) end,
   },
-  pwcca = { needs = "points", undefined = undefined, symmetric = false, score = weighted_correlation },
+  pwcca = {
+    title = "projection-weighted canonical correlation analysis",
+    source = "Morcos et al. 2018",
+    needs = "points",
+    undefined = undefined,
+    symmetric = false,
+    score = weighted_correlation,
+  },
   svcca = {
+    title = "singular vector canonical correlation analysis",
+    source = "Raghu et al. 2017",
     needs = "points",
     undefined = undefined,
     options = { variance = 0.99 },

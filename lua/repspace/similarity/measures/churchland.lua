@@ -6,6 +6,8 @@ local scores = require "repspace.core.scores"
 ---@return rs.Measure
 local function churchland(scaled)
   return {
+    title = "Churchland's similarity measure" .. (scaled and "" or " without rescaling"),
+    source = "Churchland 1998",
     needs = "distances",
     passes = 2,
     least = scaled and 3 or 2,

@@ -80,6 +80,8 @@ end
 local function linear(weights, undefined)
   local debiased = weights == u_centred
   return {
+    title = (debiased and "debiased " or "") .. "linear centred kernel alignment",
+    source = (debiased and "Song et al. 2012; " or "") .. "Kornblith et al. 2019",
     needs = "points",
     metric = "sqeuclidean",
     weights = weights,
@@ -111,6 +113,8 @@ end
 
 ---@type rs.Measure
 local rbf = {
+  title = "centred kernel alignment with a Gaussian kernel",
+  source = "Kornblith et al. 2019",
   needs = "distances",
   passes = 2,
   pooling = "cosines",

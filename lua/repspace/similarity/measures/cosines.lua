@@ -19,14 +19,32 @@ end
 local function double_centred(n) return 1 / n, (n - 1) / 2 end
 
 return {
-  pearson = cosine(
-    function() return 0, 0 end,
-    { undefined = CONSTANT, centred = true, form = "centred", partial = true }
+  pearson = cosine(function() return 0, 0 end, {
+    title = "Pearson's correlation",
+    source = "Laakso and Cottrell 2000; Kriegeskorte et al. 2008",
+    undefined = CONSTANT,
+    centred = true,
+    form = "centred",
+    partial = true,
+  }),
+  cosine = cosine(
+    function(n) return 0, n * (n - 1) / 2 end,
+    { title = "the cosine", undefined = ZERO, form = "plain", partial = true }
   ),
-  cosine = cosine(function(n) return 0, n * (n - 1) / 2 end, { undefined = ZERO, form = "plain", partial = true }),
-  whitened_pearson = cosine(function(n) return 1 / n, 0 end, { undefined = CONSTANT, centred = true }),
-  whitened_cosine = cosine(double_centred, { undefined = ZERO }),
+  whitened_pearson = cosine(function(n) return 1 / n, 0 end, {
+    title = "the whitened Pearson correlation",
+    source = "Diedrichsen et al. 2021",
+    undefined = CONSTANT,
+    centred = true,
+  }),
+  whitened_cosine = cosine(double_centred, {
+    title = "the whitened cosine",
+    source = "Diedrichsen et al. 2021",
+    undefined = ZERO,
+  }),
   distance_correlation = {
+    title = "distance correlation",
+    source = "Székely et al. 2007",
     needs = "distances",
     undefined = ZERO,
     weights = double_centred,

@@ -58,6 +58,7 @@ function M.measure(given)
   check.callable("the measure's score", spec.score)
   return {
     name = check.string("the measure's name", spec.name),
+    title = "a measure that the script defined",
     needs = check.choice("needs", spec.needs, { "distances", "points" }),
     symmetric = check.boolean("symmetric", spec.symmetric),
     higher = check.boolean("higher", spec.higher),

@@ -19,6 +19,8 @@ local M = {}
 
 ---@class rs.Measure
 ---@field name? string
+---@field title string # as a methods section names it, after "compared by"
+---@field source? string # a citation that results/references.lua has, such as "Kornblith et al. 2019"
 ---@field score fun(pairing: rs.Pairing, points: integer, settings: table): rs.Matrix
 ---@field needs "distances"|"ranks"|"points"
 ---@field undefined string # when a pair has no score

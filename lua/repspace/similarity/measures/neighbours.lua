@@ -5,6 +5,8 @@ local scores = require "repspace.core.scores"
 
 return {
   mutual_knn = {
+    title = "the share of mutual nearest neighbours",
+    source = "Huh et al. 2024",
     needs = "distances",
     undefined = "a space's distances are all the same",
     options = { k = 3 },

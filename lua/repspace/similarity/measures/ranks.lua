@@ -2,9 +2,18 @@
 -- al. 2023). src/similarity/rank_correlation.h has the formulas.
 local scores = require "repspace.core.scores"
 
+local DESCRIBED = {
+  spearman = { "Spearman's rank correlation", "Spearman 1904" },
+  rho_a = { "the rank correlation rho-a", "Schütt et al. 2023" },
+  tau_a = { "Kendall's tau-a", "Kendall 1938" },
+  tau_b = { "Kendall's tau-b", "Kendall 1945" },
+}
+
 local measures = {}
-for _, name in ipairs { "spearman", "rho_a", "tau_a", "tau_b" } do
+for name, described in pairs(DESCRIBED) do
   measures[name] = {
+    title = described[1],
+    source = described[2],
     needs = "ranks",
     centred = true,
     pooling = "ranks",

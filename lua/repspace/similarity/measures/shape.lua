@@ -26,9 +26,23 @@ end
 local undefined = "a space's points are all the same"
 
 return {
-  bures = { needs = "points", undefined = undefined, score = fit },
-  procrustes = { needs = "points", undefined = undefined, score = function(pairing) return fit(pairing) ^ 2 end },
+  bures = {
+    title = "the normalised Bures similarity",
+    source = "Harvey et al. 2024",
+    needs = "points",
+    undefined = undefined,
+    score = fit,
+  },
+  procrustes = {
+    title = "the Procrustes fit",
+    source = "Schönemann 1966; Gower 1975",
+    needs = "points",
+    undefined = undefined,
+    score = function(pairing) return fit(pairing) ^ 2 end,
+  },
   angular_shape = {
+    title = "the angular shape distance",
+    source = "Williams et al. 2021",
     needs = "points",
     undefined = undefined,
     higher = false,
