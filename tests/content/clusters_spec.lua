@@ -60,7 +60,7 @@ describe("prototypes", function()
   end)
 
   it("rank pairs, or all by likeness to one", function()
-    local pairs = rs.likeness(space)
+    local pairs = rs.likeness(space:prototypes():rdm { prototypes = "plain" })
     assert.same({ { 1, "a", "c", 1.5 }, { 3, "a", "b", 5 } }, { pairs.rows[1], pairs.rows[3] })
     assert.same({ "c", "a" }, rs.likeness(space, { to = "b" }):column "second")
     assert.same({ "q", "t", "r", "s" }, rs.likeness(space:rdm(), { to = "p" }):column "second")

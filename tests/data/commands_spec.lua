@@ -64,7 +64,18 @@ describe("the command line", function()
     -- The means of classes 0, 1 and 2 are 0, 2 and 3, as in b.csv; the RDM is that of a.csv.
     support.write(folder .. "/digits.csv", "x,class\n3,2\n-0.5,0\n0.5,0\n2,1\n")
     support.write(folder .. "/model.csv", ",0,1,2\n0,0.0,1.0,3.0\n1,1.0,0.0,2.0\n2,3.0,2.0,0.0\n")
-    local result = run { "compare", "digits.csv", "model.csv", "--label", "class", "--level", "prototypes", "--json" }
+    local result = run {
+      "compare",
+      "digits.csv",
+      "model.csv",
+      "--label",
+      "class",
+      "--level",
+      "prototypes",
+      "--prototypes",
+      "plain",
+      "--json",
+    }
     assert.near(0.5, json.decode(result.out).mean, 1e-12)
     support.write(folder .. "/from_one.csv", "x,class\n3,3\n-0.5,1\n0.5,1\n2,2\n")
     assert.matches(
@@ -86,7 +97,18 @@ describe("the command line", function()
     -- The class means are those of a.csv and b.csv.
     support.write(folder .. "/classes.csv", "x,class\n-0.5,7\n0.5,7\n1,8\n3,9\n")
     support.write(folder .. "/bare.csv", "0.5\n-0.5\n2\n3\n")
-    local result = run { "compare", "classes.csv", "bare.csv", "--label", "class", "--level", "prototypes", "--json" }
+    local result = run {
+      "compare",
+      "classes.csv",
+      "bare.csv",
+      "--label",
+      "class",
+      "--level",
+      "prototypes",
+      "--prototypes",
+      "plain",
+      "--json",
+    }
     assert.near(0.5, json.decode(result.out).mean, 1e-12)
   end)
 

@@ -81,7 +81,7 @@ describe("an RDM's table", function()
     local from_zero = from_text ",0,1,2\n0,0,1,3\n1,1,0,2\n2,3,2,0\n"
     support.near(1, rs.compare({ from_zero, from_text ",2,0,1\n2,0,3,2\n0,3,0,1\n1,2,1,0\n" }).mean)
     local trials = rs.read(support.file("t.csv", "c,x\n3,3.0\n1,-0.5\n2,1.0\n1,0.5\n"), { labels = "c" })
-    support.near(1, rs.compare({ trials, counted, level = "prototypes" }).mean)
+    support.near(1, rs.compare({ trials, counted, level = "prototypes", prototypes = "plain" }).mean)
   end)
 
   it("may have remarks, and columns to ignore", function()

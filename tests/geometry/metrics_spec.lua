@@ -1,4 +1,5 @@
 local known = require "support.known_answers"
+local lists = require "repspace.base.lists"
 local rs = require "repspace"
 local support = require "support"
 
@@ -18,7 +19,10 @@ describe("a space's RDM", function()
 
   it("stays right far from the origin, and for prototypes", function()
     near(answers["rdm.euclidean.far"], rs.space(inputs.far):rdm():condensed())
-    near(answers["rdm.prototypes"], rs.space(inputs.a, { labels = inputs.labels }):prototypes():rdm():condensed())
+    near(
+      answers["rdm.prototypes"],
+      rs.space(inputs.a, { labels = inputs.labels }):prototypes():rdm({ prototypes = "plain" }):condensed()
+    )
   end)
 
   it("takes a precision, or does without directions that have no variance", function()
@@ -140,23 +144,30 @@ describe("crossnobis", function()
   it("estimates the noise by shrinkage, whatever each unit's scale", function()
     -- From NumPy, with the full covariance of the residuals, shrunk by Schäfer and Strimmer's rule and inverted.
     local expected = {
-      5.031894997362,
-      10.93553117597,
-      2.33806102216,
-      0.4949174242955,
-      2.619138926423,
-      2.334538436996,
-      5.668240051542,
-      3.089043611623,
-      11.36890117901,
-      2.530275313307,
+      11.43477625085,
+      17.39321563123,
+      3.806770000382,
+      -0.02154832621097,
+      4.701028336099,
+      6.771271824216,
+      11.97079268598,
+      4.820349013486,
+      16.88655167073,
+      2.575194288834,
     }
-    local mixed = trials.points:dot { { 1, 1, 0, 1 }, { 0, 1, 1, 1 }, { 0, 0, 1, 1 }, { 0, 0, 0, 1 } }
-    local warnings = support.warnings(function()
-      near(expected, distances(rs.space(mixed, names)), 1e-10)
-      near(expected, distances(rs.space(mixed * { { 1e100, 1, 1e-100, 5 } }, names), "shrinkage"), 1e-10)
-    end)
-    assert.matches("3 folds and no repeats", warnings[1])
+    local mixing = { { 1, 1, 0, 1 }, { 0, 1, 1, 1 }, { 0, 0, 1, 1 }, { 0, 0, 0, 1 } }
+    local mixed = trials.points:vcat(trials.points:tanh()):dot(mixing)
+    local function twice(list) return lists.flatten { list, list } end
+    local doubled =
+      { labels = { condition = twice(inputs.conditions), run = twice(inputs.folds) }, label = "condition" }
+    near(expected, distances(rs.space(mixed, doubled)), 1e-10)
+    near(expected, distances(rs.space(mixed * { { 1e100, 1, 1e-100, 5 } }, doubled), "shrinkage"), 1e-10)
+  end)
+
+  it("takes the identity, and says so, where nothing is left to estimate the noise from", function()
+    near(answers["rdm.crossnobis.identity"], distances(trials), 1e-10)
+    assert.matches("identity precision", tostring(trials:rdm { metric = "crossnobis", folds = "run" }))
+    fails(function() distances(trials, "shrinkage") end, "3 folds with no repeats")
   end)
 
   it("is 0 on average for noise, given repeats or four folds", function()

@@ -59,9 +59,10 @@ describe("matching", function()
   it("takes prototypes from each side's own points, and matches them by name", function()
     local a = line({ -1, 1, 1, 2, 4 }, { ids = { 1, 2, 3, 4, 5 }, labels = { "R", "R", "G", "B", "B" } })
     local b = line({ 3, 1, 3, 0 }, { ids = { 6, 7, 8, 9 }, labels = { "B", "G", "G", "R" } })
-    near(0.5, rs.compare({ a, b, level = "prototypes" }).mean)
-    near(0.5, rs.compare({ a, b:prototypes():rdm(), level = "prototypes" }).mean)
-    near(0.5, rs.compare({ a, rs.structure.line({ "G", "B", "R" }, { 2, 3, 0 }), level = "prototypes" }).mean)
+    local line_of_b = rs.structure.line({ "G", "B", "R" }, { 2, 3, 0 })
+    for _, other in ipairs { b, b:prototypes():rdm { prototypes = "plain" }, line_of_b } do
+      near(0.5, rs.compare({ a, other, level = "prototypes", prototypes = "plain" }).mean)
+    end
     fails(function() rs.compare { a, b:rdm(), level = "prototypes" } end, "an RDM has no points")
     fails(function() rs.compare { a, line(A), level = "prototypes" } end, "no categories")
   end)

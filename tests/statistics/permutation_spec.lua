@@ -197,7 +197,9 @@ describe("rs.permutation_test on one group", function()
     local group = { space(), space(rs.matrix(24, 2)), space(nil, random:shuffle(ids)), space() }
     for measure in ("pearson spearman cosine whitened_pearson cka cka_linear"):gmatch "%S+" do
       for _, level in ipairs { "all", "prototypes", "within" } do
-        local plan = plans.new(plans.options { group, level = level, measure = measure })
+        local plan = plans.new(
+          plans.options { group, level = level, measure = measure, prototypes = level == "prototypes" and "plain" or nil }
+        )
         local by_sums, quick = null.sampler(plan)
         local stubbed = stub(require "repspace.statistics.null_sums", "pooled")
         local afresh = null.sampler(plan)

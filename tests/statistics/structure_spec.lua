@@ -60,9 +60,10 @@ describe("rs.circularity", function()
     assert.is_true(best == "1 2 3 4 5 6 7 8 9 10 11 12 13" or best == "1 13 12 11 10 9 8 7 6 5 4 3 2")
   end)
 
-  it("refuses a metric under which a circle has no distances", function()
-    local spaces = noisy_copies(rs.structure.circle(rs.range(1, 8)).points + 5, 3, 0.05)
-    assert.error_matches(function() rs.circularity { spaces, metric = "braycurtis" } end, "choose another")
+  it("keeps the circle round under any metric", function()
+    -- In one dimension every metric here gives the same distances.
+    local space = rs.space(rs.random(1):normal(8, 1), { ids = rs.range(1, 8) })
+    assert.near(rs.circularity({ space }).score, rs.circularity({ space, metric = "cityblock" }).score, 1e-12)
   end)
 
   it("prefers a line for a line, and a simplex for noise", function()

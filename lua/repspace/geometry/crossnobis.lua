@@ -88,6 +88,11 @@ local function by_scatter(points, folds, groups)
   )
 end
 
+---@param folds integer[][][]
+---@param count integer # of points
+---@return boolean
+local function has_repeats(folds, count) return count >= 1.5 * #folds * #folds[1] end
+
 ---Noise that is estimated from the very differences that it then weighs biases the distances upwards. So it comes
 ---from repeats inside folds if there are enough, or else, for each pair of folds, from the other folds.
 ---@param points rs.Matrix
@@ -95,17 +100,8 @@ end
 ---@return rs.Matrix values
 ---@return number noise
 local function with_estimated_noise(points, folds)
-  local cells = lists.flatten(folds)
   points = (points - points:slice { 1 }) / points:abs():max(1):map(function(x) return x > 0 and x or 1 end)
-  if points.rows >= 1.5 * #cells then return by_scatter(points, folds, cells) end
-  if #folds < 4 then
-    check.warn(
-      "with %d folds and no repeats in them, estimating the noise biases crossnobis upwards; %s",
-      #folds,
-      'give a precision, or precision = "identity"'
-    )
-    return by_scatter(points, folds, pooled(folds))
-  end
+  if has_repeats(folds, points.rows) then return by_scatter(points, folds, lists.flatten(folds)) end
   local sum, noise, count = core.filled(1, 1, 0), 0.0, #folds * (#folds - 1) // 2
   for f = 1, #folds do
     for g = f + 1, #folds do
@@ -121,17 +117,27 @@ end
 ---@param space rs.Space
 ---@param label string
 ---@param folds any
----@param whiten? fun(points: rs.Matrix): rs.Matrix # by default the noise is estimated
+---@param whiten? fun(points: rs.Matrix): rs.Matrix # by default the noise is estimated, if anything is left to do it by
+---@param insist? boolean # whether it is an error if nothing is
 ---@return rs.Source # stored, with a point for each category
-function M.distances(space, label, folds, whiten)
+---@return string? # what was done instead
+function M.distances(space, label, folds, whiten, insist)
   local cells = cells_of(space, label, folds)
-  local values, noise
-  if whiten then
-    values, noise = cross_products(whiten((core.group_means(space.points, lists.flatten(cells)))), #cells[1])
-  else
-    values, noise = with_estimated_noise(space.points, cells)
+  if not whiten and (has_repeats(cells, #space) or #cells >= 4) then
+    local values, noise = with_estimated_noise(space.points, cells)
+    return { metric = "stored", numbers = values, noise = noise }
+  elseif not whiten and insist then
+    check.fail(
+      "%d folds with no repeats in them leave nothing to estimate the noise from; %s",
+      #cells,
+      'give a matrix as the precision, or "identity"'
+    )
   end
-  return { metric = "stored", numbers = values, noise = noise }
+  local means = core.group_means(space.points, lists.flatten(cells))
+  means = means - means:slice { 1 }
+  local values, noise = cross_products(whiten and whiten(means) or means, #cells[1])
+  local note = not whiten and "identity precision, as nothing is left to estimate the noise from" or nil
+  return { metric = "stored", numbers = values, noise = noise }, note
 end
 
 return M

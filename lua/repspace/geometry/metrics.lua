@@ -4,8 +4,12 @@ local check = require "repspace.base.check"
 local core = require "repspace.core.matrix"
 local crossnobis = require "repspace.geometry.crossnobis"
 local distances = require "repspace.core.distances"
+local factor = require "repspace.core.factor"
 local fields = require "repspace.base.fields"
+local lists = require "repspace.base.lists"
+local methods = require "repspace.results.methods"
 local precision = require "repspace.geometry.precision"
+local prototypes = require "repspace.geometry.prototypes"
 local rdm = require "repspace.geometry.rdm"
 local subspace = require "repspace.geometry.subspace"
 local text = require "repspace.base.text"
@@ -23,19 +27,22 @@ local M = {}
 ---@field metric? rs.MetricName|fun(p: number[], q: number[]): number # the distance of two points; default "euclidean"
 ---@field precision? rs.Precision # for "mahalanobis", default "own"; for "crossnobis", default "shrinkage"
 ---@field folds? string|any[] # for "crossnobis": each point's run or session, or the name of a label that gives it
+---@field prototypes? "corrected"|"plain" # whether to allow for the unequal noise of their means; default "corrected"
 
-M.DEFAULTS = { metric = "euclidean", precision = check.NONE, folds = check.NONE }
+M.DEFAULTS = { metric = "euclidean", precision = check.NONE, folds = check.NONE, prototypes = check.NONE }
 
 ---Gives the distances among some rows of a space, by default all.
 ---@alias rs.DistanceReader fun(rows: integer[]?): rs.Source
 
 ---@class rs.Metric
 ---@field name string
----@field read fun(space: rs.Space, noise: number, origin: rs.Space?): rs.DistanceReader # see `M.reader`
+---@field read fun(space: rs.Space, noise: number, correct: boolean): rs.DistanceReader, string? # see `M.reader`
+---@field plain? boolean # whether it leaves the distances between prototypes uncorrected
 ---@field undefined? string # when it has no value
 ---@field of_categories? boolean # whether it gives distances between categories only
 ---@field settings? table # the values of its options that have defaults
 ---@field squared? boolean # whether it gives squared distances
+---@field angular? boolean # whether it gives 1 - cosine, which is half a squared chord
 ---@field euclidean? boolean # whether they are the plain distances between the points
 ---@field takes_folds? boolean
 ---@field takes_precision? boolean
@@ -51,11 +58,16 @@ end
 ---@param undefined string
 ---@return fun(): table
 local function angular(centre, undefined)
-  local function read(space)
+  local function about_origin(points) return centre and points - points:mean(2) or points end
+  local function read(space, _, correct)
     local directions, noise = centred_core.normalise_rows(space.points, centre)
-    return reader_of { metric = "sqeuclidean", numbers = directions, noise = noise }
+    local source = { metric = "sqeuclidean", numbers = directions, noise = noise }
+    if not correct or core.find_nonfinite(directions) then return reader_of(source) end
+    return reader_of(
+      prototypes.attenuated(source, prototypes.errors(space, about_origin), about_origin(space.points):norm(2))
+    )
   end
-  return function() return { read = read, undefined = undefined } end
+  return function() return { read = read, undefined = undefined, angular = true } end
 end
 
 ---@param points rs.Matrix
@@ -75,8 +87,9 @@ end
 ---Whitens by the covariance of the chosen points, leaving out directions in which they do not vary.
 ---@param space rs.Space
 ---@param noise number
+---@param correct boolean
 ---@return rs.DistanceReader
-local function by_own_covariance(space, noise)
+local function by_own_covariance(space, noise, correct)
   return function(rows)
     local centred, count =
       subspace.centre { metric = "euclidean", numbers = space.points, rows = rows, noise = noise }, #(rows or space)
@@ -91,7 +104,12 @@ local function by_own_covariance(space, noise)
       )
     end
     local whitened = basis and subspace.points(basis) * math.sqrt(count - 1) or core.filled(count, 1, 0)
-    return { metric = "euclidean", numbers = whitened, noise = 1e-11 }
+    local source = { metric = "euclidean", numbers = whitened, noise = 1e-11 }
+    if not (correct and basis) then return source end
+    local chosen = space.points:slice(rows)
+    local deviations, _, axes = factor.svd(core.product(whitened, chosen - chosen:mean(1), true) / (count - 1))
+    local function whiten(points) return core.product(points, axes, false, true) / deviations end
+    return prototypes.shortened(source, prototypes.errors(space, whiten):slice(rows), 1)
   end
 end
 
@@ -116,7 +134,12 @@ local metrics = {
 
 -- Those that src/similarity/distances.kernel.c computes from the points as they are.
 for name, about in pairs(distances.metrics()) do
-  local function read(space, noise) return reader_of { metric = name, numbers = space.points, noise = noise } end
+  local function read(space, noise, correct)
+    local source = { metric = name, numbers = space.points, noise = noise }
+    return reader_of(
+      correct and prototypes.shortened(source, prototypes.errors(space), math.max(1, about.degree)) or source
+    )
+  end
   local squared = about.degree == 2 or nil
   local metric = { read = read, undefined = about.undefined, squared = squared, euclidean = name == "euclidean" }
   metrics[name] = function() return metric end
@@ -126,22 +149,36 @@ end
 function metrics.mahalanobis(options)
   local settings = { precision = options.precision or "own" }
   local whiten = whitener(options.precision, "own")
-  local function read(space) return reader_of { metric = "euclidean", numbers = assert(whiten)(space.points) } end
+  local function read(space, _, correct)
+    local source = { metric = "euclidean", numbers = assert(whiten)(space.points - space.points:slice { 1 }) }
+    return reader_of(correct and prototypes.shortened(source, prototypes.errors(space, whiten), 1) or source)
+  end
   return { read = whiten and read or by_own_covariance, settings = settings, takes_precision = true }
 end
 
 function metrics.crossnobis(options)
   local whiten = whitener(options.precision, "shrinkage")
-  local function read(space, noise, origin)
+  local function read(space, noise)
+    local origin = space._origin
     -- A model has one point for each category, and no noise to cross-validate.
-    if not origin then return metrics.sqeuclidean(options).read(space, noise) end
-    return reader_of(crossnobis.distances(origin, space.label, options.folds, whiten))
+    if not origin then return metrics.sqeuclidean(options).read(space, noise, false) end
+    local source, note = crossnobis.distances(origin, space.label, options.folds, whiten, options.precision ~= nil)
+    source.rows = lists.pick(lists.positions(origin.naming.categories[space.label]), space.ids)
+    source.numbers, source.noise = distances.condensed(source)
+    methods.record(
+      "Crossnobis distances (Walther et al. 2016) took as the noise's precision %s.",
+      (note or options.precision == "identity") and "the identity"
+        or whiten and "a given matrix"
+        or "a shrinkage estimate (Schäfer and Strimmer 2005), from residuals that were independent of them"
+    )
+    return reader_of(source), note
   end
   local settings = { precision = options.precision or "shrinkage" }
   return {
     read = read,
     settings = settings,
     of_categories = true,
+    plain = true,
     squared = true,
     takes_folds = true,
     takes_precision = true,
@@ -166,7 +203,7 @@ local function from_function(distance)
     end
     return reader_of { metric = "stored", numbers = values }
   end
-  return { name = "custom", read = read }
+  return { name = "custom", read = read, plain = true }
 end
 
 ---The metric that some options name.
@@ -181,25 +218,38 @@ function M.choose(options)
   elseif options.precision ~= nil and not metric.takes_precision then
     check.fail "only mahalanobis and crossnobis take a precision; name one as the metric, or leave it out"
   end
+  if options.prototypes ~= nil then
+    local plain = check.choice("prototypes", options.prototypes, { "corrected", "plain" }) == "plain"
+    if not (plain or make) then check.fail "a function's distances cannot be corrected; leave `prototypes` out" end
+    metric.plain = metric.plain or plain
+  end
   return metric
 end
 
 ---@param metric rs.Metric
 ---@param space rs.Space
----@param origin? rs.Space # the space whose prototypes these are, if they are
 ---@return rs.DistanceReader
-function M.reader(metric, space, origin)
+---@return string? # what a result should say of these distances
+function M.reader(metric, space)
   -- A mean carries the round-off of the points behind it, which may be far larger than it is.
-  local noise = 2 ^ -49 * (space._extent or 0)
-  return metric.read(space, noise, origin)
+  local noise, correct = 2 ^ -49 * (space._extent or 0), space._origin ~= nil and not metric.plain and #space > 1
+  local reader, note = metric.read(space, noise, correct)
+  if correct then
+    methods.record(
+      "Distances between the means of categories were corrected for differences in the means' sampling error, "
+        .. "which was estimated from the scatter within each category (Chen and Qin 2010)."
+    )
+  end
+  return reader, note or correct and "corrected for the means' noise" or nil
 end
 
 ---@param metric rs.Metric
 ---@param space rs.Space
----@param origin? rs.Space # the space whose prototypes these are, if they are
+---@param plain? boolean # whether tests are to take prototypes as equally noisy
 ---@return rs.RDM
-function M.rdm(metric, space, origin)
-  local source = M.reader(metric, space, origin)()
+function M.rdm(metric, space, plain)
+  local reader, note = M.reader(metric, space)
+  local source = reader()
   local row = metric.undefined and core.find_nonfinite(source.numbers)
   if row then
     check.fail(
@@ -216,7 +266,8 @@ function M.rdm(metric, space, origin)
     local remedy = "leave one out, or use another metric"
     check.fail("rows %d and %d have no %s distance, as %s; %s", i, j, metric.name, metric.undefined, remedy)
   end
-  local about = fields.merge(space, { metric = metric.name, squared = metric.squared, noise = noise })
+  local about = fields.merge(space, { metric = metric.name, squared = metric.squared, noise = noise, note = note })
+  about._variances = space._origin and not plain and prototypes.variances(space) or nil
   return rdm.assemble(values, space.naming, space.label, about)
 end
 

@@ -27,7 +27,7 @@ function M.given(precision)
         precision.rows
       )
     end
-    return (points - points:slice { 1 }):dot(lower --[[@as rs.Matrix]])
+    return points:dot(lower --[[@as rs.Matrix]])
   end
 end
 

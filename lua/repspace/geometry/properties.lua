@@ -18,7 +18,7 @@ M.WITHIN = set_of "session run time layer region"
 
 ---A member's own fields and methods, which would hide a property.
 local RESERVED = set_of [[points values size ids labels categories label name naming network metric squared properties
-  pooled noise extent prototypes subset rdm get condensed square]]
+  pooled note noise prototypes subset rdm get condensed square]]
 
 ---@param name string
 ---@return boolean # whether a property may be so called

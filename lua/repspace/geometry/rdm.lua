@@ -25,6 +25,8 @@ local M = {}
 ---@field properties? rs.Properties # such as subject or session; each is a field too
 ---@field pooled? integer # how many RDMs it is the mean of, if several
 ---@field naming rs.Naming
+---@field note? string # how the distances were corrected, or their noise estimated
+---@field _variances? table<string, number> # between prototypes: see `variances` in prototypes.lua
 ---@field package _noise? number
 local RDM = {}
 
@@ -34,7 +36,7 @@ local metatable
 ---@param values rs.Matrix # 1 x m
 ---@param names rs.Naming
 ---@param label? string
----@param about? table # any of name, metric, squared, network, layer, properties, pooled and noise
+---@param about? table # any of name, metric, squared, network, layer, properties, pooled, note, noise and _variances
 ---@return rs.RDM
 function M.assemble(values, names, label, about)
   about = about or {}
@@ -53,7 +55,9 @@ function M.assemble(values, names, label, about)
     network = about.network,
     layer = about.layer,
     pooled = about.pooled,
+    note = about.note,
     _noise = about.noise,
+    _variances = about._variances,
   }
   return class.immutable(properties.attach(rdm, about.properties), metatable)
 end
@@ -96,7 +100,8 @@ function M.mean(list, name)
   end
   local about =
     { name = name, noise = noise, properties = properties.shared(list), pooled = #list > 1 and #list or nil }
-  for _, field in ipairs { "metric", "squared", "network", "layer" } do
+  about._variances = first._variances
+  for _, field in ipairs { "metric", "squared", "network", "layer", "note" } do
     if not lists.any(list, function(rdm) return rdm[field] ~= first[field] end) then about[field] = first[field] end
   end
   return M.assemble(sum --[[@as rs.Matrix]], first.naming, first.label, about)
@@ -147,7 +152,7 @@ function RDM:__tostring()
     self.name and " " .. text.printable(self.name) or "",
     text.count(self.size, "point")
   )
-  local lines = { (self.metric and title .. ", " .. self.metric or title) .. properties.in_brackets(self.properties) }
+  local lines = { table.concat({ title, self.metric, self.note }, ", ") .. properties.in_brackets(self.properties) }
   if self.size > MOST_PRINTED then
     lines[2] = ("from %s to %s"):format(text.number(self.values:min()), text.number(self.values:max()))
     lines[3] = self.label and self.naming:describe(self.label)

@@ -23,6 +23,7 @@ local M = {}
 ---@field properties? rs.Properties # such as subject or session; each is a field too
 ---@field naming rs.Naming
 ---@field _extent? number # of prototypes: how far apart the points behind one may lie
+---@field _origin? rs.Space # of prototypes: those points
 local Space = {}
 
 ---@class rs.SpaceOptions
@@ -38,7 +39,7 @@ local metatable
 ---@param points rs.Matrix
 ---@param names rs.Naming
 ---@param label? string
----@param about { name: string?, network: any, layer: any, extent: number?, properties: rs.Properties? }
+---@param about table # any of name, network, layer, properties, _extent and _origin
 ---@return rs.Space
 function M.assemble(points, names, label, about)
   names:freeze()
@@ -52,7 +53,8 @@ function M.assemble(points, names, label, about)
     name = about.name,
     network = about.network,
     layer = about.layer,
-    _extent = about.extent,
+    _extent = about._extent,
+    _origin = about._origin,
   }
   return class.immutable(properties.attach(space, about.properties), metatable)
 end
@@ -85,7 +87,8 @@ end
 ---@type table<string[], rs.Naming>
 local prototype_namings = setmetatable({}, { __mode = "k" })
 
----The mean point of each category.
+---The mean point of each category. Distances between them are corrected for the means' noise, unless `prototypes` is
+---"plain".
 ---@param label? string # default: the space's own
 ---@return rs.Space # whose ids are the categories
 function Space:prototypes(label)
@@ -93,7 +96,8 @@ function Space:prototypes(label)
   local categories = self.naming.categories[label]
   prototype_namings[categories] = prototype_namings[categories] or naming.of_categories(categories, label)
   local means, extent = core.group_means(self.points, self.naming:members(label))
-  return M.assemble(means, prototype_namings[categories], label, fields.merge(self, { extent = extent }))
+  local about = fields.merge(self, { _extent = self._extent or extent, _origin = self._origin or self })
+  return M.assemble(means, prototype_namings[categories], label, about)
 end
 
 ---Some of the points, by row numbers or by a function of each point's labels.
@@ -115,10 +119,14 @@ local RDM_DEFAULTS = fields.merge({ label = check.NONE }, metrics.DEFAULTS)
 function Space:rdm(options)
   options = check.options(options, RDM_DEFAULTS)
   local metric = metrics.choose(options)
-  if not metric.of_categories and options.label == nil then return metrics.rdm(metric, self) end
+  local plain = options.prototypes == "plain"
+  if not (self._origin or metric.of_categories) then
+    check.unused(options, "prototypes", "is for the space of `space:prototypes()`")
+  end
+  if not metric.of_categories and options.label == nil then return metrics.rdm(metric, self, plain) end
   local label = M.category_label(self, options.label)
-  if metric.of_categories then return metrics.rdm(metric, self:prototypes(label), self) end
-  return metrics.rdm(metric, M.assemble(self.points, self.naming, label, self))
+  local labelled = metric.of_categories and self:prototypes(label) or M.assemble(self.points, self.naming, label, self)
+  return metrics.rdm(metric, labelled, plain)
 end
 
 function Space:__len() return self.points.rows end

@@ -8,6 +8,7 @@ local lists = require "repspace.base.lists"
 local matching = require "repspace.similarity.matching"
 local matrix = require "repspace.numbers.matrix"
 local measures = require "repspace.similarity.measures"
+local methods = require "repspace.results.methods"
 local metrics = require "repspace.geometry.metrics"
 local rdm = require "repspace.geometry.rdm"
 local repeats = require "repspace.similarity.repeats"
@@ -44,6 +45,7 @@ local DEFAULTS = fields.merge(
 ---@field metric rs.Metric
 ---@field mask rs.Mask # the pairs that enter the mean
 ---@field counted rs.Matrix # the same, as first x second
+---@field note? string # how some side's distances were corrected, once they have been read
 ---@field package _readers table<rs.Geometry, fun(rows: integer[]?): rs.Source>
 local Plan = {}
 
@@ -108,6 +110,15 @@ local function check_needs(plan, all)
 end
 
 ---@param plan rs.Plan
+---@param all rs.Geometry[]
+local function check_prototypes(plan, all)
+  if plan.level == "prototypes" or lists.any(all, function(side) return side._origin or side._variances end) then
+    return
+  end
+  check.unused(plan.options, "prototypes", 'is for level = "prototypes"')
+end
+
+---@param plan rs.Plan
 local function check_size(plan)
   local largest = plan.block_names and 0 or plan.size
   for _, block in ipairs(plan.block_names and plan.blocks or {}) do
@@ -118,6 +129,26 @@ local function check_size(plan)
     or text.count(largest, "point")
   local where = plan.level == "within" and "the largest category has" or "the sides share"
   check.fail("%s %s, and %s needs at least %d; give more", where, units, plan.measure.name, plan.measure.least)
+end
+
+local LEVELS = {
+  all = "over all their points",
+  prototypes = "over their categories' means",
+  within = "within each category, and the scores averaged,",
+}
+
+---@param plan rs.Plan
+---@param all rs.Geometry[]
+local function record_method(plan, all)
+  local measure, from_points = plan.measure, lists.any(all, function(side) return side.points end)
+  methods.record(
+    "%s were compared %s by %s%s%s.",
+    from_points and "Representations" or "RDMs",
+    LEVELS[plan.level],
+    measure.title,
+    measure.source and (" (%s)"):format(measure.source) or "",
+    from_points and measure.needs ~= "points" and (", with %s distances"):format(plan.metric.name) or ""
+  )
 end
 
 ---The second group in the order of the first, if the same names tell apart the members of both.
@@ -157,7 +188,11 @@ function M.new(options, others)
   check_groups(plan)
   check_needs(plan, all)
   check_size(plan)
-  if measure.metric then plan.metric = metrics.choose { metric = measure.metric } end
+  check_prototypes(plan, all)
+  record_method(plan, all)
+  if measure.needs == "points" then
+    plan.metric = metrics.choose { metric = measure.metric or "euclidean", prototypes = "plain" }
+  end
   plan.mask = counting.pairs(first, second, plan.paired, measure.symmetric)
   return plan
 end
@@ -173,7 +208,9 @@ local function reader_of(plan, side)
       return rdm.source(geometry --[[@as rs.RDM]], rows)
     end
   end
-  return metrics.reader(plan.metric, geometry --[[@as rs.Space]], view and view.origin)
+  local reader, note = metrics.reader(plan.metric, geometry --[[@as rs.Space]])
+  plan.note = plan.note or note
+  return reader
 end
 
 ---Some sides as the core takes them. A side that the plan has not met is taken to be in matched order.
@@ -211,6 +248,15 @@ function Plan:independent()
   local places = lists.range(1, #self.first)
   local by_unit, units = lists.group(places, function(i) return repeats.unit(self.first[i]) end)
   return #units > 1 and lists.pick(by_unit, units) or lists.map(places, function(i) return { i } end)
+end
+
+---What a result that is no test or interval describes.
+---@return string
+function Plan:described()
+  local members = (#self.first > 1 or #self.second > 1) and "members and " or ""
+  local pooling = repeats.pooling(self.single and self.first or lists.flatten { self.first, self.second })
+  local points = self.level == "prototypes" and "categories" or "points"
+  return ("these %s%s only%s"):format(members, points, pooling and ", " .. pooling or "")
 end
 
 ---The blocks, with only some of their units.

@@ -8,10 +8,11 @@ local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix_core = require "repspace.core.matrix"
 local measures = require "repspace.similarity.measures"
-local naming = require "repspace.geometry.naming"
+local methods = require "repspace.results.methods"
 local plans = require "repspace.similarity.plan"
 local rdm_vectors = require "repspace.statistics.rdm_vectors"
-local rdms = require "repspace.geometry.rdm"
+local repeats = require "repspace.similarity.repeats"
+local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -22,14 +23,22 @@ local M = {}
 ---@field upper number # each member against the pool of all, itself included
 ---@field count integer # of members
 ---@field measure string
+---@field method string
+---@field over string # what it describes; it is no interval
 local Ceiling = {}
 
 function Ceiling:__tostring()
   local bounds = text.number(self.lower) .. " to " .. text.number(self.upper)
-  return ("noise ceiling of %s by %s: %s"):format(text.count(self.count, "member"), self.measure, bounds)
+  return ("noise ceiling of %s by %s: %s (%s; of %s)"):format(
+    text.count(self.count, "member"),
+    self.measure,
+    bounds,
+    self.method,
+    self.over
+  )
 end
 
-function Ceiling:__plain() return fields.pick(self, "lower upper count measure") end
+function Ceiling:__plain() return fields.pick(self, "lower upper count measure method over") end
 
 local metatable = class.define { kind = "ceiling", noun = "a noise ceiling", methods = Ceiling }
 
@@ -56,7 +65,6 @@ end
 ---@param units integer[][]
 ---@return number[] lower, number[] upper
 local function from_pooled_ranks(plan, block, units)
-  local names = naming.new(#block, {})
   local ranks = lists.map(plan.first, function(side, i)
     local values, round_off = plan:distances(side, block)
     if matrix_core.find_nonfinite(values) then
@@ -66,9 +74,11 @@ local function from_pooled_ranks(plan, block, units)
   end)
   local pool = assert(rdm_vectors.sum(ranks, function(member) return member end))
   local function scores(members, pooled)
-    local function as_rdm(values) return rdms.assemble(values, names) end
-    local sides = { lists.map(members, as_rdm), as_rdm(pooled), measure = plan.options.measure }
-    return plans.new(plans.options(sides)):scores():tolist()
+    local sources = lists.map(
+      lists.flatten { members, { pooled } },
+      function(values) return { metric = "stored", numbers = values } end
+    )
+    return plan.measure.score({ sources = sources, first = #members }, #block, plan.measure.settings):tolist()
   end
   local lower = {}
   for _, members in ipairs(units) do
@@ -92,13 +102,16 @@ function M.of_members(plan, keep)
   if not pooling then
     check.fail("%s has no way to pool a group; use one of %s", plan.measure.name, measures.having "pooling")
   end
+  methods.record(
+    "The noise ceiling's lower bound was each member's score against the pool of the others, and its upper bound "
+      .. "that against the pool of all (Nili et al. 2014)."
+  )
   local lower, upper, units = {}, {}, plan:independent()
   local blocks = lists.filter(plan:blocks_of(keep), function(block) return #block >= plan.measure.least end)
   for _, block in ipairs(blocks) do
     local block_lower, block_upper = pooling(plan, block, units)
     for i in ipairs(plan.first) do
-      lower[i], upper[i] =
-        (lower[i] or 0) + block_lower[i] / #blocks, (upper[i] or 0) + block_upper[i] / #blocks
+      lower[i], upper[i] = (lower[i] or 0) + block_lower[i] / #blocks, (upper[i] or 0) + block_upper[i] / #blocks
     end
   end
   local total = lists.sum(lower) + lists.sum(upper)
@@ -113,9 +126,17 @@ end
 ---@param spec rs.CompareSpec # with one side, the group
 ---@return rs.NoiseCeiling
 function M.noise_ceiling(spec)
-  local plan = plans.new(plans.options(spec, {}, 1))
+  local options = plans.options(spec, {}, 1)
+  options[1] = repeats.pooled(sides.list(options[1]))
+  local plan = plans.new(options)
   local lower, upper = M.of_members(plan)
-  local ceiling = { lower = lists.mean(lower), upper = lists.mean(upper), count = #lower, measure = plan.measure.name }
+  local function mean(bounds)
+    return lists.mean(
+      lists.map(plan:independent(), function(members) return lists.mean(lists.pick(bounds, members)) end)
+    )
+  end
+  local ceiling = { lower = mean(lower), upper = mean(upper), count = #lower, measure = plan.measure.name }
+  ceiling.method, ceiling.over = "leave-one-out pooling", plan:described()
   return setmetatable(ceiling, metatable)
 end
 

@@ -7,6 +7,8 @@ local core = require "repspace.core.statistics"
 local distances = require "repspace.core.distances"
 local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
+local methods = require "repspace.results.methods"
+local metrics = require "repspace.geometry.metrics"
 local naming = require "repspace.geometry.naming"
 local plans = require "repspace.similarity.plan"
 local random = require "repspace.numbers.random"
@@ -93,8 +95,7 @@ end
 ---@return table
 local function rank_orderings(plan, seed)
   local function vector(side) return rdm_vectors.forms.centred(plan:distances(side, plan.blocks[1])) end
-  local circle, pool = vector(plan.first[1]), rdm_vectors.sum(plan.second, vector)
-  if not circle then check.fail "a circle's distances are undefined or all equal under this metric; choose another" end
+  local circle, pool = assert(vector(plan.first[1])), rdm_vectors.sum(plan.second, vector)
   if not pool then check.fail "a space's categories are all equally far apart, so no order is better; leave it out" end
   pool = pool / #plan.second
   -- The first (n - 1)! permutations leave the first category in place, and hold each ordering and its mirror image.
@@ -118,21 +119,32 @@ local function rank_orderings(plan, seed)
   }
 end
 
+---A shape's distances are Euclidean whatever the metric, and are squared where the group's are, as an angle's are.
+---@param shape rs.Space
+---@param options table
+---@param group rs.Geometry[]
+---@return rs.RDM
+local function as_model(shape, options, group)
+  local metric = group[1].points and metrics.choose(options) or group[1]
+  return shape:rdm { metric = (metric.squared or metric.angular) and "sqeuclidean" or "euclidean" }
+end
+
 ---A simplex's distances are all equal and so have no correlation; the cosine serves for every shape.
 ---@param options table
 ---@param group rs.Geometry[]
 ---@param order string[]
 ---@return rs.Table
 local function rival_shapes(options, group, order)
-  local function fit(shape)
-    local by_cosine = bootstrap.with_sides(options, group, shape)
+  local function fit(...)
+    local models = lists.map({ ... }, function(shape) return as_model(shape, options, group) end)
+    local by_cosine = bootstrap.with_sides(options, group, models)
     by_cosine.measure = "cosine"
     return bootstrap.score(by_cosine)
   end
   local lines = lists.map(order, function(_, cut)
     return structure.line(order, lists.map(order, function(_, i) return (i - cut) % #order end))
   end)
-  local best_cut = fit(lines).comparison.matrix:mean(1):argmax(2)[1]
+  local best_cut = fit(table.unpack(lines)).comparison.matrix:mean(1):argmax(2)[1]
   local circle, line = fit(structure.circle(order)), fit(lines[best_cut])
   local listing = results.new { columns = { "shape", "mean", "low", "high", "behind", "behind_low", "behind_high" } }
   for i, scored in ipairs { circle, line, fit(structure.simplex(order)) } do
@@ -170,7 +182,15 @@ function M.circularity(spec)
       MOST_CATEGORIES
     )
   end
-  local found = rank_orderings(plans.new(bootstrap.with_sides(options, structure.circle(order), group)), options.seed)
+  local found = rank_orderings(
+    plans.new(bootstrap.with_sides(options, as_model(structure.circle(order), options, group), group)),
+    options.seed
+  )
+  methods.record(
+    "The given order of the categories was ranked among %s orders around a circle, by the correlation of each circle's "
+      .. "distances with the observed ones.",
+    found.exhaustive and "all their" or "a random sample of their"
+  )
   found.shapes = rival_shapes(options, group, order)
   return setmetatable(found, metatable)
 end

@@ -6,13 +6,16 @@ local core = require "repspace.core.statistics"
 local distances = require "repspace.core.distances"
 local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
+local methods = require "repspace.results.methods"
 local plans = require "repspace.similarity.plan"
 local progress = require "repspace.base.progress"
 local random = require "repspace.numbers.random"
 local rdm_vectors = require "repspace.statistics.rdm_vectors"
+local repeats = require "repspace.similarity.repeats"
 local results = require "repspace.results.table"
 local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
+local unequal_noise = require "repspace.statistics.unequal_noise"
 
 local M = {}
 
@@ -35,6 +38,8 @@ local MOST_POINTS = 2000
 ---@field exhaustive boolean # false if, for some member, a search found the naming and may have missed a better one
 ---@field names any[] # of the points or categories
 ---@field members rs.Decoded[]
+---@field method string
+---@field over string # what it describes; it is no test
 local Decoding = {}
 
 ---A row for each member.
@@ -54,26 +59,36 @@ function Decoding:table()
 end
 
 function Decoding:__tostring()
-  return ("%d of %d right (%.1f%%; chance gives %d), by %s"):format(
+  return ("%d of %d right (%.1f%%; chance gives %d), by %s; of %s"):format(
     self.correct,
     self.total,
     100 * self.accuracy,
     #self.members,
-    self.exhaustive and "trying or ruling out every naming" or "a search, which may miss the best naming"
+    self.exhaustive and "trying or ruling out every naming" or "a search, which may miss the best naming",
+    self.over
   )
 end
 
-function Decoding:__plain() return fields.pick(self, "correct total exhaustive members") end
+function Decoding:__plain() return fields.pick(self, "correct total exhaustive members method over") end
 
 local metatable = class.define { kind = "decoding", noun = "a decoding", methods = Decoding }
 
+---A member's distances. Unequal noise is taken out, or else it would give away which categories are the small ones.
 ---@param plan rs.Plan
 ---@param i integer
----@param pool rs.Matrix # the sum of every member's distances
+---@return rs.Matrix
+---@return number round_off
+local function distances_of(plan, i)
+  return distances.condensed(unequal_noise.mover(plan, plan.first[i], true)(plan.blocks[1]))
+end
+
+---@param plan rs.Plan
+---@param i integer
+---@param pool rs.Matrix # the sum of the distances of other subjects' members
 ---@param stream rs.Random
 ---@return rs.Decoded
 local function decode_member(plan, i, pool, stream)
-  local rdm, noise = plan:distances(plan.first[i], plan.blocks[1])
+  local rdm, noise = distances_of(plan, i)
   local name = plan.first[i].name or tostring(i)
   -- The search must not start from the answer, or break a tie in its favour.
   local hidden = stream:permutation(plan.size)
@@ -81,7 +96,7 @@ local function decode_member(plan, i, pool, stream)
     return distances.condensed { metric = "stored", numbers = rdm, rows = permutation }
   end
   local blind, others =
-    rdm_vectors.forms.centred(permuted(hidden), noise), rdm_vectors.forms.centred(pool - rdm, #plan.first * noise)
+    rdm_vectors.forms.centred(permuted(hidden), noise), rdm_vectors.forms.centred(pool, #plan.first * noise)
   if not (blind and others) then
     check.fail("%s, or the mean of the others, has equal distances; leave it out", text.show(name))
   end
@@ -106,6 +121,7 @@ end
 ---@field metric? string|function # default "euclidean"
 ---@field label? string
 ---@field overlap? boolean
+---@field prototypes? "corrected"|"plain"
 ---@field seed? integer # default 1
 
 ---Hides each member's names in turn, and chooses the naming whose RDM correlates best with the mean of the others'.
@@ -115,19 +131,29 @@ end
 function M.decode(spec)
   local options = plans.options(spec, { seed = 1 }, 1)
   check.that(options.measure == "pearson", "measure", options.measure, "pearson, which decoding always uses")
-  options[1] = sides.list(options[1])
+  options[1] = repeats.pooled(sides.list(options[1]))
   local has_categories = class.kind(options[1][1]) == "space" and (options.label or options[1][1].label)
   options.level = check.choice("level", spec.level or has_categories and "prototypes" or "all", { "all", "prototypes" })
   local plan = plans.new(options)
   if plan.size > MOST_POINTS then
     check.fail('got %d points to name, and the limit is %d; use level = "prototypes"', plan.size, MOST_POINTS)
   end
-  local pool = assert(rdm_vectors.sum(plan.first, function(side) return (plan:distances(side, plan.blocks[1])) end))
+  local function sum_of(places)
+    return rdm_vectors.sum(places, function(i) return (distances_of(plan, i)) end)
+  end
+  local pool, units, members = sum_of(lists.range(1, #plan.first)), plan:independent(), {}
   local bar <close> = progress "decoding"
-  local members = lists.map(plan.first, function(_, i)
-    bar:update((i - 1) / #plan.first)
-    return decode_member(plan, i, pool, random.new(options.seed):fork("decoding", i))
-  end)
+  for u, places in ipairs(units) do
+    bar:update((u - 1) / #units)
+    local others = pool - sum_of(places)
+    for _, i in ipairs(places) do
+      members[i] = decode_member(plan, i, others, random.new(options.seed):fork("decoding", i))
+    end
+  end
+  methods.record(
+    "Each member's points were named by the permutation whose RDM correlated best with the mean of the others' "
+      .. "(Raizada and Connolly 2012)."
+  )
   local correct = lists.sum(lists.pluck(members, "correct"))
   return setmetatable({
     correct = correct,
@@ -136,6 +162,8 @@ function M.decode(spec)
     exhaustive = not lists.any(members, function(member) return not member.exhaustive end),
     names = plan.names or lists.range(1, plan.size),
     members = members,
+    method = "across-subject decoding",
+    over = plan:described(),
   }, metatable)
 end
 

@@ -7,6 +7,7 @@ local matrix = require "repspace.numbers.matrix"
 local null_sums = require "repspace.statistics.null_sums"
 local partial = require "repspace.statistics.partial"
 local random = require "repspace.numbers.random"
+local unequal_noise = require "repspace.statistics.unequal_noise"
 
 local M = {}
 
@@ -28,26 +29,35 @@ function M.permutation_count(plan)
       count = count * i
     end
   end
-  return plan.single and count ^ (#plan.first - 1) or count
+  return plan.single and count ^ (#plan:independent() - 1) or count
 end
 
 ---For each block, its permutations: random ones from a seed, or else every one in turn, starting with the identity.
----One group has such a sequence for each member.
+---One group has such a sequence for each member, which the members of one subject or network share.
 ---@param plan rs.Plan
 ---@param seed? integer
 ---@return rs.Permutations[]
 function M.permutations(plan, seed)
-  local stride, blocks = 1, #plan.blocks
-  return lists.map(lists.range(1, plan.single and #plan.first * blocks or blocks), function(k)
+  local stride, blocks, all = 1, #plan.blocks, {}
+  local function sequence(k, block)
     if seed then return random.new(seed):fork("permutations", k) end
     -- Moving all the members together changes nothing, so the first stays as it is.
     if plan.single and k <= blocks then return math.maxinteger end
     local block_stride = stride
-    for i = 2, math.min(#plan.blocks[(k - 1) % blocks + 1], 20) do
+    for i = 2, math.min(#block, 20) do
       stride = math.min(stride * i, 1 << 40)
     end
     return block_stride
-  end)
+  end
+  for u, members in ipairs(plan.single and plan:independent() or { { 1 } }) do
+    for b, block in ipairs(plan.blocks) do
+      local shared = sequence((u - 1) * blocks + b, block)
+      for _, member in ipairs(members) do
+        all[(member - 1) * blocks + b] = shared
+      end
+    end
+  end
+  return all
 end
 
 ---@param plan rs.Plan
@@ -66,22 +76,62 @@ local function permutation_of(plan, permutations, number, member)
   return permutation
 end
 
+---Gives the score of every pair under one numbered permutation.
+---@alias rs.PermutedScores fun(permutations: rs.Permutations[], number: integer): rs.Matrix
+
 ---Compares a group again, with each member permuted separately. Placeholders are used, as one may be listed twice.
 ---@param plan rs.Plan
----@return rs.Sampler
-local function by_comparing_group(plan)
+---@return rs.PermutedScores
+local function of_group(plan)
   local members = lists.map(plan.first, function() return {} end)
   local permuted = setmetatable({ first = members, second = members, views = {} }, { __index = plan })
-  local function mean(permutations, number)
+  return function(permutations, number)
     for m, side in ipairs(plan.first) do
       local view, permutation = plan.views[side] or { geometry = side }, permutation_of(plan, permutations, number, m)
       permuted.views[members[m]] =
         fields.merge(view, { rows = view.rows and lists.pick(view.rows, permutation) or permutation })
     end
-    return plan:mean(permuted:scores())
+    return permuted:scores()
   end
+end
+
+---Moves the second side, or else the first, if its prototypes differ in their noise.
+---@param plan rs.Plan
+---@return rs.PermutedScores? # nil if neither's do
+local function with_unequal_noise(plan)
+  local moved = unequal_noise.any(plan, plan.second) and plan.second
+    or unequal_noise.any(plan, plan.first) and plan.first
+  if not moved then return nil end
+  local movers = lists.map(moved, function(side) return unequal_noise.mover(plan, side) end)
+  local still = plan.single and {} or plan:sources(moved == plan.first and plan.second or plan.first)
+  return function(permutations, number)
+    local permutation
+    local sources = lists.map(movers, function(move, m)
+      if plan.single or m == 1 then permutation = permutation_of(plan, permutations, number, m) end
+      return move(permutation)
+    end)
+    sources = moved == plan.first and lists.append(sources, still) or lists.flatten { still, sources }
+    local pairing = { sources = sources, first = #plan.first, paired = plan.paired }
+    return plan.measure.score(pairing, plan.size, plan.measure.settings)
+  end
+end
+
+---@param plan rs.Plan
+---@return rs.PermutedScores
+function M.scorer(plan)
+  return with_unequal_noise(plan)
+    or plan.single and of_group(plan)
+    or function(permutations, number)
+      return plan:scores { permutations = { permutation_of(plan, permutations, number, 1) } }
+    end
+end
+
+---@param plan rs.Plan
+---@param scores rs.PermutedScores
+---@return rs.Sampler
+local function one_at_a_time(plan, scores)
   return function(permutations, first, count)
-    return matrix.new(count, 1, function(row) return mean(permutations, first + row - 1) end), 0
+    return matrix.new(count, 1, function(row) return plan:mean(scores(permutations, first + row - 1)) end), 0
   end
 end
 
@@ -114,10 +164,12 @@ end
 ---@return boolean by_sums
 function M.sampler(plan)
   if plan.others[1] then return partial.sampler(plan), true end
+  local rescaled = with_unequal_noise(plan)
+  if rescaled then return one_at_a_time(plan, rescaled), false end
   local is_product = plan.measure.form or plan.measure.weights
   local too_large = plan.measure.needs == "points" and plan.size > MOST_FOR_GRAM
   local by_sums = is_product and not too_large and (plan.single and null_sums.pooled or null_sums.plain)(plan) or nil
-  return by_sums or (plan.single and by_comparing_group or by_comparing)(plan), by_sums ~= nil
+  return by_sums or plan.single and one_at_a_time(plan, of_group(plan)) or by_comparing(plan), by_sums ~= nil
 end
 
 return M

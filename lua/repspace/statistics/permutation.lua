@@ -14,6 +14,8 @@ local null = require "repspace.statistics.null"
 local plans = require "repspace.similarity.plan"
 local progress = require "repspace.base.progress"
 local remote = require "repspace.statistics.remote"
+local repeats = require "repspace.similarity.repeats"
+local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -62,7 +64,9 @@ local function draw_null(plan, options, sample, ranges)
     bar:update((item - 1) / count)
     return score(item)
   end
-  local portable = type(options.measure) == "string" and type(options.metric) ~= "function"
+  local portable = type(options.measure) == "string"
+    and type(options.metric) ~= "function"
+    and remote.can_describe(plan)
   local function describe() return remote.describe(plan, options, ranges) end
   local parts = portable and dispatch.map("repspace.statistics.remote", describe, count, compute)
     or lists.map(lists.range(1, count), compute)
@@ -109,6 +113,7 @@ function M.test(spec)
   local asked = check.integer("permutations", options.permutations, 1, MOST_PERMUTATIONS)
   local tail, seed =
     check.choice("tail", options.tail, { "alike", "unlike", "both" }), check.integer("seed", options.seed)
+  if options[2] == nil then options[1] = repeats.pooled(sides.list(options[1])) end
   local plan = plans.new(options, { options.control })
   local plain_mean = comparison.of(plan).mean
   local sample, by_sums = null.sampler(plan)

@@ -28,6 +28,14 @@ function M.scorer(plan, sample, ranges)
   end
 end
 
+---Prototypes that a script made depend on points that are not sent.
+---@param plan rs.Plan
+---@return boolean
+function M.can_describe(plan)
+  local all = lists.flatten { plan.first, plan.second, plan.others[1] }
+  return not lists.any(all, function(side) return side._origin or side._variances end)
+end
+
 ---The test as plain values.
 ---@param plan rs.Plan
 ---@param options table
@@ -38,7 +46,7 @@ function M.describe(plan, options, ranges)
   local function pack(side)
     names[side.naming] = names[side.naming] or class.plain(side.naming)
     local stored = class.kind(side) == "rdm"
-    local about = stored and { metric = side.metric, noise = rdms.source(side).noise } or {}
+    local about = stored and { metric = side.metric, squared = side.squared, noise = rdms.source(side).noise } or {}
     return {
       stored = stored,
       numbers = side.values or side.points,
@@ -53,7 +61,14 @@ function M.describe(plan, options, ranges)
     if type(name) == "string" and name ~= "control" then plain[name] = value end
   end
   local sides = lists.map({ plan.first, plan.second, plan.others[1] }, function(list) return lists.map(list, pack) end)
-  return { options = plain, sides = sides, single = plan.single, mask = plan.mask, ranges = ranges }
+  return {
+    options = plain,
+    sides = sides,
+    single = plan.single,
+    mask = plan.mask,
+    units = plan:independent(),
+    ranges = ranges,
+  }
 end
 
 ---@param test table # from `describe`
@@ -70,7 +85,8 @@ function M.serve(test)
   end)
   test.options[1], test.options[2] = sides[1], not test.single and sides[2] or nil
   local plan = plans.new(test.options, { sides[3] })
-  plan.mask = test.mask -- Which sides are the same network is known only on MPI rank 0.
+  -- Which sides are the same network or subject is known only on MPI rank 0.
+  plan.mask, plan.independent = test.mask, function() return test.units end
   return M.scorer(plan, null.sampler(plan), test.ranges)
 end
 

@@ -13,6 +13,7 @@ local NAMED = {
   measure = { value = "NAME", help = "such as pearson (the default), spearman, cka or procrustes" },
   metric = { value = "NAME", help = "the distance: euclidean (the default), correlation, cosine and others" },
   folds = { value = "COLUMN", help = "for crossnobis: the column or variable that gives each row's run" },
+  prototypes = { value = "NAME", help = "corrected (the default) for the noise of small categories, or plain" },
   precision = { value = "NAME", help = "for crossnobis and mahalanobis, such as identity or shrinkage" },
 }
 
