@@ -89,6 +89,7 @@ function M.with_flag_names(work)
   local reworded = result:gsub("`(%a+)`", function(name) return known[name] and "--" .. name end)
   reworded = reworded
     :gsub("overlap = true", "--overlap")
+    :gsub("properties = (%b{})", function(names) return "--properties " .. names:gsub('[{}" ]', "") end)
     :gsub(
       "(%-%-%a+) to false",
       function(flag) return flag .. ((flag == "--id" or flag == "--pairs") and " to none" or " to no") end

@@ -2,6 +2,7 @@
 local array = require "repspace.data.formats.array"
 local descriptors = require "repspace.data.descriptors"
 local lists = require "repspace.base.lists"
+local properties = require "repspace.geometry.properties"
 local reading = require "repspace.data.options"
 local roles = require "repspace.data.tables.roles"
 local text = require "repspace.base.text"
@@ -19,6 +20,7 @@ local OR_POSITION = "or set `id` to false to match by position"
 ---@field file rs.File
 ---@field leaves rs.Variable[]
 ---@field options table
+---@field written table<string, rs.Properties> # by the name of each array, what rs.write saved of its member
 ---@field package index rs.Descriptors
 ---@field package listed_features? rs.Descriptor[]
 ---@field package of_members table<rs.Descriptor, boolean> # those that name members, and so not points
@@ -26,16 +28,36 @@ local OR_POSITION = "or set `id` to false to match by position"
 local Labels = {}
 Labels.__index = Labels
 
+---rs.write lists a group's members in "properties.name", and each property in a list beside that.
+---@param leaves rs.Variable[]
+---@return rs.Variable[] # the others
+---@return table<string, rs.Properties>
+local function take_written(leaves)
+  local function property_of(leaf) return leaf.kind == "text" and leaf.path:match "^properties%.(.+)" end
+  local found, names = lists.group(leaves, property_of)
+  if not found.name then return leaves, {} end
+  local members, written = array.texts(found.name[1]), {}
+  local columns = lists.map(names, function(name) return array.texts(found[name][1]) end)
+  for i, member in ipairs(members) do
+    local values = {}
+    for j, name in ipairs(names) do
+      values[name] = columns[j][i]
+    end
+    written[member] = properties.standardised(values)
+  end
+  return lists.filter(leaves, function(leaf) return not property_of(leaf) end), written
+end
+
 ---@param file rs.File
 ---@param options table
 ---@return rs.ArrayLabels
 function M.new(file, options)
-  local leaves = array.leaves(variables.parse(file))
+  local leaves, written = take_written(array.leaves(variables.parse(file)))
   if options.id and options.among_others and not pcall(variables.named, file, leaves, options.id) then
     options = reading.without(options, "id")
   end
   reading.use(options, "variable id")
-  local labels = { file = file, leaves = leaves, options = options, of_members = {}, asked = {} }
+  local labels = { file = file, leaves = leaves, options = options, written = written, of_members = {}, asked = {} }
   labels.index = descriptors.new(leaves)
   return setmetatable(labels, Labels)
 end
@@ -83,7 +105,8 @@ end
 ---@param data rs.Variable # the first member
 ---@param counts { members: integer, points: integer }
 ---@param name? string # of the variable, if the script gave it
----@return string[]?
+---@return string[]? # if they all differ
+---@return string[]? # even if they do not
 function Labels:members(data, counts, name)
   local file, id, near = self.file, self.options.id, self.index:of(data)
   local fitting = lists.filter(near, function(descriptor)
@@ -111,10 +134,26 @@ function Labels:members(data, counts, name)
   if #distinct > 1 then
     local remedy = "give the name of one as `names`"
     file:fail("%s and %s could each name the members; %s", quoted(distinct[1]), quoted(distinct[2]), remedy)
-  elseif #distinct < #sure and #distinct == 0 then
-    file:warn("%s repeats a name, so the members are numbered; `names` can name them", quoted(sure[1]))
   end
-  return distinct[1] and (descriptors.names(distinct[1]))
+  return distinct[1] and (descriptors.names(distinct[1])), sure[1] and (descriptors.names(distinct[1] or sure[1]))
+end
+
+---What the lists beside a stack, such as `subjects` and `times`, say of each step along an axis.
+---@param data rs.Variable
+---@param counts { members: integer, points: integer }
+---@return rs.Properties[]
+function Labels:properties(data, counts)
+  local each = lists.map(lists.range(1, counts.members), function() return {} end)
+  for _, descriptor in ipairs(self.index:of(data)) do
+    local leaf = descriptor.leaf
+    local name, fits = array.own_name(leaf), descriptor.length == counts.members and not (leaf.why or leaf.step)
+    -- As many runs or times as points are more likely the points'.
+    local is_theirs = counts.members ~= counts.points or vocabulary.of_members(descriptor.words)
+    for i, value in ipairs(fits and is_theirs and properties.standard(name, true) and array.finite_texts(leaf) or {}) do
+      each[i][name] = value
+    end
+  end
+  return lists.map(each, properties.standardised)
 end
 
 ---Keeps every list that is called as members' names are from naming points.

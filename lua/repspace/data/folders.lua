@@ -34,7 +34,9 @@ function M.is_image(path) return image_format.EXTENSIONS[files.extension(path)] 
 
 ---@param path string
 ---@return boolean # whether it is a folder or a pattern
-function M.is_several(path) return (disk.kind(path) or path:find "[*?]" and "folder") == "folder" end
+function M.is_several(path)
+  return (disk.kind(path) or (path:find "[*?]" or paths.is_template(path)) and "folder") == "folder"
+end
 
 ---@param folder string
 ---@param prefix? string
@@ -123,7 +125,7 @@ end
 function M.data_files(path, as_rdms)
   if not M.is_several(path) then return nil end
   if not disk.kind(path) then
-    local matched = paths.matching(path)
+    local matched = paths.matching((path:gsub("{[^{}/]+}", "*")))
     local wanted = lists.filter(matched, function(entry) return not is_documentation(entry) end)
     return #wanted > 0 and wanted or matched
   end
@@ -155,15 +157,7 @@ end
 ---@return string[] labels
 local function compile(pattern, labels)
   if labels then return pattern, naming.texts("labels", type(labels) == "string" and { labels } or labels) end
-  local parts = {}
-  labels = {}
-  for literal, label in (pattern .. "{}"):gmatch "(.-){(.-)}" do
-    parts[#parts + 1], labels[#labels + 1] = paths.pattern(literal), label ~= "" and label or nil
-  end
-  if #labels == 0 or #labels ~= #parts - 1 or lists.find_repeat(labels) then
-    check.fail('the pattern must name each label once, in braces, as in "{person}_{expression}.pgm"')
-  end
-  return "^" .. table.concat(parts, "([^/]-)") .. "$", labels
+  return paths.template(pattern)
 end
 
 ---@param names string[]

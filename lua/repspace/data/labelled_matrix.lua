@@ -4,6 +4,7 @@ local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local member_names = require "repspace.data.member_names"
 local naming = require "repspace.geometry.naming"
 local results = require "repspace.results.table"
 local text = require "repspace.base.text"
@@ -96,7 +97,7 @@ function M.of_pairs(group)
   end
   local numbers = core.join(lists.pluck(group, "values"), false):t()
   local columns = { { "first", first }, { "second", second } }
-  return { numbers = numbers, title = "rdms", headings = group.names, columns = columns }
+  return { numbers = numbers, title = "rdms", headings = member_names.headings(group), columns = columns }
 end
 
 ---A row for each join. The points are clusters 1 to n.

@@ -70,8 +70,8 @@ M.all = {
     value = "KIND", help = "whether each file is a point or a space" },
   { name = "names", purpose = "groups", only = "rdms spaces",
     value = "VARIABLE", help = "the list that names the layers or subjects of a stack" },
-  { name = "properties", purpose = "groups", only = "rdms spaces",
-    value = "PATTERN", help = "what the members' names say, such as {subject}/{session}" },
+  { name = "properties", type = "columns", purpose = "groups", only = "rdms spaces",
+    value = "A,B", help = "what each way in which the members vary is, such as subject,session" },
   { name = "transpose", type = "boolean", purpose = "tables, and arrays of activations",
     help = "each column is a sample" },
   { name = "variable", type = "string", purpose = "files of arrays",
@@ -105,6 +105,7 @@ M.all = {
 }
 
 ---Checks the options' values, and starts to note which are used. Counts and columns are checked where they are used.
+---`in_paths` will hold the properties that a pattern finds in each file's path.
 ---@param options table
 ---@return table options
 function M.track(options)
@@ -115,7 +116,7 @@ function M.track(options)
     if type(wanted) == "table" then check.choice(name, options[name], wanted) end
     unused[name] = option
   end
-  return fields.merge(options, { unused = unused })
+  return fields.merge(options, { unused = unused, in_paths = {} })
 end
 
 ---@param given any

@@ -1,7 +1,9 @@
 -- RDMs from a list of pairs of named points, in any order, with a number for each pair and member.
 local core = require "repspace.core.matrix"
 local dissimilarities = require "repspace.data.dissimilarities"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
+local member_names = require "repspace.data.member_names"
 local rdm_table = require "repspace.data.tables.rdm_table"
 local text = require "repspace.base.text"
 
@@ -15,6 +17,7 @@ local JOINERS = { " vs ", " vs. ", "_vs_", " - ", "--", "__", "-", "_", ":", "/"
 ---@field second string[]
 ---@field numbers rs.Matrix # a row for each pair, and a column for each member
 ---@field names? string[] # of the members
+---@field properties? rs.Properties # of them all
 
 ---@param first string[]
 ---@param second string[]
@@ -74,13 +77,15 @@ function M.members(file, list, options, owner)
   local unnamed = options.id == false or not lists.any(names, function(name, i) return name ~= "point " .. i end)
   local found = rdm_table.naming(not unnamed and names or nil)
   return lists.map(lists.range(1, numbers.cols), function(j)
-    local heading = numbers.cols > 1 and (list.names and list.names[j] or tostring(j)) or nil
+    local title, own = member_names.of_heading(list.names and list.names[j] or tostring(j))
+    local heading = numbers.cols > 1 and title or nil
     local name = owner or heading
     if owner and heading then name = owner .. "/" .. heading end
     local square = core.select(numbers, rows, { j }):reshape(#names, #names)
     return {
       side = dissimilarities.from_matrix(square, found, options, file.path .. (name and ", " .. name or "")),
       name = name,
+      properties = fields.merge(list.properties or {}, own or {}),
     }
   end)
 end

@@ -27,6 +27,25 @@ function M.pattern(wildcard)
   return (wildcard:gsub("%*+", "*"):gsub("%p", function(mark) return special[mark] or ("%" .. mark) end))
 end
 
+---Lua's pattern for a wildcard in which each word in braces, as in "{person}_{mood}.pgm", stands for part of a name.
+---@param template string
+---@return string # anchored, with a capture for each word
+---@return string[] words
+function M.template(template)
+  local parts, words = {}, {}
+  for literal, word in (template .. "{}"):gmatch "(.-){(.-)}" do
+    parts[#parts + 1], words[#words + 1] = M.pattern(literal), word ~= "" and word or nil
+  end
+  if #words == 0 or #words ~= #parts - 1 or lists.find_repeat(words) then
+    check.fail('the pattern must name each label once, in braces, as in "{person}_{expression}.pgm"')
+  end
+  return "^" .. table.concat(parts, "([^/]-)") .. "$", words
+end
+
+---@param path string
+---@return boolean
+function M.is_template(path) return path:find "{[^{}/]+}" ~= nil and not disk.kind(path) end
+
 ---@param folder string
 ---@return string[] # its names in order, but for hidden ones
 function M.list(folder)

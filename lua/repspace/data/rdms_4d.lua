@@ -3,7 +3,9 @@ local array = require "repspace.data.formats.array"
 local binary = require "repspace.core.binary"
 local check = require "repspace.base.check"
 local dissimilarities = require "repspace.data.dissimilarities"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
+local members = require "repspace.data.members"
 local reading = require "repspace.data.options"
 
 local M = {}
@@ -65,15 +67,18 @@ end
 ---@param variable rs.Variable
 ---@param axes integer[]
 ---@return string[][] # the names along each axis
+---@return rs.Properties[][] # what the file says of each step along each
 local function name_steps(labels, variable, axes)
   local sizes, points = lists.pick(variable.shape, axes), variable.shape[axes[1] > 2 and 1 or 3]
-  local steps = lists.map(sizes, function(size)
+  local steps, described = {}, {}
+  for j, size in ipairs(sizes) do
     -- Where the axes are equally long, nothing says which list belongs to which.
-    local names = sizes[1] ~= sizes[2] and labels:members(variable, { members = size, points = points })
-    return names or lists.map(lists.range(1, size), tostring)
-  end)
+    local counts = sizes[1] ~= sizes[2] and { members = size, points = points }
+    steps[j] = counts and labels:members(variable, counts) or lists.map(lists.range(1, size), tostring)
+    described[j] = counts and labels:properties(variable, counts) or {}
+  end
   labels:exclude_members()
-  return steps
+  return steps, described
 end
 
 ---@param labels rs.ArrayLabels
@@ -85,23 +90,24 @@ function M.rdms(labels, variable, options, make)
   reading.use(options, "stack slice")
   local file = labels.file
   local axes = find_axes(file, variable, options.stack and check.integer("stack", options.stack, 1, 4))
-  local steps = name_steps(labels, variable, axes)
+  local steps, described = name_steps(labels, variable, axes)
   local kept, slice = lists.range(1, #steps[2]), options.slice
   if slice ~= nil then
     kept = {
       type(slice) == "string" and check.position("slice", slice, steps[2]) or check.integer("slice", slice, 1, #kept),
     }
-  elseif #kept > 1 then
+  elseif #kept > 1 and not options.properties then
     local remedy = ("`slice` keeps one step of axis %d"):format(axes[2])
     file:warn("%s was taken as one group of %d x %d RDMs; %s", array.describe { variable }, #steps[1], #kept, remedy)
   end
-  local members = {}
+  local made, common = {}, members.fields_of(variable)
   each_cell(variable, axes, { lists.range(1, #steps[1]), kept }, function(part, first, second)
     local name = steps[1][first] .. (#kept > 1 and "/" .. steps[2][second] or "")
-    members[(first - 1) * #kept + second] = { side = make(part, name), name = name }
+    local own = fields.merge(common, described[1][first] or {}, described[2][kept[second]] or {})
+    made[(first - 1) * #kept + second] = { side = make(part, name), name = name, properties = own }
   end)
   if not binary.verify(variable.storage.bytes) then file:cut_short() end
-  return members
+  return made
 end
 
 return M

@@ -1,9 +1,11 @@
 -- The RDMs that rsatoolbox saves: a condensed one in each row, with descriptors of the rows and of the points.
 local array = require "repspace.data.formats.array"
 local check = require "repspace.base.check"
-local core = require "repspace.core.matrix"
 local dissimilarities = require "repspace.data.dissimilarities"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
+local members = require "repspace.data.members"
+local properties = require "repspace.geometry.properties"
 local rdm_table = require "repspace.data.tables.rdm_table"
 local reading = require "repspace.data.options"
 local text = require "repspace.base.text"
@@ -41,8 +43,7 @@ local function descriptors(file, leaves, path, count)
     if not is_common and leaf.shape[1] ~= count and array.count(leaf.shape) ~= count then
       file:fail("%s should have %d entries; correct it", array.describe { leaf }, count)
     end
-    local usable = array.count(leaf.shape) == count and (leaf.kind == "text" or not core.find_nonfinite(leaf.load()))
-    values[leaf.name] = usable and array.texts(leaf) or nil
+    values[leaf.name] = array.count(leaf.shape) == count and array.finite_texts(leaf) or nil
     if values[leaf.name] and leaf.name ~= "index" then
       table.insert(leaf.kind == "text" and texts or numbers, leaf.name)
     end
@@ -102,10 +103,24 @@ function M.rdms(file, leaves, stack, options)
   local asked = type(options.names) == "string" and options.names:gsub("^rdm_descriptors%.", "")
   reading.use(options, asked and "names" or "")
   local member_names = values[asked and check.choice("descriptor", asked, names) or first_distinct(values, names)]
+  local common = {}
+  for _, path in ipairs { "descriptors", "rdm_descriptors" } do
+    local leaf = inside(leaves, path)[1]
+    common = fields.merge(common, leaf and members.fields_of(leaf) or {})
+  end
   return lists.map(lists.range(1, count), function(i)
+    local own, row = {}, lists.map(names, function(descriptor) return values[descriptor][i] end)
+    for j, descriptor in ipairs(names) do
+      own[descriptor] = row[j]
+    end
     local name = count > 1 and (member_names and member_names[i] or tostring(i)) or nil
     local origin = file.path .. (name and ", " .. name or "")
-    return { side = dissimilarities.from_matrix(part(i).load(), spec, options, origin), name = name }
+    return {
+      side = dissimilarities.from_matrix(part(i).load(), spec, options, origin),
+      name = name,
+      place = not member_names and table.concat(row, "/") or nil,
+      properties = fields.merge(common, properties.standardised(own)),
+    }
   end)
 end
 

@@ -1,6 +1,7 @@
 -- Spaces and RDMs from whatever holds them: files, lists of files, matrices and data sets.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local design = require "repspace.data.design"
 local dissimilarities = require "repspace.data.dissimilarities"
 local fields = require "repspace.base.fields"
 local files = require "repspace.data.file"
@@ -23,13 +24,14 @@ local text = require "repspace.base.text"
 local M = {}
 
 ---A file's path, a pattern such as "run/layer*.npy", a folder of such files, or a list of paths, matrices, data sets,
----spaces or RDMs. In place of a list, a table names each: `{before = "a.npy", after = "b.npy"}`.
+---spaces or RDMs. In place of a list, a table names each: `{before = "a.npy", after = "b.npy"}`. Words in braces make
+---parts of the paths into properties: "sub-{subject}/ses-{session}.npy".
 ---@alias rs.GroupSource string|table
 
 ---@class rs.GroupOptions: rs.ReadOptions
 ---@field stack? integer # the axis of an array, from 1, that runs through the members
 ---@field names? any[]|string # the members' names, or the variable that lists them; by default, their files' or arrays'
----@field properties? table<string, any> # for each, such as `subject`, a list with a value for each member, or one value
+---@field properties? table # the members', as in {subject = {...}}; or names for the axes, as in {"subject", "session"}
 ---@field each? "point"|"space" # what each of several files holds; by default a point, if a folder's are vectors
 ---@field ids? any[] # the points' ids, for every member
 ---@field label? string # which label gives the categories
@@ -140,7 +142,8 @@ function M.rdm(source, options)
       #found
     )
   end
-  return reading.finish(options, found[1].side) --[[@as rs.RDM]]
+  found[1].path = source
+  return reading.finish(options, design.apply(found)[1]) --[[@as rs.RDM]]
 end
 
 ---The shortest of the usual ways to tell files apart.
@@ -162,7 +165,18 @@ end
 ---@return string[]? # the files that a pattern or a folder stands for; nil if it is one file, or one for each stimulus
 local function expand(path, options, as_rdms)
   local found = folders.data_files(path, as_rdms)
-  return found and (as_rdms or not stimuli.are_points(found, options)) and found or nil
+  if not (found and paths.is_template(path)) then
+    return found and (as_rdms or not stimuli.are_points(found, options)) and found or nil
+  end
+  local pattern, words = paths.template((path:gsub("/+", "/"):gsub("/$", "")))
+  for _, file in ipairs(found) do
+    local values = {}
+    for j, value in ipairs { file:match(pattern) } do
+      values[properties.check_name(words[j])] = value
+    end
+    options.in_paths[file] = properties.standardised(values)
+  end
+  return found
 end
 
 ---@param source any
@@ -235,7 +249,8 @@ local function gather(source, options, as_rdms)
     names = lists.pluck(items, "name")
   end
   for i, item in ipairs(items) do
-    local found = type(item) == "string" and in_file(item, options, as_rdms, alone)
+    local path = type(item) == "string" and item or nil
+    local found = path and in_file(path, options, as_rdms, alone)
       or { { side = (as_rdms and rdm_of_value or space_of_value)(item, options) } }
     for _, member in ipairs(found) do
       local side, inner_name =
@@ -243,22 +258,24 @@ local function gather(source, options, as_rdms)
       local name = not inner_name and names[i]
         or #items == 1 and not tonumber(inner_name) and inner_name
         or names[i] .. "/" .. inner_name
-      members[#members + 1] = class.amended(side, { name = name })
+      members[#members + 1] = {
+        side = class.amended(side, { name = name }),
+        path = path,
+        place = member.place and names[i] .. "/" .. member.place or name,
+        properties = fields.merge(member.properties or {}, options.in_paths[item] or {}),
+      }
     end
   end
   local renamed = options.unused.names and options.names
-  reading.use(options, "names")
+  reading.use(options, "names properties")
   for i, name in ipairs(renamed and naming.texts("names", renamed, #members, "member") or {}) do
-    members[i] = class.amended(members[i], { name = name })
+    members[i].side = class.amended(members[i].side, { name = name })
   end
-  reading.use(options, "properties")
-  for i, given in ipairs(options.properties and properties.of_lists(options.properties, #members) or {}) do
-    members[i] = class.amended(members[i], properties.attach({}, fields.merge(members[i].properties or {}, given)))
-  end
+  local sides = design.apply(members, options.properties)
   if not lists.any(items, function(item) return type(item) ~= "string" end) then
-    members = M.match_indices(members, members)
+    sides = M.match_indices(sides, sides)
   end
-  return group.new(members)
+  return group.new(sides)
 end
 
 ---One side of a comparison on the command line.

@@ -1,5 +1,7 @@
 -- How a file is read, as plain values for `repspace show`.
 local array_labels = require "repspace.data.array_labels"
+local class = require "repspace.base.class"
+local design = require "repspace.data.design"
 local fields = require "repspace.base.fields"
 local files = require "repspace.data.file"
 local folders = require "repspace.data.folders"
@@ -43,12 +45,25 @@ local function of_members(members)
   local summaries = lists.map(members, function(member)
     local side = member.side --[[@as any]]
     return add_content(
-      { name = member.name, rows = #side, inputs = side.points and side.points.cols },
+      { name = member.name, properties = side.properties, rows = #side, inputs = side.points and side.points.cols },
       side.points or side.values,
       side.naming
     )
   end)
   return #summaries == 1 and summaries[1] or { members = summaries }
+end
+
+---@param members rs.Member[] # of one file
+---@param path string
+---@param options table
+---@return rs.Member[]
+local function with_properties(members, path, options)
+  reading.use(options, "properties")
+  for _, member in ipairs(members) do
+    member.path, member.side = path, class.amended(member.side, { name = member.name or files.stem(path) })
+  end
+  local sides = design.apply(members, options.properties)
+  return lists.map(members, function(member, i) return { name = member.name, side = sides[i] } end)
 end
 
 ---@param file rs.File
@@ -89,7 +104,8 @@ function M.of(path, options, as_rdms)
   local summary
   as_rdms = as_rdms or file:reader().of_rdms or false
   if as_rdms or options.stack or file:reader().name == "xlsx" and #file:tables(options) > 1 then
-    summary = of_members(as_rdms and rdms.in_file(file, options) or spaces.in_file(file, options, false))
+    local found = as_rdms and rdms.in_file(file, options) or spaces.in_file(file, options, false)
+    summary = of_members(with_properties(found, path, options))
   else
     summary = file:reader().tables and of_dataset(read.from_file(file, options)) or of_arrays(file, options)
   end

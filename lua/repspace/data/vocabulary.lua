@@ -41,6 +41,14 @@ M.of_stimuli = any_of "conds?$ condition stim word image img picture sentence co
 ---Words for names of any kind.
 M.of_names = any_of "ids?$ cond stim item label obs$ pattern name file image img picture word sentence concept object"
 
+local is_layer_word = any_of "conv$ fc$ layers?$ blocks?$ %a*pool$ relu$ dense$ hidden$ states$ encoder$ decoder$ %d"
+
+---@param name string
+---@return boolean # whether it plainly names a layer of a model, as "conv1" and "encoder.layers.3" do
+function M.is_layer(name)
+  return name:find "^%a" ~= nil and not lists.any(M.words(name), function(word) return not is_layer_word { word } end)
+end
+
 ---@param words string[]
 ---@return boolean # as of "id", "image_id" and "stimIDs"
 function M.end_in_id(words) return words[#words] == "id" or words[#words] == "ids" end

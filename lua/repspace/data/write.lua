@@ -10,6 +10,7 @@ local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local npy = require "repspace.data.formats.npy"
 local npz = require "repspace.data.formats.npz"
+local properties = require "repspace.geometry.properties"
 local tables = require "repspace.core.tables"
 local text = require "repspace.base.text"
 
@@ -85,6 +86,10 @@ local function arrays_of(value)
       add(column[3] or column[1], column[2])
     end
   end
+  local names = kind == "group" and properties.names(value) or {}
+  for _, name in ipairs(#names > 0 and { "name", table.unpack(names) } or {}) do
+    add("properties." .. name, lists.map(value, function(member) return properties.text(member[name] or "") end))
+  end
   return arrays, order
 end
 
@@ -113,6 +118,9 @@ local function numbers_of(value)
   local layers = lists.map(value, function(member) return labelled_matrices.of(member).numbers end)
   if #lists.distinct(lists.pluck(layers, "cols")) > 1 then
     check.fail "the members differ in width, so they make no stack; write them as NPZ"
+  end
+  if lists.find_repeat(lists.map(value, function(member) return properties.owner(member.properties) or member end)) then
+    check.warn "NPY cannot say which members are repeated measures; NPZ keeps their properties"
   end
   return core.join(layers, false), { #layers, layers[1].rows, layers[1].cols }
 end

@@ -13,18 +13,71 @@ local function set_of(names) return lists.positions(text.matches(names, "%S+")) 
 ---Properties that number the repeats of one measurement. RDMs that differ only in these can be averaged.
 M.REPEATS = set_of "session run"
 
----Properties that vary within one subject or one model.
-M.WITHIN = set_of "session run time layer region"
+---Properties that vary within one subject or one model. Runs need not: they may be separate trainings.
+M.WITHIN = set_of "session time layer epoch region"
 
 ---A member's own fields and methods, which would hide a property.
 local RESERVED = set_of [[points values size ids labels categories label name naming network metric squared properties
   pooled note noise prototypes subset rdm get condensed square]]
 
+---For a space's or an RDM's class, so that `member.roi` gives its `region`.
+---@type table<string, fun(member: any): any>
+M.GETTERS = {}
+
+---@type table<string, string>
+local STANDARD = {}
+for name, others in pairs {
+  subject = "subj sub participant rater observer patient animal monkey mouse",
+  session = "sess ses visit day",
+  time = "timepoint latency",
+  region = "roi area",
+  run = "",
+  model = "",
+  layer = "",
+  epoch = "",
+  seed = "",
+} do
+  STANDARD[name] = name
+  for other in others:gmatch "%S+" do
+    STANDARD[other], M.GETTERS[other] = name, function(member) return member[name] end
+  end
+end
+
+---The property that a heading such as "Subj", "participant_id" or "timePoint" stands for, if it is a usual one.
+---@param heading string
+---@param of_list? boolean # whether it may be plural, as a count could be otherwise
+---@return string?
+function M.standard(heading, of_list)
+  local word = heading:lower():gsub("[%p ]", "")
+  word = of_list and not STANDARD[word] and word:match "^(.*)s$" or word
+  for _, suffix in ipairs { "", "id", "name", "label", "number", "num", "nr", "no", "index", "idx", "ms" } do
+    local found = STANDARD[word:match("^(.*)" .. suffix .. "$")]
+    if found then return found end
+  end
+end
+
 ---@param name string
 ---@return boolean # whether a property may be so called
 function M.is_free(name) return not RESERVED[name] and name:find "^[%a\x80-\xff]" ~= nil end
 
----@param value string|number
+---Some values as properties, under their standard names where those are not taken.
+---@param values table<string, any>
+---@return rs.Properties
+function M.standardised(values)
+  local named = {}
+  for _, heading in ipairs(lists.sorted_keys(values)) do
+    local name = M.standard(heading, true)
+    name = name and not (named[name] or values[name]) and name or heading
+    named[name] = M.is_free(name) and values[heading] ~= "" and values[heading] or nil
+  end
+  return named
+end
+
+---@param name string
+---@return boolean # whether it stands for a way in which members vary that nobody has named
+function M.is_factor(name) return name:find "^factor%d+$" ~= nil end
+
+---@param value any
 ---@return string
 function M.text(value) return type(value) == "number" and text.exact(value) or tostring(value) end
 
@@ -42,10 +95,11 @@ end
 
 ---Some of a member's properties, as in "session 1, subject ann".
 ---@param values? rs.Properties
----@param except? table<string, any>
+---@param keep? fun(name: string): any # default: all
 ---@return string
-function M.describe(values, except)
-  local names = lists.filter(lists.sorted_keys(values or {}), function(name) return not (except or {})[name] end)
+function M.describe(values, keep)
+  local names = lists.sorted_keys(values or {})
+  names = keep and lists.filter(names, keep) or names
   return table.concat(lists.map(names, function(name) return name .. " " .. M.text(assert(values)[name]) end), ", ")
 end
 
@@ -57,16 +111,33 @@ function M.in_brackets(values)
   return described == "" and "" or (" (%s)"):format(text.printable(described))
 end
 
+---@param values? rs.Properties
+---@return string # its session, time, layer and so on; empty if it has none
+function M.within(values)
+  return M.describe(values, function(name) return M.WITHIN[name] end)
+end
+
+local INSTANCES = set_of "model run seed instance"
+
 ---Whose measurement a member is, if its properties tell. With no subject named, members that differ only in session,
----time, layer or region are of one subject or model. A model's runs are separate trainings, and so are not.
+---time, layer or region are of one subject or model.
 ---@param values? rs.Properties
 ---@return string?
 function M.owner(values)
-  if not values then return nil end
-  if values.subject then return "subject " .. M.text(values.subject) end
-  if not lists.any(lists.sorted_keys(values), function(name) return M.WITHIN[name] end) then return nil end
-  local training = (values.model or values.layer) and values.run
-  return M.describe(values, M.WITHIN) .. (training and "; run " .. M.text(training) or "")
+  if values and values.subject then return "subject " .. M.text(values.subject) end
+  if not values or M.within(values) == "" then return nil end
+  return M.describe(values, function(name)
+    if values.model then return INSTANCES[name] or M.is_factor(name) end
+    return not (M.WITHIN[name] or values.session and M.REPEATS[name])
+  end)
+end
+
+---@param members { properties: rs.Properties? }[]
+---@return string[] # the properties that any of them has
+function M.names(members)
+  return lists.distinct(
+    lists.flatten(lists.map(members, function(one) return lists.sorted_keys(one.properties or {}) end))
+  )
 end
 
 ---The properties in which some members all agree.
@@ -81,17 +152,23 @@ function M.shared(members)
   return next(shared) and shared or nil
 end
 
+---@param name any # from a script
+---@return string
+function M.check_name(name)
+  local wanted = "a word that is not one of a member's own fields, such as `name` or `size`"
+  return check.that(type(name) == "string" and M.is_free(name), "a property's name", name, wanted)
+end
+
 ---Checks a script's properties: for each name, a value for each member, or one for all.
 ---@param given any
 ---@param count integer
 ---@return rs.Properties[]
 function M.of_lists(given, count)
-  local wanted = 'lists by name, as in {subject = {"ann", "ann", "bob"}}'
+  local wanted = 'lists by name, as in {subject = {"ann", "ann", "bo"}}, or names, as in {"subject", "session"}'
   check.that(check.is_plain_table(given) and #given == 0, "properties", given, wanted)
   local each = lists.map(lists.range(1, count), function() return {} end)
   for _, name in ipairs(lists.sorted_keys(given)) do
-    local values, what = given[name], "the property " .. text.show(name)
-    if not M.is_free(name) then check.fail("%s would hide a member's own field; give it another name", what) end
+    local values, what = given[name], "the property " .. text.show(M.check_name(name))
     if type(values) == "table" and #check.list(what, values) ~= count then
       check.fail("%s has %s for %s; give one for each", what, text.count(#values, "value"), text.count(count, "member"))
     end
@@ -101,7 +178,7 @@ function M.of_lists(given, count)
       each[i][name] = check.that(usable, "a value of " .. what, value, "text or a number")
     end
   end
-  return each
+  return lists.map(each, M.standardised)
 end
 
 return M

@@ -85,12 +85,12 @@ function M.source(rdm, rows) return { metric = "stored", numbers = rdm.values, r
 ---@param name string
 ---@return rs.RDM? # nil unless they all have the same points
 function M.mean(list, name)
-  local first, sum, noise = list[1], 0, 0
-  local names = first.ids or first.labels
+  local first, sum, noise = list[1], matrix.new(1, list[1].values.cols), 0
+  local names = first.ids or first.labels or {}
   for _, rdm in ipairs(list) do
-    local own, rows = rdm.ids or rdm.labels, nil
-    if rdm.size ~= first.size or (own == nil) ~= (names == nil) then return nil end
-    if names and own ~= names and lists.any(names, function(each, i) return own[i] ~= each end) then
+    local own, rows = rdm.ids or rdm.labels or {}, nil
+    if rdm.size ~= first.size or #own ~= #names then return nil end
+    if own ~= names and lists.any(names, function(each, i) return own[i] ~= each end) then
       local positions = lists.positions(own)
       rows = lists.distinct(lists.map(names, function(each) return positions[each] or 0 end))
       if #rows < #names or lists.positions(rows)[0] then return nil end
@@ -104,7 +104,7 @@ function M.mean(list, name)
   for _, field in ipairs { "metric", "squared", "network", "layer", "note" } do
     if not lists.any(list, function(rdm) return rdm[field] ~= first[field] end) then about[field] = first[field] end
   end
-  return M.assemble(sum --[[@as rs.Matrix]], first.naming, first.label, about)
+  return M.assemble(sum, first.naming, first.label, about)
 end
 
 ---@param rdm rs.RDM
@@ -168,6 +168,12 @@ end
 
 function RDM:__plain() return fields.pick(self, "name properties metric values ids labels") end
 
-metatable = class.define { kind = "rdm", noun = "an RDM", methods = RDM, remedy = "make another with rs.rdm" }
+metatable = class.define {
+  kind = "rdm",
+  noun = "an RDM",
+  methods = RDM,
+  getters = properties.GETTERS,
+  remedy = "make another with rs.rdm",
+}
 
 return M

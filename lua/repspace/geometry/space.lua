@@ -140,6 +140,12 @@ end
 
 function Space:__plain() return fields.pick(self, "name properties points ids labels") end
 
-metatable = class.define { kind = "space", noun = "a space", methods = Space, remedy = "make another with rs.space" }
+metatable = class.define {
+  kind = "space",
+  noun = "a space",
+  methods = Space,
+  getters = properties.GETTERS,
+  remedy = "make another with rs.space",
+}
 
 return M

@@ -6,6 +6,7 @@ local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local plans = require "repspace.similarity.plan"
+local properties = require "repspace.geometry.properties"
 local results = require "repspace.results.table"
 local score_matrix = require "repspace.core.score_matrix"
 local text = require "repspace.base.text"
@@ -184,7 +185,8 @@ function M.group(list, names, property)
     lists.range(1, #list),
     function(i) return property == "name" and names[i] or property_of(list[i], property, names[i]) end
   )
-  if #lists.filter(values, function(value) return type(value) == "number" end) == #values then table.sort(values) end
+  local numbers = lists.map(values, function(value) return property ~= "name" and tonumber(value) or false end)
+  if not lists.positions(numbers)[false] then values = lists.pick(values, lists.rising(numbers)) end
   return values, rows
 end
 
@@ -202,7 +204,7 @@ local function pairs_of(c, rows)
   return inside + c.counted:slice(nil, rows):t() * outside
 end
 
----A table of mean scores, by a property of the first side's spaces or of their networks: `c:by("hidden")`.
+---A table of mean scores, by a property of the first side's spaces or of their networks: `c:by("layer")`.
 ---Within one group, a pair counts for both its members.
 ---@param property string|fun(member: any): string|number # such as "accuracy.test"; a function gets each network
 ---@return rs.Table
@@ -226,6 +228,10 @@ function Comparison:__tostring()
   local notes =
     { self.metric == "euclidean" and self.measure or ("%s of %s distances"):format(self.measure, self.metric), units }
   if self.count > 1 then table.insert(notes, 1, ("sd %s over %d pairs"):format(text.number(self.sd), self.count)) end
+  local values = type(self._mask) ~= "string" and self.first[1].properties
+  if values and properties.owner(values) then
+    notes[#notes + 1] = ("no %s with itself"):format(not values.subject and values.layer and "model" or "subject")
+  end
   if self.undefined > 0 then notes[#notes + 1] = self.undefined .. " undefined" end
   return ("%s (%s)"):format(text.number(self.mean), table.concat(notes, "; "))
 end

@@ -1,5 +1,7 @@
 -- Which pairs enter a comparison's mean.
 local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local properties = require "repspace.geometry.properties"
 local score_matrix = require "repspace.core.score_matrix"
 
 local M = {}
@@ -51,6 +53,34 @@ local function without_self_pairs(pattern, first, second)
   return counted
 end
 
+---A subject's agreement with itself, in another session or region, is no agreement between subjects. Nor is a model's.
+---@param first rs.Geometry[]
+---@param second rs.Geometry[]
+---@return rs.Matrix? # 1 for each pair of one owner; nil if there is none
+local function own_pairs(first, second)
+  local function owners(list)
+    return lists.map(list, function(side)
+      local owner = properties.owner(side.properties)
+      return (owner ~= "" or first == second) and owner or false -- Two groups of layers need not be of one model.
+    end)
+  end
+  local rows, cols = owners(first), owners(second)
+  local at = lists.positions(cols)
+  local shared = lists.distinct(
+    lists.filter(rows, function(owner, i) return owner and at[owner] and (first ~= second or at[owner] ~= i) end)
+  )
+  if #shared == 0 then return nil end
+  local places = lists.positions(shared)
+  local function indicators(list)
+    local marks = matrix.new(#list, #shared)
+    for i, owner in ipairs(list) do
+      if places[owner] then marks:set(i, places[owner], 1) end
+    end
+    return marks
+  end
+  return indicators(rows):dot(indicators(cols):t())
+end
+
 ---@param first rs.Geometry[]
 ---@param second rs.Geometry[] # `first` itself, for the pairs within one group
 ---@param paired boolean
@@ -58,11 +88,10 @@ end
 ---@return rs.Mask
 function M.pairs(first, second, paired, symmetric)
   local pattern = paired and "diagonal" or first ~= second and "all" or symmetric and "above" or "others"
-  if paired or not (lists.any(first, belongs_to_network) and lists.any(second, belongs_to_network)) then
-    return pattern
-  end
-  local counted = without_self_pairs(pattern, first, second)
-  -- Someone who compares a network with nothing but itself means to.
+  if paired then return pattern end
+  local counted, own = without_self_pairs(pattern, first, second), own_pairs(first, second)
+  if own then counted = (counted or M.matrix(pattern, #first, #second)) * (1 - own) end
+  -- Someone who compares a network or a subject with nothing but itself means to.
   return counted and counted:max() > 0 and counted or pattern
 end
 

@@ -1,6 +1,7 @@
 -- `repspace show`: says how each file is read.
 local flags = require "repspace.cli.flags"
 local lists = require "repspace.base.lists"
+local properties = require "repspace.geometry.properties"
 local text = require "repspace.base.text"
 local usage = require "repspace.cli.usage"
 
@@ -26,6 +27,12 @@ local function categories(label)
     function(name, i) return ("%s (%d)"):format(name, label.counts[i]) end
   )
   return label.name .. ": " .. text.some_of(shown, #label.categories)
+end
+
+---@param member table
+---@return string
+local function describe_member(member)
+  return ("%s: %s, %s%s"):format(member.name, size(member), range(member), properties.in_brackets(member.properties))
 end
 
 ---@param variable table
@@ -55,10 +62,8 @@ local function lines_of(summary)
     add("ids", { summary.ids and text.list(summary.ids, 5) or "none, so rows are matched by position" })
     add("labels", #summary.labels > 0 and lists.map(summary.labels, categories) or { "none" })
   end
-  add(
-    "members",
-    lists.map(summary.members or {}, function(one) return ("%s: %s, %s"):format(one.name, size(one), range(one)) end)
-  )
+  add("properties", { summary.properties and properties.describe(summary.properties) })
+  add("members", lists.map(summary.members or {}, describe_member))
   add("variables", lists.map(summary.variables or {}, describe_variable))
   add("notes", summary.notes)
   add("hint", { summary.looks_like_rdm and "it looks like dissimilarities; add --rdm" })

@@ -1,5 +1,6 @@
 -- What the binary formats hold: a tree of variables, whose numbers are read only when they are wanted.
 local binary = require "repspace.core.binary"
+local core = require "repspace.core.matrix"
 local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local naming = require "repspace.geometry.naming"
@@ -16,6 +17,7 @@ M.TOO_LARGE = "over 200 times the size of its file; if that is right, save it wi
 ---@field shape? integer[]
 ---@field load? fun(): any # a row for each step along the first axis; or text
 ---@field items? rs.Variable[] # of a list or a record
+---@field grid? integer[] # the shape of a list, whose first index runs fastest
 ---@field why? string # what something of another kind is, and how to save it instead
 ---@field path? string # from the top of the file, as in "subjects(2).rdm"
 ---@field parent? rs.Variable
@@ -121,6 +123,12 @@ function M.texts(variable)
     local tens = (whole >> 1) // 5 -- It is unsigned, and past Lua's largest integer.
     return ("%d%d"):format(tens, whole - 10 * tens)
   end)
+end
+
+---@param variable rs.Variable
+---@return string[]? # as `texts`, or nil if a number is NaN or infinite
+function M.finite_texts(variable)
+  return (variable.kind == "text" or not core.find_nonfinite(variable.load())) and M.texts(variable) or nil
 end
 
 ---A slice that lies in one piece is read alone, so the whole stack is never in memory.

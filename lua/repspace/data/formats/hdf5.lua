@@ -92,7 +92,7 @@ local function bare_node(stream)
   end
   if kind == "c" or kind == "s" then
     local items = lists.map(lists.range(1, count), function() return next_node(stream) end)
-    return { kind = kind == "c" and "list" or "record", name = name, items = items }
+    return { kind = kind == "c" and "list" or "record", name = name, items = items, grid = shape }
   end
   local storage =
     { file = stream.file, bytes = stream.nodes, offset = stream.offset, type = type, fortran = stream.is_mat }
@@ -171,7 +171,7 @@ local function struct(node)
       values[#values + 1] = from_matlab(field.items[element])
     end
   end
-  return matlab.struct(node.name, #fields[1].items, values)
+  return matlab.struct(node.name, #fields[1].items, values, fields[1].grid)
 end
 
 local NUMERIC = { "^double$", "^single$", "^logical$", "^u?int%d+$" }
@@ -183,7 +183,9 @@ function from_matlab(node)
   class = type(class) == "string" and class or node.kind == "record" and "struct" or "double"
   if node.why and node.why ~= REASONS.type then return node end
   if class == "struct" and node.kind == "record" then return struct(node) end
-  if class == "cell" and node.kind == "list" then return matlab.cell(node.name, lists.map(node.items, from_matlab)) end
+  if class == "cell" and node.kind == "list" then
+    return matlab.cell(node.name, lists.map(node.items, from_matlab), node.grid)
+  end
   if node.kind ~= "numbers" then
     return matlab.other(node.name, node.shape, attribute_of(node, "MATLAB_sparse") ~= nil)
   end

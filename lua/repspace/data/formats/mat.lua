@@ -173,10 +173,10 @@ function read_variable(rest, depth)
   local count = array.count(shape)
   if class == CELL then
     local strings = plain_strings(rest, count)
-    return strings and matlab.strings(name, strings) or matlab.cell(name, take_items(rest, count, nil, depth))
+    return strings and matlab.strings(name, strings) or matlab.cell(name, take_items(rest, count, nil, depth), shape)
   end
   local names = take_field_names(rest)
-  return matlab.struct(name, count, take_items(rest, (count + 0.0) * #names, names, depth))
+  return matlab.struct(name, count, take_items(rest, (count + 0.0) * #names, names, depth), shape)
 end
 
 ---@param packed rs.MatElements

@@ -85,25 +85,27 @@ end
 ---A cell of strings is one list of text, which can serve as labels.
 ---@param name string
 ---@param items rs.Variable[]
+---@param grid? integer[]
 ---@return rs.Variable
-function M.cell(name, items)
+function M.cell(name, items, grid)
   local strings = lists.filter(items, function(item) return item.kind == "text" and #item.shape == 0 end)
-  if #items == 0 or #strings < #items then return { kind = "list", name = name, items = items } end
+  if #items == 0 or #strings < #items then return { kind = "list", name = name, items = items, grid = grid } end
   return M.strings(name, lists.map(items, array.value))
 end
 
 ---@param name string
 ---@param count integer
 ---@param fields rs.Variable[] # of each element in turn
+---@param grid? integer[]
 ---@return rs.Variable
-function M.struct(name, count, fields)
+function M.struct(name, count, fields, grid)
   if count <= 1 or #fields < count then return { kind = "record", name = name, items = fields } end
   local each = #fields // count
   local elements = lists.map(lists.range(1, count), function(i)
     local items = table.move(fields, (i - 1) * each + 1, i * each, 1, {})
     return { kind = "record", name = "", items = items }
   end)
-  return { kind = "list", name = name, items = elements }
+  return { kind = "list", name = name, items = elements, grid = grid }
 end
 
 return M

@@ -10,6 +10,13 @@ local unsupported = require "repspace.data.formats.unsupported"
 
 local M = {}
 
+---@param name string
+---@param value string
+---@return rs.Variable
+local function text_field(name, value)
+  return { kind = "text", name = name, shape = {}, load = function() return value end }
+end
+
 ---@param file rs.File
 ---@param task table
 ---@param name string
@@ -23,7 +30,7 @@ local function arrangement(file, task, name)
     file:damaged(("the RDM of %s is not a list of numbers"):format(text.show(name)))
   end
   local items = {
-    { kind = "text", name = "name", shape = {}, load = function() return name end },
+    text_field("name", name),
     {
       kind = "numbers",
       name = "rdm",
@@ -49,6 +56,7 @@ local function gather(file, value, owner, into)
       return file:warn("%s has no RDM, so it was left out", text.show(name))
     end
     into[#into + 1] = arrangement(file, value, name)
+    if owner then table.insert(into[#into].items, text_field("subject", owner)) end
     return
   end
   for _, item in ipairs(value) do

@@ -6,6 +6,7 @@ local kinds = require "repspace.data.tables.kinds"
 local layouts = require "repspace.data.tables.layout"
 local lists = require "repspace.base.lists"
 local pair_list = require "repspace.data.pair_list"
+local properties = require "repspace.geometry.properties"
 local reading = require "repspace.data.options"
 local roles = require "repspace.data.tables.roles"
 local vocabulary = require "repspace.data.vocabulary"
@@ -82,8 +83,13 @@ local function name_columns(layout, asked, ignored)
     local is_index = layout.header and heading == "" and roles.counts_rows(roles.sampled(layout, column))
     if is_index or ignored[column] then return false end
     if layouts.holds_text(layout, column) then return true end
-    local could_name = column <= FIRST_COLUMNS or vocabulary.of_members(vocabulary.words(heading))
-    return could_name and layout.width < 100 and kinds.are_whole(roles.sampled(layout, column))
+    local property = properties.standard(heading)
+    local could_name = column <= FIRST_COLUMNS
+      or property
+      or vocabulary.of_members(vocabulary.words(heading))
+      or are_headed(layout, column - 1, column)
+      or are_headed(layout, column, column + 1)
+    return could_name and layout.width < 100 and (property == "time" or kinds.are_whole(roles.sampled(layout, column)))
   end)
   found = lists.distinct(lists.append(lists.head(found, MOST_CANDIDATES), asked))
   table.sort(found)
@@ -122,8 +128,16 @@ local function find_columns(layout, options)
   return best, cells
 end
 
----In a long table, further columns say whose each row is: those headed as members are, or else one that tells apart the
----rows of each pair.
+---@param cells table<integer, string[]>
+---@param member integer[] # some columns
+---@param row integer
+---@return string
+local function owner_of(cells, member, row)
+  return table.concat(lists.map(member, function(column) return cells[column][row] end), "/")
+end
+
+---In a long table, further columns say whose each row is: those headed as members are, and as few more as will tell
+---apart the rows of each pair. Runs and times come before other columns.
 ---@param layout rs.Layout
 ---@param pair integer[]
 ---@param cells table<integer, string[]>
@@ -143,8 +157,33 @@ local function find_member_columns(layout, pair, cells)
     others,
     function(column) return vocabulary.of_members(vocabulary.words(roles.heading(layout, column))) end
   )
-  if #headed > 0 or #others == 0 or not find_repeated(first, second) then return headed end
-  return { lists.filter(others, function(column) return not find_repeated(first, second, cells[column]) end)[1] }
+  if #headed == #others then return headed end
+  local usual = lists.filter(others, function(column) return properties.standard(roles.heading(layout, column)) end)
+  for _, start in ipairs { headed, lists.append(usual, headed) } do
+    for _, more in ipairs(lists.flatten { { false }, usual, others }) do
+      local member = lists.distinct(lists.flatten { start, { more or nil } })
+      table.sort(member)
+      local owners = lists.map(first, function(_, row) return owner_of(cells, member, row) end)
+      if not find_repeated(first, second, owners) then return member end
+    end
+  end
+  return headed
+end
+
+---What the columns that are the same in all of a member's rows say of it.
+---@param layout rs.Layout
+---@param cells table<integer, string[]>
+---@param describing integer[] # columns
+---@param rows integer[]
+---@return rs.Properties
+local function properties_in(layout, cells, describing, rows)
+  local found = {}
+  for _, column in ipairs(describing) do
+    local values = cells[column]
+    local varies = lists.any(rows, function(row) return values[row] ~= values[rows[1]] end)
+    found[roles.heading(layout, column)] = not varies and values[rows[1]] or nil
+  end
+  return properties.standardised(found)
 end
 
 ---@param layout rs.Layout
@@ -159,12 +198,13 @@ end
 ---@param layout rs.Layout
 ---@param column integer
 ---@param cells string[] # whole numbers
----@return boolean # whether they number the pairs, their points, or the one subject
+---@return any # whether they number the pairs, their points, or the one subject
 local function is_numbering(layout, column, cells)
   local heading = roles.heading(layout, column)
   return vocabulary.is_code_heading(heading)
     or column <= 2 and are_headed(layout, 1, 2)
-    or #lists.distinct(cells) == 1 and vocabulary.of_members(vocabulary.words(heading))
+    or #lists.distinct(cells) == 1
+      and (properties.standard(heading) or vocabulary.of_members(vocabulary.words(heading)))
 end
 
 ---@param layout rs.Layout
@@ -202,12 +242,17 @@ function M.read(layout, options)
   local body = layouts.read_body(layout, letters, "-")
   file:note("%s and %s name the pairs", layouts.column_name(layout, pair[1]), layouts.column_name(layout, pair[2]))
   local first, second, names = cells[pair[1]], cells[pair[2]], layout.header and lists.pick(layout.header, values)
-  if #member == 0 then
-    return pair_list.members(file, { first = first, second = second, numbers = body.numbers, names = names }, options)
-  end
-  local rows_of, owners = lists.group(lists.range(1, #first), function(row)
-    return table.concat(lists.map(member, function(column) return cells[column][row] end), "/")
+  local describing = lists.filter(lists.range(1, layout.width), function(column)
+    local is_read = letters[column] or column == pair[1] or column == pair[2]
+    return cells[column] and not is_read and (#member > 0 or properties.standard(roles.heading(layout, column)))
   end)
+  local all = lists.range(1, #first)
+  if #member == 0 then
+    local list = { first = first, second = second, numbers = body.numbers, names = names }
+    list.properties = properties_in(layout, cells, describing, all)
+    return pair_list.members(file, list, options)
+  end
+  local rows_of, owners = lists.group(all, function(row) return owner_of(cells, member, row) end)
   return lists.flatten(lists.map(owners, function(owner)
     local rows = rows_of[owner]
     local list = {
@@ -215,6 +260,7 @@ function M.read(layout, options)
       second = lists.pick(second, rows),
       numbers = body.numbers:slice(rows),
       names = names,
+      properties = properties_in(layout, cells, describing, rows),
     }
     return pair_list.members(file, list, options, owner)
   end))
