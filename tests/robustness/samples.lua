@@ -128,6 +128,8 @@ local ARGUMENTS = {
   ["data:with_label"] = { "again", kinds },
   ["figure:render"] = { "svg" },
   ["figure:save"] = { "figure.svg" },
+  ["group:mean_by"] = { "name" },
+  ["group:where"] = { { name = objects.group.names[1] } },
   ["info:best_disjunction"] = { 1 },
   ["info:share"] = { 1, 1 },
   ["info:test"] = { { permutations = 9 } },
