@@ -35,8 +35,13 @@ static int content_best_sets(lua_State *L) {
     return 2;
 }
 
-static int content_null(lua_State *L) {
+static int content_likelihood_ratios(lua_State *L) {
     rs_matrix *counts = check_joint(L, 1);
+    rs_check_status(L, rs_information_likelihood_ratios(counts, rs_push_matrix(L, counts->rows, counts->cols)), NULL);
+    return 1;
+}
+
+static void check_whole_counts(lua_State *L, const rs_matrix *counts) {
     double total = 0;
     for (size_t i = 0; i < rs_matrix_size(counts); i++) {
         if (counts->data[i] != floor(counts->data[i]))
@@ -46,9 +51,31 @@ static int content_null(lua_State *L) {
     }
     if (total > MOST_PERMUTED_SAMPLES)
         rs_fail(L, "the joint table counts %g samples; test at most %g", total, MOST_PERMUTED_SAMPLES);
-    rs_random random = *rs_check_random(L, 3);
-    rs_matrix *null = rs_push_matrix(L, rs_check_size(L, 2), 1 + 2 * counts->cols);
-    rs_check_status(L, rs_information_null(counts, random, null), NULL);
+}
+
+/* Reads the profiles, classes and strata from `index` on. It pushes scratch memory. */
+static rs_table_blocks check_blocks(lua_State *L, int index, const rs_matrix *counts) {
+    const rs_matrix *profiles = check_joint(L, index);
+    size_t class_count = 0, strata_count = 0;
+    const size_t *classes = rs_check_indices(L, index + 1, counts->rows, &class_count);
+    const size_t *strata = rs_check_indices(L, index + 2, profiles->rows, &strata_count);
+    luaL_argcheck(L, profiles->cols == counts->cols && class_count == profiles->rows && strata_count == profiles->rows,
+                  index, "needs a row for each block and a column for each region");
+    return (rs_table_blocks){profiles, classes, strata};
+}
+
+static int content_null(lua_State *L) {
+    lua_settop(L, 7);
+    const rs_matrix *counts = check_joint(L, 1), *tested = rs_check_matrix(L, 2);
+    luaL_argcheck(L, tested->rows == counts->rows && tested->cols == counts->cols, 2, "has another shape");
+    rs_random random = *rs_check_random(L, 4);
+    rs_table_blocks blocks = {0};
+    if (lua_isnil(L, 5))
+        check_whole_counts(L, counts);
+    else
+        blocks = check_blocks(L, 5, counts);
+    rs_matrix *null = rs_push_matrix(L, rs_check_size(L, 3), 2 + 2 * counts->cols);
+    rs_check_status(L, rs_information_null(counts, tested, blocks.profiles ? &blocks : NULL, random, null), NULL);
     return 1;
 }
 
@@ -153,6 +180,7 @@ static int content_rising(lua_State *L) {
 int luaopen_repspace_core_content(lua_State *L) {
     static const luaL_Reg functions[] = {{"shares", content_shares},
                                          {"best_sets", content_best_sets},
+                                         {"likelihood_ratios", content_likelihood_ratios},
                                          {"null", content_null},
                                          {"volumes", content_volumes},
                                          {"nearest", content_nearest},

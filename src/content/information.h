@@ -3,8 +3,7 @@
  * probabilities, none negative and not all zero. */
 #ifndef RS_INFORMATION_H
 #define RS_INFORMATION_H
-#include "matrix/matrix.h"
-#include "random/random.h"
+#include "content/random_table.h"
 
 /* Each cell's share of the mutual information, in bits. A cell that is independent up to round-off has exactly 0.
  * Fails with RS_NO_MEMORY. */
@@ -15,7 +14,15 @@ rs_status rs_information_shares(const rs_matrix *joint, rs_matrix *shares);
  * Fails with RS_NO_MEMORY. */
 rs_status rs_information_best_sets(const rs_matrix *joint, rs_matrix *chosen, double *shares);
 
-/* For each row of `null`, draws a random table with the margins of `counts`. The row gets its mutual information, then
- * each region's greatest share, then each region's best set's share. Fails with RS_NO_MEMORY or RS_CANCELLED. */
-rs_status rs_information_null(const rs_matrix *counts, rs_random random, rs_matrix *null);
+/* Each cell's likelihood-ratio statistic, G = 2 sum(O ln(O / E)), in the 2 x 2 table of its class against the rest and
+ * its region against the rest; or 0 if the cell holds no more than expected. Unlike a share, it has about the same null
+ * distribution in large cells and small. Fails with RS_NO_MEMORY. */
+rs_status rs_information_likelihood_ratios(const rs_matrix *counts, rs_matrix *ratios);
+
+/* For each row of `null`, draws a random table with the margins of `counts`: by permuting the classes of `blocks`, or
+ * if that is NULL of the samples, and then the counts must be whole. The row gets the table's mutual information, the
+ * greatest G of the cells that are not 0 in `tested`, each region's greatest share, and then each region's best set's
+ * share. Fails with RS_NO_MEMORY or RS_CANCELLED. */
+rs_status rs_information_null(const rs_matrix *counts, const rs_matrix *tested, const rs_table_blocks *blocks,
+                              rs_random random, rs_matrix *null);
 #endif

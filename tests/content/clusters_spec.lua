@@ -30,7 +30,10 @@ describe("rs.content_clusters", function()
   it("matches clusters by their samples, however they are arranged", function()
     local function clusters_of(points, ids)
       local labels = lists.map(ids, function(id) return id:sub(1, 1) end)
-      return rs.content_clusters(rs.space(rs.matrix({ points }):t(), { ids = ids, labels = labels }))
+      return rs.content_clusters(
+        rs.space(rs.matrix({ points }):t(), { ids = ids, labels = labels }),
+        { content = "plain" }
+      )
     end
     local first = clusters_of({ 0, 1, 10, 11, 20, 21 }, { "a1", "a2", "b1", "b2", "c1", "c2" })
     local second = clusters_of({ 0, 9, 9.5, 9.2, 50, 51 }, { "c2", "c1", "b1", "b2", "a2", "a1" })
@@ -40,6 +43,17 @@ describe("rs.content_clusters", function()
     end
     assert.same({ a = 1, b = 2 / 3, c = 1 / 2 }, overlaps)
     assert.same({ a = true, b = false, c = false }, shared)
+  end)
+
+  it("credits the clusters of learned classes, and not those of memorised ones", function()
+    local random = rs.random(1)
+    local noise, signs = random:normal(120, 100), random:normal(120, 1):sign()
+    local function contents(shift, field)
+      local data = rs.dataset { inputs = noise + signs * shift, labels = { kind = signs:tolist() } }
+      local learner = rs.series({ data = data, hidden = 2, split = { 0.7, 0, 0.3 } })[1]
+      return #lists.filter(rs.content_clusters(learner), function(cluster) return cluster[field] end)
+    end
+    assert.same({ true, 0, 2 }, { contents(0, "apparent") > 0, contents(0, "content"), contents(1, "content") })
   end)
 
   it("finds no content in noise", function()

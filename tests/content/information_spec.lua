@@ -21,7 +21,7 @@ describe("rs.information", function()
   end)
 
   it("gives no content to a tie, an unvisited region or an independent table", function()
-    assert.same({ false, 3, false }, rs.information({ { 3, 1, 0 }, { 3, 1, 0 }, { 0, 9, 0 } }).content)
+    assert.same({ false, 3, false }, rs.information({ { 30, 1, 0 }, { 30, 1, 0 }, { 0, 90, 0 } }).content)
     local independent = rs.information(rs.matrix { { 0.1 }, { 0.7 }, { 0.2 } } * { { 0.3, 0.3, 0.4 } })
     assert.same({ false, false, false }, independent.content)
     assert.equal(0, independent.bits)
@@ -30,19 +30,19 @@ describe("rs.information", function()
   it("pools classes for a disjunction, and gives that of all classes nothing", function()
     local info = rs.information(
       { { 2, 0 }, { 2, 0 }, { 0, 4 } },
-      { classes = { "a", "b", "c" }, regions = { "x", "y" } }
+      { classes = { "a", "b", "c" }, regions = { "x", "y" }, content = "plain" }
     )
     support.near(0.25, info:share("a", "x"))
     support.near(0.5, info:share({ "a", "b", "a" }, "x"))
     assert.equal(0, info:share({ 1, 2, 3 }, 2))
-    assert.same({ "x", "none", 0.25, "a or b", 2, 0.5, 0.25 }, info:disjunctions().rows[1])
+    assert.same({ "x", "none", 0.25, "a or b", 2, 0.5, 0.25, "untested" }, info:disjunctions().rows[1])
   end)
 
   it("finds the disjunction that brute force finds", function()
     local random = rs.random(3)
     for _ = 1, 25 do
       local counts = (random:uniform(6, 3) ^ 3 * 20):floor() + { { 1, 0, 0 } }
-      local info = rs.information(counts)
+      local info = rs.information(counts, { content = "plain" })
       for region = 1, 3 do
         local most = 0
         for set = 1, 63 do
@@ -61,6 +61,23 @@ describe("rs.information", function()
     end
   end)
 
+  it("credits counts only with the content that they support", function()
+    -- Of the tables with these margins, 2 in 20 are perfect with three of each class, and 2 in 252 with five.
+    local few = rs.information { { 3, 0 }, { 0, 3 } }
+    assert.same({ { false, false }, { 1, 2 } }, { few.content, few.apparent })
+    assert.same({ 1, 2 }, rs.information({ { 5, 0 }, { 0, 5 } }).content)
+    assert.same({ 1, 2 }, rs.information({ { 3e8, 0 }, { 0, 3e8 } }).content)
+    local plain = rs.information(few.joint, { content = "plain" })
+    assert.same({ 1, 2 }, plain.content)
+    assert.matches("untested", tostring(plain))
+  end)
+
+  it("credits a disjunction only with the classes that are supported", function()
+    assert.same({ "1", "2" }, (rs.information({ { 20, 1 }, { 18, 2 }, { 1, 0 }, { 3, 60 } }):best_disjunction(1)))
+    assert.same({ "1" }, (rs.information({ { 20, 1 }, { 1, 0 }, { 3, 60 } }):best_disjunction(1)))
+    assert.same({}, (rs.information({ { 2, 0 }, { 2, 1 }, { 1, 2 } }):best_disjunction(1)))
+  end)
+
   it("refuses what is no joint table", function()
     support.fails(function() rs.information { { 1, -1 } } end, "row 1, column 2", "from 0 up")
     support.fails(function() rs.information { { 0, 0 } } end, "sum is 0")
@@ -75,6 +92,13 @@ describe("info:test", function()
     support.near(0.1, test.p, 0.007)
     support.near(0.1 + 0.9 * (5 / 3 - math.log(3, 2)), test.chance, 0.007)
     support.near(0.1, test.regions[1].p, 0.007)
+  end)
+
+  it("corrects a region's p for the other regions", function()
+    -- Three pairs fall in three regions in 90 ways. A given region holds a pair in 18 of them, and some region in
+    -- 3 * 18 - 3 * 6 + 6 = 42.
+    local test = rs.information({ { 2, 0, 0 }, { 0, 1, 1 }, { 0, 1, 1 } }):test { permutations = 20000 }
+    support.near(42 / 90, test.regions[1].p, 0.012)
   end)
 
   it("gives a large table the bias that the chi-squared law predicts", function()

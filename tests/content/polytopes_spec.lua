@@ -32,7 +32,7 @@ describe("rs.polytopes", function()
   )
 
   it("cuts at a threshold, whose own plane goes with the upper class", function()
-    local regions = rs.polytopes(line, { weights = { { 1 } } })
+    local regions = rs.polytopes(line, { weights = { { 1 } }, content = "plain" })
     assert.same({ { 1, 2, 3 }, { 4, 5, 6 } }, field(regions, "members"))
     assert.same({ "a", "b" }, field(regions, "content"))
     assert.same({ 3 }, regions[1].misclassified)
@@ -51,7 +51,7 @@ describe("rs.polytopes", function()
   end)
 
   it("is not faithful when a region's content is not the class that it names", function()
-    local regions = rs.polytopes(line, { weights = { { -1 } } })
+    local regions = rs.polytopes(line, { weights = { { -1 } }, content = "plain" })
     assert.same({ "b", "a" }, field(regions, "content"))
     assert.is_false(regions.faithful)
   end)
@@ -89,7 +89,7 @@ describe("rs.polytopes", function()
     local data = rs.dataset { inputs = inputs, labels = { x = inputs:sign():col(1), y = inputs:sign():col(2) } }
     local net = rs.series({ data = data, target = { "x", "y" }, hidden = 3, output = "tanh" })[1]
     local regions = rs.polytopes(net, { target = { "x", "y" } })
-    assert.same({ "-1 & -1", "-1 & 1", "1 & -1", "1 & 1" }, field(regions, "content"))
+    assert.same({ "-1 & -1", "-1 & 1", "1 & -1", "1 & 1" }, field(regions, "apparent"))
     check_tiling(regions, net:space().points)
   end)
 
@@ -101,11 +101,55 @@ describe("rs.polytopes", function()
       return rs.polytopes(rs.series({ data = data, target = "kind", hidden = 8, split = split })[1])
     end
     local regions = regions_of { 0.7, 0, 0.3 }
-    assert.is_true(regions.information:test({ permutations = 999 }).p < 0.01)
+    assert.is_true(rs.information(regions.joint):test({ permutations = 999 }).p < 0.01)
+    assert.same({ { false, false }, false }, { field(regions, "content"), regions.faithful })
+    assert.same(field(regions, "name"), field(regions, "apparent"))
+    for _, options in ipairs { { samples = "train" }, { data = data }, { data = data:subset(rs.range(120, 1, -1)) } } do
+      assert.equal(36, rs.polytopes(regions.network, options):test().samples)
+    end
+    assert.is_nil(regions_of({ 1, 0, 0 }).faithful)
+    assert.matches("no test samples", regions_of({ 1, 0, 0 }).reason)
     assert.equal(36, regions:test().samples)
     assert.is_true(regions:test({ permutations = 999 }).p > 0.05)
     support.fails(function() regions_of({ 1, 0, 0 }):test() end, "no test samples")
     support.fails(function() rs.polytopes(regions.network, { target = { 0 / 0 } }) end, "unknown target NaN")
+  end)
+
+  describe("on a line that is cut between its classes", function()
+    -- Each person has four points, and the first half of the points are of class a.
+    local function regions_of(person_of, options)
+      local rows = rs.range(1, 24)
+      local space = rs.space(rs.matrix({ rows }):t() - 12.5, {
+        labels = {
+          kind = lists.map(rows, function(row) return row <= 12 and "a" or "b" end),
+          person = lists.map(rows, person_of),
+        },
+      })
+      options.weights, options.target = { { 1 } }, "kind"
+      return rs.polytopes(space, options)
+    end
+    local function nested(row) return (row - 1) // 4 end
+
+    it("describes, but does not call faithful, what no sample was held out from", function()
+      local regions = regions_of(nested, {})
+      assert.same({ "a", "b" }, field(regions, "content"))
+      assert.is_nil(regions.faithful)
+      support.fails(function() regions:test() end, "held_out")
+      assert.is_true(regions_of(nested, { held_out = true }).faithful)
+    end)
+
+    it("tests only the classes that the other samples nominate", function()
+      -- One of the 70 ways to halve eight samples puts every a in a's region.
+      support.near(1 / 70, regions_of(nested, { held_out = { 1, 2, 3, 4, 21, 22, 23, 24 } })[1].p, 0.004)
+    end)
+
+    it("permutes whole people, or their classes, where samples are grouped", function()
+      local options = { held_out = true, group = "person" }
+      -- 2 of the 20 ways to halve six people are perfect, and 2 of the 64 ways to swap classes within them.
+      support.near(2 / 20, regions_of(nested, options)[1].p, 0.01)
+      support.near(2 / 64, regions_of(function(row) return row % 6 end, options)[1].p, 0.006)
+      assert.matches("person", regions_of(nested, options).over)
+    end)
   end)
 
   it("says what is wrong with its options", function()

@@ -13,7 +13,7 @@ describe("Azhar's study", function()
       local recipe = { data = data, target = i <= 5 and "sign" or "class", hidden = { 2, 3, 4 }, repeats = 20 }
       recipe.output, recipe.split = "tanh", { 1, 0, 0 }
       for _, net in ipairs(rs.series(recipe)) do
-        local faithful = rs.polytopes(net).faithful
+        local faithful = rs.polytopes(net, { content = "plain" }).faithful
         assert.is_true(faithful or net.auc < 0.9)
         learned, right = learned + (net.auc >= 0.9 and 1 or 0), right + (faithful and 1 or 0)
       end

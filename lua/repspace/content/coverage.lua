@@ -2,9 +2,11 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.content"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
+local methods = require "repspace.results.methods"
 local naming = require "repspace.geometry.naming"
 local networks = require "repspace.content.networks"
 local progress = require "repspace.base.progress"
@@ -30,6 +32,8 @@ local NUMBERS_AT_ONCE, EDGE = 1 << 18, 0.05
 ---@field data rs.Spread # the same for the network's own samples
 ---@field units integer[]
 ---@field box number[] # {low, high}
+---@field over string # "nothing": one network is described, with no interval or test
+---@field method string
 local Coverage = {}
 
 ---@class rs.CoverageOptions
@@ -112,7 +116,15 @@ function M.new(net, options)
     bar:update(done / count)
   end
   local points, last = matrix_core.join(kept, false), steps[#steps]
+  methods.record(
+    "Coverage was the fraction of a grid over hidden units, with %d cells a side, that %d uniform random inputs "
+      .. "reached (Townsend 2023).",
+    bins,
+    count
+  )
   return setmetatable({
+    over = "nothing",
+    method = "uniform random inputs",
     inputs = count,
     covered = last.covered,
     edge = last.edge,
@@ -136,11 +148,12 @@ function Coverage:table()
 end
 
 function Coverage:__tostring()
-  local layout = "coverage of a grid of %d cells over unit %s\n%s"
-  return layout:format(self.density.rows * self.density.cols, table.concat(self.units, " and unit "), self:table())
+  local layout = "coverage of a grid of %d cells over unit %s, by %s, in this network only\n%s"
+  local units = table.concat(self.units, " and unit ")
+  return layout:format(self.density.rows * self.density.cols, units, self.method, self:table())
 end
 
-function Coverage:__plain() return { steps = self.steps, data = self.data, density = self.density } end
+function Coverage:__plain() return fields.pick(self, "steps data density over method") end
 
 metatable = class.define { kind = "coverage", noun = "a coverage of hidden space", methods = Coverage }
 

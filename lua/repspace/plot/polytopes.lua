@@ -190,6 +190,25 @@ local function paint_samples(panel, placed, appearances, codes, wrong, radius)
   points.draw(panel, core.select(placed, wrong), appearances, core.select(codes, wrong), { radius = radius })
 end
 
+---The legend says what the shading rests on, so that a figure alone claims no more than the result.
+---@param regions rs.Polytopes
+---@param appearances rs.plot.Appearance[]
+---@param section_shown? boolean
+---@return rs.plot.Legend
+local function legend_of(regions, appearances, section_shown)
+  local legend, notes = lists.copy(appearances), { section_shown and "projected samples" or nil }
+  ---@cast legend rs.plot.Legend
+  notes[#notes + 1] = regions.information.reason and "content untested" or nil
+  legend.title = #notes > 0 and table.concat(notes, "; ") or nil
+  if #regions.misclassified > 0 then
+    legend[#legend + 1] = { name = "misclassified", symbol = canvases.symbol("circle", 3.6, RING) }
+  end
+  if lists.any(regions, function(region) return not region.content end) then
+    legend[#legend + 1] = { name = "no content shown", colour = NO_CONTENT, patch = true }
+  end
+  return legend
+end
+
 ---@param subject any
 ---@param options table
 ---@return rs.Figure
@@ -219,11 +238,7 @@ local function one_figure(subject, options)
     end
     paint_samples(panel, place(projection.points), appearances, codes, regions.misclassified, radius)
   end
-  local legend = lists.copy(appearances) --[[@as rs.plot.Legend]]
-  legend.title = projection.section and "projected samples" or nil
-  if #regions.misclassified > 0 then
-    legend[#legend + 1] = { name = "misclassified", symbol = canvases.symbol("circle", 3.6, RING) }
-  end
+  local legend = legend_of(regions, appearances, projection.section)
   local chart = box_3d and axes_3d.chart(paint, legend)
     or {
       x = with_margin(projection.axes[1]),
@@ -244,6 +259,7 @@ local function one_figure(subject, options)
       points = projection.points,
       classes = codes,
       misclassified = regions.misclassified,
+      contents = lists.pluck(regions, "content"),
       patches = patches,
       faces = faces,
     },
@@ -256,7 +272,7 @@ end
 ---@field size? number # the markers' radius, in points
 ---@field columns? integer # for several networks, panels to a row
 
----Draws polytopes, shaded by their content in 2-D and cut by their planes in 3-D, with misclassified samples ringed.
+---Draws polytopes, shaded by their content (grey if none is credited), with misclassified samples ringed.
 ---Several make a grid. A wider layer is seen along its planes, if they leave it at most three directions that matter.
 ---Otherwise the regions are shown in a 2-D section, and a sample that is projected onto it may lie over another's.
 ---@param source any # from `rs.polytopes`; or a network, a series, or a list of networks or of polytopes

@@ -1,20 +1,32 @@
--- Shea's (2007) clusters: groups of nearby hidden states of correctly classified samples.
+-- Shea's (2007) clusters: groups of nearby hidden states of correctly classified samples. A cluster is
+-- credited with their class if held-out samples that fall in it are of that class too.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local classes_core = require "repspace.core.classes"
 local core = require "repspace.core.content"
+local evidence = require "repspace.content.polytopes.evidence"
+local fields = require "repspace.base.fields"
+local information = require "repspace.content.polytopes.information"
+local information_test = require "repspace.content.polytopes.information_test"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local methods = require "repspace.results.methods"
 local networks = require "repspace.content.networks"
 local polytopes = require "repspace.content.polytopes"
 local results = require "repspace.results.table"
+local scores = require "repspace.network.scores"
 local spaces = require "repspace.geometry.space"
 local text = require "repspace.base.text"
 local trees = require "repspace.statistics.cluster"
 
 local M = {}
 
+local PERMUTATIONS = 999
+
 ---@class rs.ContentCluster
----@field content string|false # the class that all its samples share
+---@field apparent string|false # the class that all its samples share
+---@field content string|false # the same if held-out samples support it, or if there are none to test it
+---@field p? number # of their support for its leading class, corrected over the clusters
 ---@field commonest string # the class of most of them
 ---@field purity number # the fraction that are of that class
 ---@field members integer[] # the rows of its samples
@@ -29,6 +41,10 @@ local M = {}
 ---@field tree any # of the clustered samples
 ---@field space rs.Space # of all samples
 ---@field network? rs.Network
+---@field reason? string # why the contents are untested
+---@field over string # what they generalise over
+---@field method string
+---@field package _basis string
 ---@field package _samples? rs.Samples
 ---@field package _rows integer[] # the clustered samples
 ---@field package _numbers integer[] # the cluster of each
@@ -41,6 +57,9 @@ local Clusters = {}
 ---@field label? string # the target or label that gives the classes; default the first target, or the space's own
 ---@field samples? rs.Samples # for a network, which are clustered; default "all"
 ---@field thresholds? number|number[] # of the polytopes that `inside` refers to; default 0
+---@field content? "tested"|"plain" # "plain" is Shea's definition, with no test; default "tested"
+---@field held_out? boolean|integer[] # rows that the space was not fitted to; default its network's test rows, or all
+---@field group? string|false # a label whose samples are not independent; default the network's `split_by`
 
 local metatable
 
@@ -74,7 +93,58 @@ local function describe(cluster, labels, points)
     if counts[labels[row]] > counts[commonest] then commonest = labels[row] end
   end
   cluster.count, cluster.commonest = #cluster.members, commonest
-  cluster.purity, cluster.content = counts[commonest] / cluster.count, counts[commonest] == cluster.count and commonest
+  cluster.purity, cluster.apparent = counts[commonest] / cluster.count, counts[commonest] == cluster.count and commonest
+end
+
+---Each sample's cluster, or 0. Being a member can depend on a sample's class, since it must be classified correctly.
+---So if some were left out, each held-out sample goes with the nearest member other than itself.
+---@param clusters rs.ContentClusters
+---@param held_out integer[]
+---@param nearest_members rs.Matrix # from core.nearest, among the members
+---@return rs.Matrix
+local function cluster_numbers(clusters, held_out, nearest_members)
+  local points, numbers = clusters.space.points, matrix.new(#clusters.space, 1)
+  for i, row in ipairs(clusters._rows) do
+    numbers:set(row, 1, clusters._numbers[i])
+  end
+  if #clusters._rows == points.rows or #held_out == 0 then return numbers end
+  local member, nearest =
+    lists.positions(clusters._rows), core.nearest(points:slice(clusters._rows), points:slice(held_out))
+  for i, row in ipairs(held_out) do
+    numbers:set(row, 1, clusters._numbers[member[row] and nearest_members:get(member[row], 1) or nearest:get(i, 1)])
+  end
+  return numbers
+end
+
+---@param space rs.Space
+---@param options table
+---@return rs.HeldOut
+local function held_out_of(space, options)
+  local net = space.layer ~= "input" and space.network or nil
+  if net and space.naming ~= net.data.naming and options.held_out == nil and options.content == "tested" then
+    return { rows = {}, reason = "give `held_out` the rows that the space's network did not learn from" }
+  end
+  local all = not net and options.content == "tested" and { held_out = true } or {}
+  return evidence.held_out(space.naming, net, fields.merge(all, options))
+end
+
+---@param clusters rs.ContentClusters
+---@param label string
+---@param held_out rs.HeldOut
+---@param numbers rs.Matrix
+local function credit(clusters, label, held_out, numbers)
+  local names = clusters.space.naming
+  local codes, classes = scores.codes(names, label), names.categories[label]
+  local joint = classes_core.cross(codes:slice(clusters._rows), #classes, matrix.column(clusters._numbers), #clusters)
+  local support = evidence.new(held_out, codes, numbers, joint)
+  local info = information.assemble(joint, classes, lists.map(lists.range(1, #clusters), tostring), support)
+  local test = not info.reason and info:test { permutations = PERMUTATIONS } or nil
+  for i, cluster in ipairs(clusters) do
+    cluster.p = test and test.regions[i].p
+    cluster.content = (not test or cluster.p <= information_test.LEVEL) and cluster.apparent
+  end
+  clusters.reason, clusters.over, clusters._basis = info.reason, info.over, information.basis(info)
+  clusters.method = test and info.method or "Shea's definition"
 end
 
 ---A polytope is convex, so it holds a cluster's whole hull if it holds the members.
@@ -99,10 +169,17 @@ end
 ---@return rs.ContentClusters
 function M.new(source, options)
   local none = check.NONE
-  local chosen = check.options(
-    options,
-    { count = none, height = none, linkage = "ward", label = none, samples = none, thresholds = none }
-  )
+  local chosen = check.options(options, {
+    count = none,
+    height = none,
+    linkage = "ward",
+    label = none,
+    samples = none,
+    thresholds = none,
+    content = "tested",
+    held_out = none,
+    group = none,
+  })
   local space, label, rows = samples_of(source, chosen)
   if #rows < 2 then check.fail("got %s to cluster; give at least two", text.count(#rows, "correct sample")) end
   local labels, clustered = space.naming.labels[label], space:subset(rows)
@@ -117,10 +194,20 @@ function M.new(source, options)
   for _, cluster in ipairs(clusters) do
     describe(cluster, labels, space.points)
   end
-  clusters.reach = core.nearest(clustered.points):slice(nil, 2):max()
+  methods.record(
+    "States were clustered by the linkage %s, leaving out any that a network misclassified, and a cluster's apparent "
+      .. "content was the class that all its members shared (Shea 2007).",
+    text.show(chosen.linkage)
+  )
+  local nearest, held_out = core.nearest(clustered.points), held_out_of(space, chosen)
+  clusters.reach = nearest:slice(nil, 2):max()
+  credit(clusters, label, held_out, cluster_numbers(clusters, held_out.rows, nearest))
   if class.kind(source) == "network" then
     clusters.network, clusters._samples = source, chosen.samples or "all"
-    place_in_polytopes(clusters, polytopes.new(source, { target = label, thresholds = chosen.thresholds }))
+    place_in_polytopes(
+      clusters,
+      polytopes.new(source, { target = label, thresholds = chosen.thresholds, content = "plain" })
+    )
   end
   return setmetatable(clusters, metatable)
 end
@@ -171,10 +258,15 @@ local function in_common(first, second)
   return in_first, in_second
 end
 
+---@param cluster rs.ContentCluster
+---@return string
+local function content_cell(cluster) return cluster.content or cluster.apparent and "none" or "mixed" end
+
 ---@class rs.SharedOptions
 ---@field overlap? number # how much of their union two clusters must both hold, above 0.5; default 1
 
 ---Which clusters another network has too: those that hold the same samples, of the ones that both classify correctly.
+---Networks that memorise the same labels agree too, so a cluster whose apparent content is not credited is not shared.
 ---@param other rs.ContentClusters
 ---@param options? rs.SharedOptions
 ---@return rs.Table # each one's best `match` (0 if none), their `overlap` (Jaccard) and whether it is `shared`
@@ -191,7 +283,8 @@ function Clusters:shared(other, options)
   local found = results.new { columns = { "cluster", "content", "match", "overlap", "shared" }, digits = 3 }
   for i, match in ipairs(overlaps:argmax(2)) do
     local overlap = overlaps:get(i, match)
-    found:add { i, self[i].content or "mixed", overlap > 0 and match or 0, overlap, overlap >= enough }
+    local supported = self[i].content == self[i].apparent and other[match].content == other[match].apparent
+    found:add { i, content_cell(self[i]), overlap > 0 and match or 0, overlap, supported and overlap >= enough }
   end
   return found
 end
@@ -200,9 +293,10 @@ end
 ---@return rs.Table
 function Clusters:table()
   local columns = { "cluster", "content", "samples", "commonest", "purity", self.network and "inside" or nil }
-  local found = results.new { columns = columns, digits = 3 }
+  local found = results.new { columns = lists.append(columns, { not self.reason and "p" or nil }), digits = 3 }
   for i, cluster in ipairs(self) do
-    found:add { i, cluster.content or "mixed", cluster.count, cluster.commonest, cluster.purity, cluster.inside }
+    local row = { i, content_cell(cluster), cluster.count, cluster.commonest, cluster.purity, cluster.inside }
+    found:add(lists.append(row, { cluster.p }))
   end
   return found
 end
@@ -210,10 +304,12 @@ end
 function Clusters:__tostring()
   local line = ("%s of %s"):format(text.count(#self, "cluster"), text.count(#self._rows, "sample"))
   if self.network then line = line .. ": the correctly classified among " .. networks.SAMPLE_NAMES[self._samples] end
-  return line .. "\n" .. tostring(self:table())
+  return line .. "\n" .. tostring(self:table()) .. "\n" .. self._basis
 end
 
-function Clusters:__plain() return { clusters = lists.copy(self), reach = self.reach } end
+function Clusters:__plain()
+  return fields.merge(fields.pick(self, "reach reason over method"), { clusters = lists.copy(self) })
+end
 
 metatable =
   class.define { kind = "content_clusters", noun = "a set of clusters", variable = "clusters", methods = Clusters }

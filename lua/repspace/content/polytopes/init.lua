@@ -3,10 +3,12 @@ local cells = require "repspace.content.polytopes.cells"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local classes_core = require "repspace.core.classes"
+local evidence = require "repspace.content.polytopes.evidence"
 local fields = require "repspace.base.fields"
 local information = require "repspace.content.polytopes.information"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local methods = require "repspace.results.methods"
 local naming = require "repspace.geometry.naming"
 local networks = require "repspace.content.networks"
 local readouts = require "repspace.content.polytopes.readout"
@@ -30,10 +32,12 @@ local Z_95 = 1.959963984540054
 ---@class rs.Polytope
 ---@field name string # what the outputs say there
 ---@field class string|false # the class that they name, if just one
----@field content string|false # the class of greatest share, if that is positive and unique
+---@field apparent string|false # the class of greatest share, if that is positive and unique
+---@field content string|false # the same if held-out samples support it, or if there are none to test it
+---@field p? number # of that support, corrected over the regions
 ---@field count integer
 ---@field members integer[] # the rows of its samples
----@field misclassified integer[] # those of another class than its content
+---@field misclassified integer[] # those of another class than its apparent content
 ---@field planes rs.Plane[] # with the box, they bound it
 ---@field empty boolean # whether no part of the box lies inside it
 ---@field volume number # as a fraction of the box
@@ -55,7 +59,10 @@ local Polytope = {}
 ---@field points rs.Matrix # every sample's hidden state; `members` are rows of it
 ---@field labels string[] # every sample's class
 ---@field misclassified integer[] # the rows of all misclassified samples
----@field faithful boolean # whether each region that names a class has that class as its content
+---@field faithful? boolean # whether each region that names a class is credited with it; nil if none are held out
+---@field reason? string # why `faithful` is not true
+---@field over string # what the contents generalise over
+---@field method string
 ---@field box number[] # {low, high}, for every unit
 ---@field network? rs.Network
 ---@field package _readout rs.Readout
@@ -70,6 +77,9 @@ local Polytopes = {}
 ---@field label? string # whose categories may be contents; default the target
 ---@field samples? rs.Samples # which are counted; default "all"
 ---@field data? rs.Dataset # samples to count in place of the network's own
+---@field content? "tested"|"plain" # "plain" is Azhar's definition, with no test, for `faithful` too; default "tested"
+---@field held_out? boolean|integer[] # rows that no weight was fitted to; default a network's test rows or new `data`
+---@field group? string|false # a label whose samples are not independent; default the network's `split_by`
 ---@field every? boolean # also list the tiles of several tanh outputs that have no class or sample; default false
 ---@field box? number[] # {low, high}; default what the activation allows, or for ReLU or a space what the points reach
 ---@field draws? integer # uniform points for volumes and centres; errors fall with its root; default 100000
@@ -84,6 +94,7 @@ local NONE = check.NONE
 local DEFAULTS = {
   thresholds = NONE, target = NONE, label = NONE, samples = NONE, data = NONE, every = false, box = NONE,
   draws = 100000, seed = 1, weights = NONE, biases = NONE, output = NONE, classes = NONE,
+  content = "tested", held_out = NONE, group = NONE,
 }
 
 local metatable, polytope_metatable
@@ -140,8 +151,9 @@ end
 ---Makes the regions, and sorts the rows into them.
 ---@param regions rs.Polytopes
 ---@param rows? integer[] # nil for all
----@return rs.Matrix # each sample's region; any will do for one that is not counted
-local function gather(regions, rows)
+---@param held_out integer[] # their regions are made too
+---@return rs.Matrix # each sample's region; 0 if that was not made
+local function gather(regions, rows, held_out)
   local tiling, logits, by_key = regions._tiling, regions._readout.logits, {}
   local function add(key)
     local cell, number = tiling.describe(key), #regions + 1
@@ -151,10 +163,10 @@ local function gather(regions, rows)
   end
   lists.map(tiling.listed, add)
   local keys = tiling.keys(logits)
-  for _, key in ipairs(rows and lists.pick(keys, rows) or keys) do
+  for _, key in ipairs(rows and lists.pick(keys, lists.flatten { rows, held_out }) or keys) do
     if not by_key[key] then add(key) end
   end
-  local numbers = matrix.column(lists.map(keys, function(key) return by_key[key] or 1 end))
+  local numbers = matrix.column(lists.map(keys, function(key) return by_key[key] or 0 end))
   for i, members in ipairs(classes_core.members(numbers, #regions, rows)) do
     regions[i].members, regions[i].count = members, #members
   end
@@ -163,25 +175,40 @@ end
 
 ---@param regions rs.Polytopes
 ---@param codes rs.Matrix # each sample's class
----@param numbers rs.Matrix # and its region
 ---@param rows? integer[]
-local function ascribe_content(regions, codes, numbers, rows)
+---@param held_out rs.HeldOut
+local function ascribe_content(regions, codes, rows, held_out)
+  local numbers = gather(regions, rows, held_out.rows)
   local joint = matrix.freeze(classes_core.cross(codes, #regions.classes, numbers, #regions, rows))
-  local info = information.new(joint, { classes = regions.classes, regions = lists.pluck(regions, "name") })
-  local contents =
-    classes_core.look_up(numbers, matrix.column(lists.map(info.content, function(code) return code or 0 end)))
+  local support = evidence.new(held_out, codes, numbers, joint)
+  local info = information.assemble(joint, regions.classes, lists.pluck(regions, "name"), support)
+  local by_region = lists.append({ 0 }, lists.map(info.apparent, function(code) return code or 0 end))
+  local contents = classes_core.look_up(numbers + 1, matrix.column(by_region))
   local wrong = ((contents - codes) * contents):abs():sign()
   local misclassified = classes_core.members(numbers * wrong, #regions, rows)
-  regions.information, regions.joint, regions.faithful = info, joint, true
+  regions.information, regions.joint, regions.over, regions.method = info, joint, info.over, info.method
   regions.misclassified = classes_core.members(wrong, 1, rows)[1]
   for i, region in ipairs(regions) do
-    region.content, region.misclassified = info.content[i] and regions.classes[info.content[i]], misclassified[i]
-    regions.faithful = regions.faithful and (not region.class or region.class == region.content)
+    region.apparent, region.misclassified = regions.classes[info.apparent[i]] or false, misclassified[i]
     setmetatable(region, polytope_metatable)
   end
 end
 
+---@param regions rs.Polytopes
+---@return boolean? faithful
+---@return string? reason
+local function faithfulness(regions)
+  local untested = regions.information.reason
+  if untested and regions._options.content ~= "plain" then return nil, untested end
+  local failing = lists.filter(regions, function(region) return region.class and region.class ~= region.content end)
+  if #failing == 0 then return true end
+  local layout = untested and "the content is not the class named in %s"
+    or "the held-out samples do not support the class named in %s"
+  return false, layout:format(text.list(lists.pluck(failing, "name")))
+end
+
 ---Cuts a classifier's last hidden space into the polytopes that its outputs tell apart, and finds their content.
+---Content is credited where held-out samples support it. With none, it is only described, and `faithful` is nil.
 ---@param source any # a network; or a space with labels, and then give its output layer as `weights`
 ---@param options? rs.PolytopeOptions
 ---@return rs.Polytopes
@@ -198,7 +225,8 @@ function M.new(source, options)
   regions.points, regions.labels = matrix.freeze(readout.points), labels
   regions._tiling, regions._options = tiling_of(readout, chosen), chosen
   local rows = chosen.samples and networks.rows(source, chosen.samples) or nil
-  ascribe_content(regions, codes, gather(regions, rows), rows)
+  ascribe_content(regions, codes, rows, evidence.held_out(readout.naming, readout.network, chosen))
+  information.record_definition()
   return setmetatable(regions, metatable)
 end
 
@@ -207,6 +235,11 @@ end
 local function volume_of(region)
   local all = region._all
   if not all._volumes then
+    methods.record(
+      "Polytopes' volumes and centres of mass were estimated from %d uniform points, or for small ones by annealed "
+        .. "importance sampling (Neal 2001).",
+      all._options.draws
+    )
     local bounds = lists.map(all, function(each) return all._tiling.bounds(each._key) end)
     all._volumes = volumes.measure(all._readout, bounds, all._options.draws, all._options.seed)
   end
@@ -219,23 +252,14 @@ end
 ---@return number
 function Polytopes:share(classes, region) return self.information:share(classes, region) end
 
----Each region's content beside the set of classes that has the greatest share with it.
+---Each region's content beside the supported set of classes that has the greatest share with it.
 ---@return rs.Table
 function Polytopes:disjunctions() return self.information:disjunctions() end
 
----Tests the content by permutation, on samples that the network has not seen: `data` or `samples` if these regions were
----made with one, or else the test samples. Training puts even random labels into regions.
+---Tests the content by permutation, on the held-out samples. Training puts even random labels into regions.
 ---@param options? rs.ContentTestOptions
 ---@return rs.ContentTest
-function Polytopes:test(options)
-  if not self.network or self._options.data or self._options.samples then return self.information:test(options) end
-  if #networks.any_rows(self.network, "test") == 0 then
-    check.fail "the network has no test samples, and those it learned would always pass; give rs.polytopes new `data`"
-  end
-  local held_out = check.options(self._options, DEFAULTS)
-  held_out.samples = "test"
-  return M.new(self.network, held_out).information:test(options)
-end
+function Polytopes:test(options) return self.information:test(options) end
 
 ---The centres of mass of the regions that name a class, as a space. An empty region has none, and is left out.
 ---@return rs.Space
@@ -251,14 +275,19 @@ function Polytopes:space()
   )
 end
 
----Each region's content, its share in bits, and its samples.
+---Each region's content, the greatest share in bits, and its samples; and if it was tested, its apparent content and p.
 ---@return rs.Table
 function Polytopes:table()
-  local found = results.new { columns = { "region", "content", "share", "samples", "misclassified" }, digits = 3 }
+  local info = self.information
+  local tested = not info.reason and { "apparent", "p" } or {}
+  local found = results.new {
+    columns = lists.append({ "region", "content", "share", "samples", "misclassified" }, tested),
+    digits = 3,
+  }
   for i, region in ipairs(self) do
-    local row = self.information.content[i]
-    local share = row and self.information.shares:get(row, i) or 0.0
-    found:add { region.name, region.content or "none", share, region.count, #region.misclassified }
+    local share = region.apparent and info.shares:get(info.apparent[i], i) or 0.0
+    local row = { region.name, region.content or "none", share, region.count, #region.misclassified }
+    found:add(lists.append(row, region.p and { region.apparent or "none", region.p } or {}))
   end
   return found
 end
@@ -280,22 +309,33 @@ function Polytopes:__tostring()
   if self.network and not self._options.data then
     line = line .. " of " .. networks.SAMPLE_NAMES[self._options.samples or "all"]
   end
-  return line .. "\n" .. tostring(self:table())
+  local lines = { line, tostring(self:table()), information.basis(self.information) }
+  if self.faithful ~= nil then
+    lines[4] = self.faithful and "faithful: each region has the class that it names"
+      or "not shown to be faithful: " .. self.reason
+  end
+  return table.concat(lines, "\n")
 end
 
 function Polytopes:__plain()
-  return { regions = lists.copy(self), classes = self.classes, joint = self.joint, box = { self.box[1], self.box[2] } }
+  local plain = fields.pick(self, "classes joint faithful reason over method")
+  return fields.merge(plain, { regions = lists.copy(self), box = { self.box[1], self.box[2] } })
 end
 
 function Polytope:__tostring()
-  local layout = "polytope %s: content %s, %s, %d misclassified"
-  local samples = text.count(self.count, "sample")
-  return text.printable(layout:format(self.name, self.content or "none", samples, #self.misclassified))
+  local layout = "polytope %s: content %s (%s), %s, %d misclassified"
+  local basis, samples = self.p and "p = " .. text.number(self.p) or "untested", text.count(self.count, "sample")
+  return text.printable(layout:format(self.name, self.content or "none", basis, samples, #self.misclassified))
 end
 
-function Polytope:__plain() return fields.pick(self, "name content count misclassified") end
+function Polytope:__plain() return fields.pick(self, "name content apparent p count misclassified") end
 
 local getters = {
+  content = function(region) return region._all.information.content[region._number] and region.apparent end,
+  p = function(region)
+    local test = information.deciding_test(region._all.information)
+    return test and test.regions[region._number].p
+  end,
   planes = function(region)
     local all = region._all
     return lists.map(all._tiling.bounds(region._key), function(bound) return readouts.plane(all._readout, bound) end)
@@ -307,6 +347,15 @@ end
 
 polytope_metatable =
   class.define { kind = "polytope", noun = "a polytope", variable = "region", methods = Polytope, getters = getters }
-metatable = class.define { kind = "polytopes", noun = "a set of polytopes", variable = "regions", methods = Polytopes }
+metatable = class.define {
+  kind = "polytopes",
+  noun = "a set of polytopes",
+  variable = "regions",
+  methods = Polytopes,
+  getters = {
+    faithful = function(regions) return (faithfulness(regions)) end,
+    reason = function(regions) return (select(2, faithfulness(regions))) end,
+  },
+}
 
 return M
