@@ -13,13 +13,20 @@ rs.report("Autoencoders", coders)
 -- Each hidden layer was then frozen, and a classifier on top learned the person and the expression at once.
 -- The new images are ones that neither stage saw.
 local readers = rs.series { frozen = coders, target = { "person", "expression" }, seed = seed }
-local accuracy = rs.table { columns = { "target", "training images", "new images", "published" }, digits = 2 }
+
+-- A wide random layer keeps much of an image too, so the control was the same classifier on the untrained layers.
+local controls = rs.series { frozen = coders:untrained(), target = { "person", "expression" }, seed = seed }
+local accuracy = rs.table {
+  columns = { "target", "training images", "new images", "new, untrained layer", "published" },
+  digits = 2,
+}
 for i, target in ipairs { "person", "expression" } do
-  local function mean(part)
-    return readers:mean(function(net) return net:accuracy_on(target)[part] end)
+  local function mean(series, part)
+    return series:mean(function(net) return net:accuracy_on(target)[part] end)
   end
   -- The published network named other people's faces, and was not asked about expressions.
-  accuracy:add { target, mean "train", mean "test", ({ "1.00 and 0.98", "" })[i] }
+  local published = ({ "1.00 and 0.98", "" })[i]
+  accuracy:add { target, mean(readers, "train"), mean(readers, "test"), mean(controls, "test"), published }
 end
 rs.report("Accuracy on the frozen layer", accuracy)
 rs.report("Figure 2.5: people's regions of a hidden space", rs.plot.space(coders[1], { dimensions = 3 }))

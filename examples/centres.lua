@@ -17,13 +17,15 @@ local function centres(series)
   end
   return spaces
 end
-local trained, untrained = centres(nets), centres(nets:untrained())
+local mixed_up = chips:with_label("hue", rs.random(seed):shuffle(chips.labels.hue))
+local trained = centres(nets)
+local groups = { trained, centres(nets:untrained()), centres(nets:with { data = mixed_up }) }
 
 -- The distances between centres were correlated between networks, and with those around the hue circle.
 local circle = rs.structure.circle(chips.categories.hue)
 local agreement = rs.table { columns = { "centres", "networks", "against", "r", "low", "high" } }
-for i, spaces in ipairs { trained, untrained } do
-  local name = i == 1 and "trained" or "untrained"
+for i, spaces in ipairs(groups) do
+  local name = ({ "trained", "untrained", "shuffled labels" })[i]
   local between = rs.bootstrap { spaces, over = "networks", seed = seed }
   local round = rs.bootstrap { spaces, circle, over = "networks", seed = seed }
   agreement:add { name, #spaces, "each other", between.mean, between.low, between.high }

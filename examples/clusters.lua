@@ -3,10 +3,11 @@
 local rs = require "repspace"
 local seed = tonumber(arg[1]) or 1
 
--- Networks of two widths learned to name the five principal Munsell hues.
+-- Networks of two widths learned to name the five principal Munsell hues. Many chips were held out, to test content.
 local principal = { R = true, Y = true, G = true, B = true, P = true }
 local chips = rs.dataset("munsell"):subset(function(chip) return principal[chip.hue] end)
-local nets = rs.series { data = chips, target = "hue", hidden = { 3, 12 }, scale = "none", seed = seed }
+local split = { 0.5, 0.1, 0.4 }
+local nets = rs.series { data = chips, target = "hue", hidden = { 3, 12 }, split = split, scale = "none", seed = seed }
 
 -- The hidden states of correctly named training chips were cut into five clusters.
 -- The claim: each has one hue as its content, and lies inside that hue's polytope.
@@ -36,18 +37,26 @@ rs.report(
 -- The claim: networks of different widths can have the same clusters, as those hold the same samples.
 rs.report("Clusters of the 3-unit network that the 12-unit one shares", narrow:shared(wide))
 
--- The same was asked of thirty more networks, with from one to eight clusters for each hue.
+-- The same was asked of thirty more networks, with from one to eight clusters for each hue. Correctly named chips make
+-- pure clusters whatever was learned, so the controls are untrained networks and ones that learned shuffled labels.
 local many = nets:with { hidden = { 4, 8, 16 }, repeats = 10 }
-local inside = rs.table { columns = { "clusters", "fraction inside", "low", "high" } }
-for _, count in ipairs { 5, 10, 20, 40 } do
-  local fraction = rs.measure(many, function(net)
-    local pure, all = 0, 0
-    for _, cluster in ipairs(rs.content_clusters(net, { count = count })) do
-      pure, all = pure + (cluster.inside and cluster.count or 0), all + cluster.count
-    end
-    return pure / all
-  end, { range = { 0, 1 } })
-  inside:add { count, fraction.mean, fraction.low, fraction.high }
+local mixed_up = chips:with_label("hue", rs.random(seed):shuffle(chips.labels.hue))
+local function fractions(series)
+  local found = rs.table { columns = { "clusters", "credited", "low", "high", "pure" } }
+  for _, count in ipairs { 5, 10, 20, 40 } do
+    local measured = rs.measure(series, function(net)
+      local credited, pure, all = 0, 0, 0
+      for _, cluster in ipairs(rs.content_clusters(net, { count = count })) do
+        credited = credited + (cluster.inside and cluster.count or 0)
+        pure, all = pure + (cluster.apparent and cluster.count or 0), all + cluster.count
+      end
+      return { credited = credited / all, pure = pure / all }
+    end, { range = { 0, 1 } })
+    found:add { count, table.unpack(measured:table("credited").rows[1]) }
+  end
+  return found
 end
-rs.report("Chips in a cluster that lies inside their polytope", inside)
-rs.report("By the number of clusters", rs.plot.lines(inside, { y = "fraction inside" }))
+local inside = rs.report("Chips in a cluster that is credited with their hue, or just pure", fractions(many))
+rs.report("The same, untrained", fractions(many:untrained()))
+rs.report("The same with shuffled labels", fractions(many:with { data = mixed_up }))
+rs.report("By the number of clusters", rs.plot.lines(inside, { y = "credited", y_label = "fraction of chips" }))

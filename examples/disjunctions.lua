@@ -14,16 +14,26 @@ local nets = rs.series {
 }
 rs.report("The polytopes of a one-unit network", rs.polytopes(nets[1], { samples = "test" }):disjunctions())
 
--- A polytope is disjunctive if its best set has more than one class.
-local disjunctive = rs.measure(nets, function(net)
-  local sizes, visited, sets = rs.polytopes(net, { samples = "test" }):disjunctions():column "size", 0, 0
-  for _, size in ipairs(sizes) do
-    visited, sets = visited + math.min(size, 1), sets + (size > 1 and 1 or 0)
-  end
-  return { disjunctive = sets / visited, accuracy = net.accuracy.test }
-end, { range = { 0, 1 } })
-local by_width = rs.report("The fraction of polytopes that are disjunctive", disjunctive:by("hidden", "disjunctive"))
-rs.report("Disjunctions by width", rs.plot.bars(by_width, { y = "disjunctive", x_label = "hidden units" }))
+-- A polytope is disjunctive if a set of digits has a greater share than any one. The control learned shuffled labels.
+local function disjunctive(series)
+  return rs.measure(series, function(net)
+    local function fraction(content)
+      local regions, visited, sets = rs.polytopes(net, { samples = "test", content = content }), 0, 0
+      for i, size in ipairs(regions:disjunctions():column "size") do
+        visited, sets = visited + math.min(regions[i].count, 1), sets + (size > 1 and 1 or 0)
+      end
+      return sets / visited
+    end
+    return { credited = fraction "tested", apparent = fraction "plain", accuracy = net.accuracy.test }
+  end, { range = { 0, 1 } }):by("hidden", "credited")
+end
+local by_width = rs.report("The fraction of polytopes that are disjunctive", disjunctive(nets))
+local mixed_up = digits:with_label("digit", rs.random(seed):shuffle(digits.labels.digit))
+rs.report("The same with shuffled labels", disjunctive(nets:with { data = mixed_up }))
+rs.report(
+  "Disjunctions by width",
+  rs.plot.bars(by_width, { y = "credited", x_label = "hidden units", y_label = "disjunctive polytopes" })
+)
 
 -- Few samples show information where there is none, so content is tested by permutation.
 -- These networks learned 200 images: one with their own labels, and one with the labels shuffled.

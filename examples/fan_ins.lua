@@ -19,6 +19,7 @@ rs.report("Between weight matrices (published: randomly distributed)", rs.compar
 local as_published = { centre = false, samples = "all" }
 rs.report("Three hues, one network (published: a fan-in is like each hue)", rs.match_means(small[1], as_published))
 rs.report("Three hues, all networks", rs.match_means(small, as_published))
+rs.report("Three hues, untrained", rs.match_means(small:untrained(), as_published))
 local spectra = { x_label = "wavelength (nm)" }
 rs.report("Figure 4.1: three hues and three units", rs.plot.fan_ins(small[1], spectra))
 
@@ -29,7 +30,13 @@ rs.report(
   rs.match_means(nets, as_published):by "hidden"
 )
 rs.report("Five hues, untrained", rs.match_means(nets:untrained(), as_published):by "hidden")
-rs.report("Five hues, against each mean less the grand mean", rs.match_means(nets, { samples = "all" }):by "hidden")
+
+-- All mean spectra are much alike, so that match need not be to the hue. By default the grand mean is taken away, and
+-- the means are those of unseen chips. The second control learned shuffled labels.
+local mixed_up = five:with_label("hue", rs.random(seed):shuffle(five.labels.hue))
+rs.report("Five hues, against unseen chips' means less the grand mean", rs.match_means(nets):by "hidden")
+rs.report("The same, untrained", rs.match_means(nets:untrained()):by "hidden")
+rs.report("The same with shuffled labels", rs.match_means(nets:with { data = mixed_up }):by "hidden")
 
 local of_five = nets:where(function(net) return net.hidden == 5 and net.repetition <= 2 end)
 local others = nets:where(function(net) return net.hidden ~= 5 and net.repetition == 1 end)

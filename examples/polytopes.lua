@@ -10,10 +10,11 @@ local units = rs.matrix {
   { -0.6, 0.0, -0.7, -0.8, -0.3, 0.8, 0.2, 0.9, -0.1, 0.7 },
 }
 local states = rs.space(units:t(), { labels = { "x1", "x1", "x1", "x1", "x2", "x2", "x2", "x2", "x2", "x2" } })
-local toy = rs.polytopes(states, { weights = { { 2 }, { 3 } }, biases = { 0.3 }, box = { -1, 1 } })
+local toy = rs.polytopes(states, { weights = { { 2 }, { 3 } }, biases = { 0.3 }, box = { -1, 1 }, content = "plain" })
 rs.report("Figure 2: the toy network's polytopes", rs.plot.polytopes(toy))
 
--- The four worked tables: rows are classes and columns are polytopes.
+-- The four worked tables start from Azhar's own counts, so they check only the formula.
+-- Rows are classes and columns are polytopes.
 local worked = rs.table { columns = { "table", "class", "polytope", "share", "published" } }
 for _, case in ipairs {
   { "toy", { { 0.4, 0 }, { 0.1, 0.5 } }, { { 0.400, 0.0 }, { -0.158, 0.368 } } },
@@ -21,7 +22,7 @@ for _, case in ipairs {
   { "sonar", { { 110, 1 }, { 5, 92 } }, { { 0.445, -0.027 }, { -0.082, 0.480 } } },
   { "spectf", { { 49, 6 }, { 1, 211 } }, { { 0.413, -0.065 }, { -0.020, 0.231 } } },
 } do
-  local shares = rs.information(case[2]).shares
+  local shares = rs.information(case[2], { content = "plain" }).shares
   for x = 1, 2 do
     for y = 1, 2 do
       worked:add { case[1], x, y, shares:get(x, y), case[3][x][y] }
@@ -42,32 +43,77 @@ table.insert(tasks, { data = rs.dataset "spectf", target = "class" })
 -- A network has learned if the area under its ROC curve is at least 0.9.
 local function learned(net) return net.auc >= 0.9 end
 
-local function study(accept)
+local function azhars_series(data, target, changes)
+  return rs.series {
+    data = data,
+    target = target,
+    hidden = { 2, 3, 4 },
+    repeats = 20,
+    output = "tanh",
+    split = changes.split or { 1, 0, 0 },
+    accept = changes.accept,
+    seed = seed,
+  }
+end
+
+-- Content was judged by Azhar's plain definition, on the samples that were learned.
+local PLAIN = { content = "plain" }
+local function right_content(net) return rs.polytopes(net, PLAIN).faithful end
+local function no_error(net) return net.accuracy.all == 1 end
+
+local function count(nets, holds)
+  local found = 0
+  for _, net in ipairs(nets) do
+    found = found + (holds(net) and 1 or 0)
+  end
+  return found
+end
+
+local function with_totals(counts)
+  local totals = { "all" }
+  for column = 2, #counts.columns do
+    totals[column] = math.floor(rs.matrix({ counts:column(column) }):sum())
+  end
+  return counts:add(totals)
+end
+
+local function study(series_of)
   local counts = rs.table { columns = { "task", "networks", "learned", "right content", "no error" } }
   for _, task in ipairs(tasks) do
-    task.nets = rs.series {
-      data = task.data,
-      target = task.target,
-      hidden = { 2, 3, 4 },
-      repeats = 20,
-      output = "tanh",
-      split = { 1, 0, 0 },
-      accept = accept,
-      seed = seed,
-    }
-    local passed, right, perfect = 0, 0, 0
-    for _, net in ipairs(task.nets) do
-      passed = passed + (learned(net) and 1 or 0)
-      right = right + (rs.polytopes(net).faithful and 1 or 0)
-      perfect = perfect + (net.accuracy.all == 1 and 1 or 0)
-    end
-    counts:add { task.data.name, #task.nets, passed, right, perfect }
+    local nets = series_of(task)
+    counts:add { task.data.name, #nets, count(nets, learned), count(nets, right_content), count(nets, no_error) }
   end
-  local function total(column) return math.floor(rs.matrix({ counts:column(column) }):sum()) end
-  return counts:add { "all", total "networks", total "learned", total "right content", total "no error" }
+  return with_totals(counts)
 end
-rs.report("With no retraining", study())
-rs.report("Retrained until they learn (published: all 420 learn, and have the right content)", study(learned))
+rs.report("With no retraining", study(function(task) return azhars_series(task.data, task.target, {}) end))
+rs.report(
+  "Retrained until they learn (published: all 420 learn, and have the right content)",
+  study(function(task)
+    task.nets = azhars_series(task.data, task.target, { accept = learned })
+    return task.nets
+  end)
+)
+
+-- The control is ours: the same recipe, on labels that were shuffled and so mean nothing.
+rs.report(
+  "Shuffled labels, with no retraining",
+  study(function(task)
+    local labels = rs.random(seed):fork(task.data.name):shuffle(task.data.labels[task.target])
+    task.shuffled = task.data:with_label(task.target, labels)
+    return azhars_series(task.shuffled, task.target, {})
+  end)
+)
+
+-- Held-out samples tell the two apart. These networks kept 30% of the rows for the default test of content.
+local held_out = rs.table { columns = { "task", "networks", "true labels", "shuffled labels" } }
+for _, task in ipairs(tasks) do
+  local function faithful(data)
+    local nets = azhars_series(data, task.target, { split = { 0.6, 0.1, 0.3 } })
+    return count(nets, function(net) return rs.polytopes(net).faithful end)
+  end
+  held_out:add { task.data.name, #task.nets, faithful(task.data), faithful(task.shuffled) }
+end
+rs.report("Networks that are faithful on held-out samples", with_totals(held_out))
 
 -- Figures 4 to 9 show all twenty networks of two units and of three, for the sum of five inputs and both real tasks.
 local figure = 4
@@ -80,12 +126,12 @@ for _, task in ipairs { tasks[1], tasks[6], tasks[7] } do
 end
 
 -- Content survives misclassification, and the disjunction of all classes says nothing.
-local regions = rs.polytopes(tasks[7].nets[1])
+local regions = rs.polytopes(tasks[7].nets[1], PLAIN)
 rs.report("One cardiac network", regions)
 rs.report("Share of either class with its first polytope (published: 0)", regions:share(regions.classes, 1))
 
 -- With two thresholds, states between them signal neither class.
 rs.report(
   "The same with thresholds of -0.999 and 0.999",
-  rs.polytopes(tasks[7].nets[1], { thresholds = { -0.999, 0.999 } })
+  rs.polytopes(tasks[7].nets[1], { thresholds = { -0.999, 0.999 }, content = "plain" })
 )

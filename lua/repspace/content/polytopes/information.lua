@@ -203,7 +203,8 @@ function Information:disjunctions()
   local chosen, test, rows = core.best_sets(self.joint), M.deciding_test(self), lists.positions(self.classes)
   local greatest, sizes = self.shares:max(1), self.joint:sum(2)
   for column, region in ipairs(self.regions) do
-    local set, share = credited_set(self, chosen, column), math.max(greatest:get(1, column), 0)
+    local set = credited_set(self, chosen, column)
+    local share = #set > 0 and greatest:get(1, column) or 0.0
     local best = #set > 1 and pooled_share(self.joint, sizes, lists.pick(rows, set), column) or share
     local content, p = self.classes[M.credited(self, column)], test and test.disjunctions[column].p or "untested"
     found:add { region, content or "none", share, table.concat(set, " or "), #set, best, best - share, p }

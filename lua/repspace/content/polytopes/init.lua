@@ -311,7 +311,8 @@ function Polytopes:__tostring()
   end
   local lines = { line, tostring(self:table()), information.basis(self.information) }
   if self.faithful ~= nil then
-    lines[4] = self.faithful and "faithful: each region has the class that it names"
+    local where = self.information.reason and "in this table" or "on those samples"
+    lines[4] = self.faithful and ("faithful %s: each region has the class that it names"):format(where)
       or "not shown to be faithful: " .. self.reason
   end
   return table.concat(lines, "\n")
