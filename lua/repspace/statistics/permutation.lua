@@ -101,6 +101,7 @@ end
 ---@field permutations? integer # every permutation is tried if there are no more than this; default 9999
 ---@field tail? "alike"|"unlike"|"both" # the direction of the test; default "alike"
 ---@field control? rs.Side # one space whose distances are partialled out of both sides
+---@field method? "conditional"|"plain" # with a control: what is taken out; default "conditional"
 ---@field seed? integer # default 1
 
 ---Tests whether two sides are more alike than they would be if their points did not correspond (Mantel's test).
@@ -109,7 +110,11 @@ end
 ---@param spec rs.PermutationSpec
 ---@return rs.PermutationTest
 function M.test(spec)
-  local options = plans.options(spec, { permutations = 9999, tail = "alike", control = check.NONE, seed = 1 }, 2)
+  local options =
+    plans.options(spec, { permutations = 9999, tail = "alike", control = check.NONE, method = check.NONE, seed = 1 }, 2)
+  if options.control == nil and spec.method ~= nil then
+    check.fail '`method` is for a test with a `control`; did you mean "measure"?'
+  end
   local asked = check.integer("permutations", options.permutations, 1, MOST_PERMUTATIONS)
   local tail, seed =
     check.choice("tail", options.tail, { "alike", "unlike", "both" }), check.integer("seed", options.seed)
