@@ -1,3 +1,4 @@
+local fields = require "repspace.base.fields"
 local files = require "repspace.core.files"
 local lists = require "repspace.base.lists"
 local rs = require "repspace"
@@ -28,6 +29,75 @@ describe("layers on frozen networks", function()
   it("do not inherit a split for a few other rows", function()
     local eight = data:subset(rs.range(1, 8))
     support.fails(function() rs.series { frozen = nets[1], data = eight, target = "state" } end, "too few to hold")
+  end)
+end)
+
+describe("a label that is nested in the target", function()
+  local function train(labels, changes)
+    local spec =
+      { data = rs.dataset { inputs = data.inputs, labels = labels }, target = "state", hidden = 1, epochs = 0 }
+    return rs.series(fields.merge(spec, changes or {}))
+  end
+  local state = data.labels.state
+
+  it("must be split by, or not, in so many words", function()
+    support.fails(function() train(data.labels) end, 'split_by = "person"', "split_by = false")
+    train(data.labels, { split = { 1, 0, 0 } })
+  end)
+
+  it("is found despite a slip, and where each person has a number", function()
+    local slipped = lists.map(state, function(value, row) return row == 50 and "unknown" or value end)
+    support.fails(function() train { state = slipped, person = people } end, "nested")
+    support.fails(function() train({ state = people, person = people }, { output = "linear" }) end, "nested")
+  end)
+
+  it("is not a crossed or coarser label, a synonym, another target, or ids with a tie", function()
+    train { state = state, side = data.labels.side, synonym = state }
+    train { state = people, diagnosis = state }
+    train(data.labels, { target = { "state", "person" } })
+    train { state = state, id = each_row(function(person, row) return person == 1 and 0 or row end) }
+  end)
+
+  it("is settled for a probe by the networks' own split", function()
+    assert.equal("networks and values of person", rs.probe(few, { controls = {} }).over)
+    assert.equal("networks and rows", rs.probe(few:with { split_by = false }).over)
+  end)
+end)
+
+describe("accept", function()
+  local function second(net) return net.attempt == 2 end
+  local function retried(source, changes)
+    return select(2, support.warnings(function() return source:with(changes) end))
+  end
+
+  it("retrains on the same split, by rows or by people, and saves it", function()
+    for _, first in ipairs { few, few:with { split_by = false } } do
+      local again, path = retried(first, { accept = second }), support.folder() .. "/nets.npz"
+      again:save(path)
+      assert.same({ first[2].split, first[2].split }, { again[2].split, rs.load_series(path)[2].split })
+      assert.not_equal(first[2].digest, again[2].digest)
+    end
+  end)
+
+  it("sees a network whose data has no test rows", function()
+    local wide = data:with_inputs(data.inputs:hcat(rs.random(4):normal(#data, 100)))
+    for _, changes in ipairs { {}, { data = wide }, { frozen = few[1], hidden = 2 } } do
+      local seen
+      local net = few:with(fields.merge(changes, {
+        repeats = 1,
+        accept = function(candidate)
+          seen = candidate
+          return true
+        end,
+      }))[1]
+      local rows = lists.flatten { net.split.train, net.split.validation }
+      table.sort(rows)
+      support.near(net:space().points:slice(rows), seen:space().points, 1e-4)
+      assert.same({ net.accuracy.train, net.accuracy.validation }, { seen.accuracy.train, seen.accuracy.validation })
+      assert.same({ net.digest, net.history, {} }, { seen.digest, seen.history, seen.split.test })
+      assert.matches("validation", tostring(seen))
+      support.fails(function() return seen.accuracy.test end, "does not see the test rows")
+    end
   end)
 end)
 

@@ -181,6 +181,28 @@ describe("files of format 1", function()
     support.near(0.63459989387136717, net:space("output").points:get(1, 1))
   end)
 
+  it("keep a retried network's own split", function()
+    local net = rs.load_series("tests/network/stored/retried-1.npz")[1]
+    assert.equal("1f8257f8589122b56dd3b182a25a5a900a95e31ae861a87b763b6b2b97530826", net.digest)
+    assert.same({ 5, 1, 2 }, net.split.test)
+  end)
+
+  it("serve every attempt but a retry that had other test rows", function()
+    local folder = support.folder()
+    support.shell("cp tests/network/stored/retries-1/* " .. folder)
+    local spec = { hidden = 2, epochs = 5, store = folder, accept = function(net) return net.attempt == 2 end }
+    spec.data = rs.dataset { inputs = rs.random(5):normal(12, 3), labels = { kind = kinds } }
+    local function trained(split)
+      spec.split = split
+      return count_trained(function()
+        return select(2, support.warnings(function() return rs.series(spec) end))
+      end)
+    end
+    assert.equal(1, (trained { 0.5, 0.25, 0.25 }))
+    local count, nets = trained { 1, 0, 0 }
+    assert.same({ 0, "f2f303dfcaf30a87fd070565e31186ed6d42c3ed2d6b590ea0b6c7ae7e86b2e4" }, { count, nets[1].digest })
+  end)
+
   it("serve as a store", function()
     local folder = support.folder()
     support.shell("cp tests/network/stored/store-1/* " .. folder)

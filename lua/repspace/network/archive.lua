@@ -31,7 +31,7 @@ function M.write(path, format, contents)
 end
 
 ---@param path string
----@param format string
+---@param format string # the newest version that is understood
 ---@param noun? string # what such a file is called
 ---@return table contents
 function M.read(path, format, noun)
@@ -40,7 +40,7 @@ function M.read(path, format, noun)
   if type(arrays.format) ~= "string" or arrays.format:match "^%D+" ~= kind then
     check.fail("%s is not %s; name a file that repspace wrote as one", path, noun or format)
   end
-  if arrays.format ~= format then
+  if (tonumber(arrays.format:match "%d+$") or math.huge) > tonumber(format:match "%d+$") then
     check.fail("%s has the format %s, which is newer than this repspace; upgrade it", path, text.show(arrays.format))
   end
   local function restore_arrays(value)

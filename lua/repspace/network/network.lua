@@ -56,6 +56,17 @@ local Network = {}
 local LAYERS = { "input", "hidden", "output" }
 local weak_values = { __mode = "v" }
 
+local hidden_test_score = {
+  __index = function(_, part)
+    if part == "test" then check.fail "accept does not see the test rows; judge by `validation`, `train` or `all`" end
+  end,
+}
+
+---@param net rs.Network
+---@param by_part rs.SplitScores
+---@return rs.SplitScores
+local function guarded(net, by_part) return net._run.whole and setmetatable(by_part, hidden_test_score) or by_part end
+
 ---The states of a layer for every sample of the network's data.
 ---@param layer? rs.Layer # default "hidden"; "input" is unscaled
 ---@return rs.Space
@@ -145,13 +156,16 @@ function Network:confusion(target) return scores.confusion(self, self.groups[sco
 ---The accuracy on one of several targets; `net.accuracy` is their mean.
 ---@param target string
 ---@return rs.SplitScores
-function Network:accuracy_on(target) return scores.accuracy(self, { scores.target_index(self, target) }) end
+function Network:accuracy_on(target)
+  local index = scores.target_index(self, target)
+  return guarded(self, scores.accuracy(self, { index }))
+end
 
 function Network:__tostring()
   local sizes = { self.data.inputs.cols, table.unpack(self.widths) }
   sizes[#sizes + 1] = self._run.task.truth.cols
   local measure, values = self.accuracy and "accuracy" or "variance explained", self.accuracy or self.explained or {}
-  local parts = lists.filter({ "all", "train", "validation", "test" }, function(part) return values[part] end)
+  local parts = lists.filter({ "all", "train", "validation", "test" }, function(part) return rawget(values, part) end)
   local function spelt(by_part)
     return table.concat(lists.map(parts, function(part) return ("%s %.3f"):format(part, by_part[part]) end), ", ")
   end
@@ -200,7 +214,7 @@ end
 function getters.history(net)
   local history = net._trained.history
   if not history then
-    local pool <close> = workers.start { net._run }
+    local pool <close> = workers.start { net._run.whole or net._run }
     history = dispatch.run({ 1 }, pool)[1].history
   end
   history = history:slice(lists.range(1, net.epochs + 1))
@@ -229,12 +243,12 @@ function remembered.lineage(net)
 end
 
 function remembered.accuracy(net)
-  return net.output ~= "linear" and scores.accuracy(net, lists.range(1, #net.groups)) or nil
+  return net.output ~= "linear" and guarded(net, scores.accuracy(net, lists.range(1, #net.groups))) or nil
 end
 
-function remembered.baseline(net) return net.output ~= "linear" and scores.baseline(net) or nil end
+function remembered.baseline(net) return net.output ~= "linear" and guarded(net, scores.baseline(net)) or nil end
 
-function remembered.explained(net) return net.output == "linear" and scores.explained(net) or nil end
+function remembered.explained(net) return net.output == "linear" and guarded(net, scores.explained(net)) or nil end
 
 function remembered.auc(net)
   if net.output == "linear" then return nil end
@@ -266,6 +280,11 @@ function M.new(run, trained, epoch)
   if trained.history and 2 * trained.history.rows > runs.parameter_count(run) then trained.history = nil end
   return setmetatable({ _run = run, _trained = trained, epoch = epoch }, metatable)
 end
+
+---The network as `accept` sees it: its data, and so all its scores and spaces, lack the test rows.
+---@param net rs.Network
+---@return rs.Network
+function M.candidate(net) return M.new(runs.without_test_rows(net._run), net._trained) end
 
 ---@param net rs.Network
 ---@return rs.Network # the one that trained its first layer

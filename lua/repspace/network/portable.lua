@@ -73,6 +73,7 @@ function M.pack(members)
       widths = run.widths,
       repetition = run.repetition,
       attempt = run.attempt,
+      first_split = run.first_split,
       untrained = run.untrained,
       start = not member._trained and run.start or nil,
       trained = member._trained,
@@ -101,6 +102,7 @@ function M.unpack(packed)
   for i, entry in ipairs(packed.jobs) do
     local run = { task = task_at(entry.recipe)(entry.base or 0), untrained = entry.untrained, start = entry.start }
     run.widths, run.repetition, run.attempt = entry.widths, entry.repetition, entry.attempt
+    run.first_split = entry.first_split
     made[i] = entry.trained and networks.new(run, entry.trained, entry.epoch) or run
   end
   return lists.pick(made, packed.members)

@@ -15,7 +15,7 @@ local M = {}
 ---@field seed? integer # default 1
 ---@field scale? "range"|"standard"|"none" # map inputs onto [-1, 1] (default) or to z-scores, or leave them
 ---@field split? number[] # shares for training, validation and test; from 20 rows up, default {0.75, 0.15, 0.10}
----@field split_by? string|false # a label, such as "person": rows with one value of it stay in one part of the split
+---@field split_by? string|false # a label, such as "person", whose rows stay in one part; needed if one is nested
 ---@field stratify? boolean # give each part of the split its share of every class; default false
 ---@field activation? "tanh"|"logistic"|"relu" # of the hidden units; default "tanh"
 ---@field output? "softmax"|"tanh"|"linear" # "linear" is for numeric targets; default "softmax"
@@ -33,7 +33,7 @@ local M = {}
 ---@field frozen? rs.Network|rs.Series # keep these hidden layers as they are, and train new ones on top of each
 ---@field shuffle_targets? boolean # as a control, train on the targets in a random order; default false
 ---@field snapshots? integer[] # epochs at which to keep the networks too; see `nets:snapshots`
----@field accept? (fun(net: rs.Network): any)|false # train each network afresh until this holds
+---@field accept? (fun(net: rs.Network): any)|false # retrain each network until this holds; it sees no test rows
 ---@field attempts? integer # the most tries to satisfy `accept`; default 20
 ---@field store? string|false # a folder that keeps each network as it finishes, so that a rerun trains only new ones
 ---@field route? "auto"|"direct" # "direct" forgoes the Gram-matrix route for wide data; default "auto"
@@ -203,7 +203,7 @@ function M.check(spec)
     )
   end
   recipe.split = check_split(recipe.split or inherited.split)
-  if recipe.split_by == nil and inherited.split_by then recipe.split_by = inherited.split_by end
+  if recipe.split_by == nil then recipe.split_by = inherited.split_by end
   if recipe.split_by then check.string("split_by", recipe.split_by) end
   recipe.stratify = check.boolean("stratify", recipe.stratify or false)
   recipe.activation = recipe.activation or inherited.activation

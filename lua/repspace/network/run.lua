@@ -1,4 +1,6 @@
 -- Training runs. A task, some widths, a repetition and an attempt name one network, and settle every bit of it.
+local core = require "repspace.core.network"
+local fields = require "repspace.base.fields"
 local inputs_core = require "repspace.core.inputs"
 local lists = require "repspace.base.lists"
 local random = require "repspace.numbers.random"
@@ -16,6 +18,8 @@ local TABLE_BYTES, MATRIX_BYTES = 2000, 200
 ---@field widths integer[] # of the hidden layers that it trains
 ---@field repetition integer
 ---@field attempt integer
+---@field first_split? boolean # a retry that keeps the first attempt's split; those of version 0.1 drew their own
+---@field whole? rs.Run # if this is another run less its test rows
 ---@field untrained? boolean
 ---@field start? rs.Matrix # on the Gram route, the starting sums if they are known already
 
@@ -35,15 +39,44 @@ end
 ---@return boolean
 function M.keeps_split(task, base) return splits.can_reuse(task.split, base._run.task.split) end
 
+---@param run rs.Run
+---@return boolean
+local function inherits_split(run) return run.task.base ~= nil and M.keeps_split(run.task, run.task.base) end
+
 ---The split and its stream.
 ---@param run rs.Run
 ---@return rs.core.Split
 ---@return rs.Random
 function M.split(run)
-  local base = run.task.base
-  if base and M.keeps_split(run.task, base) then return M.split(base._run) end
-  local stream = M.stream(run, "split")
+  if not run.whole and inherits_split(run) then return M.split(run.task.base._run) end
+  local stream = M.stream(run.first_split and fields.merge(run, { attempt = 1 }) or run, "split")
   return splits.of_rows(run.task.split, stream), stream
+end
+
+---The next attempt. With another split it would be chosen, in part, for how it does on the last one's test rows.
+---@param run rs.Run
+---@return rs.Run
+function M.retry(run)
+  local draws_test_rows = run.task.split[3] > 0 and not inherits_split(run)
+  return fields.merge(run, { attempt = run.attempt + 1, first_split = draws_test_rows or nil })
+end
+
+---The run as if its data had no test rows. It can be scored, but not trained.
+---@param run rs.Run
+---@return rs.Run
+function M.without_test_rows(run)
+  local train, validation, test = core.split(M.split(run))
+  if #test == 0 then return run end
+  local task, seen = run.task, lists.flatten { train, validation }
+  local rows = lists.pick(seen, lists.rising(seen))
+  local function seen_part(m) return m:slice(rows) end
+  local reduced = fields.merge(task, {
+    data = task.data:subset(rows),
+    truth = seen_part(task.truth),
+    answers = lists.map(task.answers, seen_part),
+    split = { #train, #validation, 0, rows = lists.pick(lists.positions(rows), seen) },
+  })
+  return fields.merge(run, { task = reduced, whole = run })
 end
 
 ---The layers that the run trains.

@@ -131,7 +131,8 @@ end
 ---@return rs.Table
 function M.confusion(net, group)
   local categories = group.categories --[[@as string[] ]]
-  local truth, named = M.codes(net.data.naming, group.label), core.classify(M.decisions(net), group.first, group.count)
+  local truth = matrix.column(lists.pick(lists.positions(categories), net.data.labels[group.label]))
+  local named = core.classify(M.decisions(net), group.first, group.count)
   local counts = classes.cross(truth, #categories, named, #categories)
   if answers_of(group)[1] ~= categories[1] then counts = counts:slice(nil, { 2, 1 }) end
   local rows = lists.map(counts:totable(), function(numbers, i)

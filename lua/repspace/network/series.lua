@@ -7,6 +7,7 @@ local fields = require "repspace.base.fields"
 local runs = require "repspace.network.run"
 local lists = require "repspace.base.lists"
 local matrix_core = require "repspace.core.matrix"
+local methods = require "repspace.results.methods"
 local networks = require "repspace.network.network"
 local portable = require "repspace.network.portable"
 local random = require "repspace.numbers.random"
@@ -14,13 +15,14 @@ local recipes = require "repspace.network.recipe"
 local results = require "repspace.results.table"
 local runtime = require "repspace.core.runtime"
 local scores = require "repspace.network.scores"
+local splits = require "repspace.network.split"
 local tasks = require "repspace.network.task"
 local text = require "repspace.base.text"
 local trainer = require "repspace.network.trainer"
 
 local M = {}
 
-local FORMAT = "repspace series 1"
+local FORMAT = "repspace series 2"
 
 ---Called after each series is trained, so that a lock can record it.
 ---@type fun(record: { description: string, inputs: string, networks: { name: string, digest: string }[] })[]
@@ -74,12 +76,44 @@ local function headline(series)
   )
 end
 
+local OPTIMISERS = {
+  scg = "scaled conjugate gradient (Møller 1993)",
+  sgd = "stochastic gradient descent",
+  adam = "Adam (Kingma and Ba 2015)",
+}
+
+---@param recipe rs.Recipe
+local function record_methods(recipe)
+  local shares, held_out = recipe.split, "on all the rows"
+  if shares[1] < 1 then
+    held_out = ("on %g%% of the %s, with %g%% for early stopping and %g%% for testing"):format(
+      100 * shares[1],
+      recipe.split_by and "values of " .. recipe.split_by or "rows",
+      100 * shares[2],
+      100 * shares[3]
+    )
+  end
+  methods.record(
+    "Networks with %s hidden units and %s outputs were trained%s by %s for at most %d epochs, each %s.",
+    recipe.activation,
+    recipe.output,
+    recipe.shuffle_targets and " to shuffled targets" or "",
+    OPTIMISERS[recipe.optimiser],
+    recipe.epochs,
+    held_out
+  )
+  if recipe.accept then
+    methods.record "A network that failed a criterion, which saw no test rows, was retrained with the same test rows."
+  end
+end
+
 ---@param list rs.Run[]
 ---@param spec table
 ---@return rs.Series
 local function train(list, spec)
   local task = list[1].task
   local series = assemble(trainer.train(list, task.recipe, "training " .. text.printable(tasks.title(task))), spec)
+  record_methods(task.recipe)
   if series.retrained > 0 and not list[1].untrained then
     local refused = #lists.filter(series, function(net) return net.attempt > 1 end)
     check.warn(
@@ -132,6 +166,11 @@ local function plan_and_train(spec, given, wanted)
   local recipe, list = recipes.check(spec), {}
   recipes.refuse_unused(given, recipe)
   local shared = tasks.prepare(recipe)
+  if recipe.split_by == nil and recipe.split[1] < 1 then
+    local targets = lists.pluck(shared.groups, "label")
+    local nested, target = splits.nested_label(shared.data.naming, targets, recipe.output == "linear")
+    if nested and target then splits.refuse(nested, target, "split_by") end
+  end
   warn_of_seen_rows(shared)
   local function on_top(base) return tasks.on_top_of(shared, base) end
   local task_list = recipe.frozen and lists.map(recipe.frozen, on_top) or { shared }
@@ -271,7 +310,9 @@ end
 ---@return rs.Series
 function M.load(path)
   local nets = portable.unpack(archive.read(check.string("the path", path), FORMAT, "a saved series"))
-  return assemble(nets, recipes.as_options(nets[1].recipe))
+  local spec = recipes.as_options(nets[1].recipe)
+  spec.split_by = spec.split_by or false -- Its split is settled, so its controls need not ask.
+  return assemble(nets, spec)
 end
 
 function Series:__tostring()

@@ -7,6 +7,10 @@ local text = require "repspace.base.text"
 
 local M = {}
 
+---A nested label repeats in at least this share of the rows, so that ids with a few ties are not one. Chance alone must
+---give this many repeats another answer, and no more than this share of that many may have one, as by a slip.
+local LEAST_REPEATED, FEWEST_EXPECTED, MOST_DIFFERING = 0.1, 4, 0.1
+
 ---With `members`, the sizes and classes are those of groups.
 ---@class rs.SplitPlan: rs.core.Split
 ---@field members? integer[][] # each group's rows
@@ -71,6 +75,51 @@ function M.plan(task, kept_together)
   local plan = sizes(task, #task.data, "samples", 0)
   plan.classes = task.recipe.stratify and task.data.naming:codes(task.label) or nil
   return plan
+end
+
+---A label is nested in a target if, like people in diagnoses, its categories are finer and each has one answer. Rows
+---that repeat a category are compared with its first.
+---@param names rs.Naming
+---@param label string
+---@param target string
+---@param numeric boolean # each person may have a number of their own, but a class must hold several people
+---@return boolean
+local function is_nested(names, label, target, numeric)
+  local answers, groups = names:codes(target), names:members(label)
+  local repeats, differing, same_by_chance = #answers - #groups, 0, 0
+  if not numeric and #groups <= #names.categories[target] or repeats < LEAST_REPEATED * #answers then return false end
+  for _, rows in ipairs(groups) do
+    differing = differing + #lists.filter(rows, function(row) return answers[row] ~= answers[rows[1]] end)
+  end
+  for _, rows in ipairs(names:members(target)) do
+    same_by_chance = same_by_chance + (#rows / #answers) ^ 2
+  end
+  local expected = repeats * (1 - same_by_chance)
+  return expected >= FEWEST_EXPECTED and differing <= MOST_DIFFERING * expected
+end
+
+---The first label that is nested in one of the targets. Recognising its categories would pass for learning the target.
+---@param names rs.Naming
+---@param targets string[]
+---@param numeric boolean
+---@return string? label
+---@return string? target
+function M.nested_label(names, targets, numeric)
+  local is_target = lists.positions(targets)
+  for _, label in ipairs(names.label_names) do
+    for _, target in ipairs(is_target[label] and {} or targets) do
+      if is_nested(names, label, target, numeric) then return label, target end
+    end
+  end
+end
+
+---@param label string
+---@param target string
+---@param option string # the one that settles it
+function M.refuse(label, target, option)
+  local layout = "%s is nested in %s, so recognising it gives the answer; add %s = %s to test on new ones, "
+    .. "or %s = false to test on new rows of the same ones"
+  check.fail(layout, text.show(label), text.show(target), option, text.show(label), option)
 end
 
 ---Whether a split that was drawn by `other` will do for `plan`.

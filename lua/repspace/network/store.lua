@@ -44,10 +44,11 @@ end
 function Store:key(run)
   local task = run.task
   self.task_keys[task] = self.task_keys[task] or describe_task(task)
-  local identity = ("hidden %s, repetition %d, attempt %d"):format(
+  local identity = ("hidden %s, repetition %d, attempt %d%s"):format(
     recipes.spell_widths(run.widths),
     run.repetition,
-    run.attempt
+    run.attempt,
+    run.first_split and " on the first split" or ""
   )
   local base_key = task.base and "\non top of\n" .. self:key(task.base._run) or ""
   return self.task_keys[task] .. "\n" .. identity .. base_key

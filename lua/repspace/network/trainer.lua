@@ -1,7 +1,6 @@
 -- Trains a list of networks, with a progress bar, the store, and retries for those that `accept` refuses.
 local check = require "repspace.base.check"
 local dispatch = require "repspace.mpi.dispatch"
-local fields = require "repspace.base.fields"
 local runs = require "repspace.network.run"
 local lists = require "repspace.base.lists"
 local networks = require "repspace.network.network"
@@ -90,7 +89,7 @@ local function fail_out_of_attempts(recipe, net)
 end
 
 ---Trains each run, and trains it afresh for as long as `accept` refuses it. `accept` meets the networks in a fixed
----order, whichever finishes first.
+---order, whichever finishes first, and without their test rows.
 ---@param list rs.Run[]
 ---@param recipe rs.Recipe
 ---@param title string
@@ -99,11 +98,11 @@ function M.train(list, recipe, title)
   local nets = train_all(list, title)
   local pending = recipe.accept and not list[1].untrained and lists.range(1, #list) or {}
   while true do
-    pending = lists.filter(pending, function(i) return not recipe.accept(nets[i]) end)
+    pending = lists.filter(pending, function(i) return not recipe.accept(networks.candidate(nets[i])) end)
     if #pending == 0 then return nets end
     local retries = lists.map(pending, function(i)
       if nets[i].attempt == recipe.attempts then fail_out_of_attempts(recipe, nets[i]) end
-      return fields.merge(list[i], { attempt = nets[i].attempt + 1 })
+      return runs.retry(nets[i]._run)
     end)
     for k, net in ipairs(train_all(retries, title .. " again")) do
       nets[pending[k]] = net
