@@ -14,10 +14,11 @@ local nets = rs.series {
 }
 
 -- Each person's mean face among the test images, less their grand mean,
--- was correlated with that person's filter and pattern.
+-- was correlated with that person's filter and pattern, which come from the training images alone.
 rs.report("Filters", rs.match_means(nets, { of = "filters" }):by "hidden")
 rs.report("Patterns", rs.match_means(nets, { of = "patterns" }):by "hidden")
 rs.report("Patterns, untrained", rs.match_means(nets:untrained(), { of = "patterns" }):by "hidden")
+rs.report("The training images' means, with no network", rs.match_means(nets, { of = "means" }):by "hidden")
 
 -- Filters and patterns are images.
 rs.report("One 80-unit network's filters", rs.plot.images(rs.filters(nets[#nets])))

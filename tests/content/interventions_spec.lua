@@ -28,6 +28,24 @@ describe("changing hidden states", function()
     assert.is_true(removal:where({ removed = "random" }).mean > 0.99)
   end)
 
+  it("measures a structure's effect against its shuffles, and other directions' against random ones", function()
+    for control, what in pairs { shuffled = { structure = circle }, random = { directions = rs.matrix(1, 30, 1) } } do
+      what.samples = "all"
+      local rows = rs.ablate(net, what).rows
+      assert.equal(control, rows[#rows].removed)
+      support.near(rows[#rows].accuracy - rows[2].accuracy, rows[2].effect)
+    end
+  end)
+
+  it("is never surer for allowing for the rows", function()
+    local nets = rs.series { data = rs.dataset "sonar", hidden = 3, repeats = 4, epochs = 10 }
+    for _, analysis in ipairs { rs.lesion, rs.probe, rs.match_means, rs.semantic_dimensionality } do
+      local both, plain = analysis(nets):table(), analysis(nets, { over = "networks" }):table()
+      assert.is_true((rs.matrix { plain:column "low" } - { both:column "low" }):min() >= 0)
+      assert.is_true((rs.matrix { both:column "high" } - { plain:column "high" }):min() >= 0)
+    end
+  end)
+
   it("loses nothing in a direction of noise", function()
     local unused = rs.matrix(1, 30, function(_, unit) return unit > 2 and 1 or 0 end):row(1)
     support.near(1, rs.ablate(net, { samples = "all", directions = unused }):where({ removed = "directions" }).mean)
@@ -123,7 +141,8 @@ describe("rs.semantic_dimensionality", function()
     local labels = { side = inputs:sign():col(1), quadrant = inputs:sign():dot({ { 1 }, { 2 } }):tolist() }
     local data = rs.dataset { inputs = inputs, labels = labels }
     local function least(target)
-      local nets = rs.series { data = data, target = target, hidden = { 1, 2, 6 }, repeats = 3, epochs = 100 }
+      local nets =
+        rs.series { data = data, target = target, hidden = { 1, 2, 6 }, repeats = 3, epochs = 100, split_by = false }
       return rs.semantic_dimensionality(nets).least
     end
     assert.same({ 1, 2 }, { least "side", least "quadrant" })

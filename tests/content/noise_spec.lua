@@ -12,7 +12,15 @@ local noise = rs.dataset {
   labels = { y = cycle(3), six = cycle(6), two = cycle(2) },
   ids = rs.range(1, 120),
 }
-local nets = rs.series { data = noise, target = "y", hidden = 8, repeats = 8, split = { 0.8, 0, 0.2 }, epochs = 60 }
+local nets = rs.series {
+  data = noise,
+  target = "y",
+  hidden = 8,
+  repeats = 8,
+  split = { 0.8, 0, 0.2 },
+  split_by = false,
+  epochs = 60,
+}
 local circle = rs.structure.circle(noise.categories.y)
 
 -- Three standard errors of an accuracy over 120 samples.
@@ -43,7 +51,7 @@ describe("in noise", function()
   end)
 
   it("a probe's controls are scored on the same samples", function()
-    local right, predictions = 0, rs.probe(noise:space "y").predictions
+    local right, predictions = 0, rs.probe(noise:space "y", { group = false }).predictions
     for _, row in ipairs(nets[1].split.test) do
       right = right + (predictions[row] == noise.labels.y[row] and 1 or 0)
     end

@@ -59,8 +59,27 @@ describe("rs.probe", function()
     local subjects = lists.map(rs.range(0, 199), function(i) return i // 5 + 1 end)
     local labels = { subject = subjects, kind = lists.map(subjects, function(subject) return subject % 2 end) }
     local space = rs.space(rs.random(1):normal(40, 60):slice(subjects), { labels = labels })
-    assert.is_true(rs.probe(space, "kind").mean > 0.95)
+    support.fails(function() rs.probe(space, "kind") end, 'group = "subject"', "group = false")
+    assert.is_true(rs.probe(space, { label = "kind", group = false }).mean > 0.95)
+    assert.equal("values of subject", rs.probe(space, { label = "kind", group = "subject" }).over)
     assert.is_true(rs.probe(space, { label = "kind", group = "subject" }).mean < 0.7)
+  end)
+
+  it("gives the commonest class's share as the baseline, which noise does not beat", function()
+    local rare = lists.map(levels, function(level) return level == 0 and "rare" or "common" end)
+    local probe = rs.probe(rs.space(rs.random(1):normal(200, 4), { labels = rare }))
+    assert.is_true(probe.baseline == 0.8 and probe.low < 0.8 and probe.low > 0.5)
+  end)
+
+  it("gains nothing from copies of one subject", function()
+    local points = faint(2) + rs.random(3):normal(200, 8) / 1000
+    local copies = lists.map({ 1, 2, 4 }, function(gain) return rs.space(points * gain, { labels = levels }) end)
+    local one = rs.probe(copies[1], { controls = {} })
+    local same = rs.probe(rs.spaces(copies, { properties = { subject = "s", layer = { 1, 2, 3 } } }), { controls = {} })
+    support.near({ one.low, one.high }, { same.low, same.high })
+    assert.same({ "rows", "rows" }, { one.over, same.over })
+    local alike = rs.probe(copies, { controls = {} })
+    assert.is_true(alike.over == "spaces and rows" and alike.high - alike.low > 0.9 * (one.high - one.low))
   end)
 
   it("sets a series beside all its controls", function()

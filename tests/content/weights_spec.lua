@@ -19,9 +19,18 @@ describe("filters and patterns", function()
       local net =
         rs.series({ data = chips, target = "hue", activation = recipe[1], hidden = recipe[2], epochs = 15 })[1]
       local step = rs.random(1):normal(1, 36) * 1e-7
-      local slopes = (net:apply(chips.inputs + step, "logits") - net:apply(chips.inputs - step, "logits")):mean(1) / 2
+      local seen = chips.inputs:slice(net.split.train)
+      local slopes = (net:apply(seen + step, "logits") - net:apply(seen - step, "logits")):mean(1) / 2
       support.near((slopes - slopes:mean()) * 1e7, rs.filters(net).points:dot(step:t()):t() * 1e7, 1e-5)
     end
+  end)
+
+  it("owe nothing to the test rows", function()
+    local data = rs.sum_task(4)
+    local net = rs.series({ data = data, target = "sign", hidden = 2, epochs = 10 })[1]
+    local centred = data.inputs:slice(net.split.train)
+    centred = centred - centred:mean(1)
+    support.near(rs.filters(net).points:dot(centred:t():dot(centred)) / (centred.rows - 1), rs.patterns(net).points)
   end)
 
   it("give a lone tanh output to both of its classes", function()
@@ -38,7 +47,7 @@ describe("filters and patterns", function()
     local step = { { 1e-6, 0, 0 } }
     support.near(
       (net:apply(inputs + step) - net:apply(inputs - step)):mean() / 2e-6,
-      rs.filters(net).points:get(1, 1),
+      rs.filters(net, { samples = "all" }).points:get(1, 1),
       1e-6
     )
     support.near({ { 1, -0.5, 0 } }, rs.filters(net).points / 20, 0.1)
@@ -68,6 +77,11 @@ describe("fan-ins", function()
     support.near({ 1, 1 }, match:column "r")
   end)
 
+  it(
+    "have a baseline that needs no network",
+    function() support.near(1, rs.match_means(with { { 7, 7, 7 } }, { of = "means", samples = "all" }).mean) end
+  )
+
   it("are correlated number by number", function()
     local found = rs.compare_weights { with { { 1, 2, 3 } }, with { { 2, 4, 6 } }, with { { 2, 3, 1 } } }
     support.near({ 1, -0.5, -0.5 }, found.values)
@@ -78,9 +92,13 @@ end)
 describe("rs.measure", function()
   it("gives means with t intervals over networks", function()
     local nets = rs.series { data = rs.sum_task(2), target = "sign", hidden = { 1, 2, 3 }, epochs = 1 }
-    local widths = rs.measure(nets, function(net) return net.hidden end)
+    local widths = rs.measure(nets, function(net) return net.hidden end, { over = "networks" })
     -- Student's t for 2 degrees of freedom is 4.302653.
     support.near({ 2, 2 - 4.302653 / math.sqrt(3) }, { widths.mean, widths.low }, 1e-6)
+    -- Nadeau and Bengio add 10 / 75 of the variance to its third.
+    local both = rs.measure(nets, function(net) return net.hidden end)
+    support.near(2 - 4.302653 * math.sqrt(1 / 3 + 10 / 75), both.low, 1e-6)
+    assert.same({ "networks", "networks and rows" }, { widths.over, both.over })
     assert.same({ 1, 2, 3 }, widths:by("hidden"):column "value")
     assert.equal(3, widths:where({ hidden = 3 }).mean)
     assert.same(lists.map(nets, function(net) return net.name end), widths:each():column "network")

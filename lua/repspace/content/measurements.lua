@@ -1,15 +1,15 @@
--- Numbers measured on each of some networks, and their means with intervals over the networks.
+-- Numbers measured on each of some networks, and their means with intervals over the networks and their rows.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
-local interval = require "repspace.statistics.interval"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local networks = require "repspace.content.networks"
 local results = require "repspace.results.table"
 local text = require "repspace.base.text"
+local uncertainty = require "repspace.content.uncertainty"
 
 local M = {}
 
-local NAN = 0 / 0
 local PROPERTIES = { "network", "hidden", "epoch", "activation", "repetition" }
 
 ---The least and the most that a measure can be, or a function that finds them for some rows. Intervals are cut to them.
@@ -17,29 +17,60 @@ local PROPERTIES = { "network", "hidden", "epoch", "activation", "repetition" }
 
 M.FRACTION, M.SIGNED_FRACTION = { 0.0, 1.0 }, { -1.0, 1.0 }
 
----Numbers measured on each of some networks. Intervals are 95%, over the networks; one network has none.
+---Numbers measured on each of some networks. Intervals are 95%.
 ---@class rs.Measurements
 ---@field mean number # of the first measure, over all rows
 ---@field low number
 ---@field high number
+---@field over string # what the interval generalises over, such as "networks and rows"
+---@field method string # of the interval
 ---@field keys string[] # what tells a network's rows apart, such as "class"
 ---@field measures string[] # what each row holds, such as "r"
 ---@field rows table[] # each has `network`, the keys and the measures
 ---@field title string
 ---@field ranges table<string, rs.MeasureRange> # of the measures that have limits
+---@field package also_over? string # what else was sampled
+---@field package kinds table<string, rs.ScoreKind>
 ---@field samples? rs.Samples # on which the networks were scored
 ---@field notes string[] # further fields of each row, shown by `each`
 local Measurements = {}
 
 local metatable
 
----@param spec table # the fields of rs.Measurements, less the summary; `notes`, `ranges` and `samples` are optional
+---What the interval of a measure needs. A row may hold, by measure, its `_scores` and its least `_margins`.
+---@param rows table[]
+---@param measure string
+---@return rs.Observation[]
+local function observations(rows, measure)
+  return lists.map(rows, function(row)
+    local scores, margin = row._scores and row._scores[measure], row._margins and row._margins[measure]
+    return { unit = row.network.lineage, value = row[measure], scored = row._scored, scores = scores, margin = margin }
+  end)
+end
+
+---@param made table # the fields of rs.Measurements, less the summary
 ---@return rs.Measurements
-function M.new(spec)
-  local made = { title = spec.title, keys = spec.keys, measures = spec.measures, notes = spec.notes or {} }
-  made.rows, made.ranges, made.samples = spec.rows, spec.ranges or {}, spec.samples
-  made.mean, made.low, made.high = M.summarise(spec.rows, spec.measures[1], made.ranges[spec.measures[1]])
+local function with_summary(made)
+  local measure = made.measures[1]
+  made.mean, made.low, made.high = M.summarise(made.rows, measure, made)
+  made.over, made.method = uncertainty.describe(observations(made.rows, measure), "networks")
+  if made.also_over and made.over ~= "nothing" then made.over = ("%s, and %s"):format(made.over, made.also_over) end
   return setmetatable(made, metatable)
+end
+
+---@param spec table # the fields of rs.Measurements, less the summary; `notes`, `ranges` and `kinds` are optional
+---@param options { samples: rs.Samples?, over: string? } # the script's
+---@return rs.Measurements
+function M.new(spec, options)
+  local rows_of, nets = lists.group(spec.rows, function(row) return row.network end)
+  for _, net in ipairs(uncertainty.samples_rows(options.over) and nets or {}) do
+    local rows, trained_on = networks.any_rows(net, options.samples or "test"), #networks.any_rows(net, "train")
+    local scored = uncertainty.scored(net.data.naming, rows, networks.split_by(net), trained_on)
+    for _, row in ipairs(rows_of[net]) do
+      row._scored = scored
+    end
+  end
+  return with_summary(fields.merge({ notes = {}, ranges = {}, kinds = {}, samples = options.samples }, spec))
 end
 
 ---@param given any # the option `range`
@@ -65,6 +96,8 @@ end
 
 ---@class rs.MeasureOptions
 ---@field range? number[]|table<string, number[]> # {low, high}, for all measures or by name: intervals are cut to it
+---@field samples? rs.Samples # those that the function scores, for the interval to allow for; default "test"
+---@field over? "both"|"networks" # "networks" takes the rows as fixed; default "both"
 
 ---Measures anything of each network, for means with intervals: `rs.measure(nets, function(net) return net.epochs end)`.
 ---@param source rs.Networks
@@ -72,7 +105,7 @@ end
 ---@param options? rs.MeasureOptions
 ---@return rs.Measurements
 function M.measure(source, measure, options)
-  local range = check.options(options, { range = {} }).range
+  local chosen = check.options(options, { range = {}, samples = check.NONE, over = "both" })
   check.callable("the second argument", measure)
   local names
   local rows = lists.map(networks.list(source), function(net)
@@ -82,32 +115,29 @@ function M.measure(source, measure, options)
     names = names or check.is_plain_table(found) and lists.sorted_keys(found) or {}
     check.that(#names > 0 and type(found) == "table", "the function's result", found, "a number, or numbers by name")
     for _, name in ipairs(names) do
-      check.that(name ~= "network", "a measure's name", name, "another")
+      check.that(name ~= "network" and not name:find "^_", "a measure's name", name, "another")
       check.that(type(found[name]) == "number", name, found[name], "a number for every network")
       row[name] = found[name]
     end
     return row
   end)
-  return M.new { title = "means", keys = {}, measures = names, rows = rows, ranges = ranges_from(range, names, rows) }
+  local ranges = ranges_from(chosen.range, names, rows)
+  return M.new({ title = "means", keys = {}, measures = names, rows = rows, ranges = ranges }, chosen)
 end
 
 ---A network's rows and snapshots are not independent, so they count once. Undefined numbers are left out.
 ---@param rows table[]
 ---@param measure string
----@param range? rs.MeasureRange
+---@param about { ranges: table<string, rs.MeasureRange>, kinds: table<string, rs.ScoreKind> }
 ---@return number mean
 ---@return number low
 ---@return number high
-function M.summarise(rows, measure, range)
-  local by_lineage, lineages = lists.group(
-    lists.pluck(rows, measure),
-    function(value, i) return value == value and rows[i].network.lineage end
-  )
-  local means = lists.map(lists.pick(by_lineage, lineages), lists.mean)
-  if #means < 2 then return means[1] or NAN, NAN, NAN end
-  local found = interval.of_mean(means)
+function M.summarise(rows, measure, about)
+  local mean, low, high = uncertainty.of_mean(observations(rows, measure), about.kinds[measure])
+  if low ~= low then return mean, low, high end
+  local range = about.ranges[measure]
   local limits = type(range) == "function" and range(rows) or range or { -math.huge, math.huge }
-  return found.mean, math.max(found.low, limits[1]), math.min(found.high, limits[2])
+  return mean, math.max(low, limits[1]), math.min(high, limits[2])
 end
 
 ---@param row table
@@ -155,15 +185,15 @@ function Measurements:by(keys, measure)
   )
   measure = check.choice("measure", measure or self.measures[1], self.measures)
   local others = lists.filter(self.measures, function(name) return name ~= measure end)
-  local several = #lists.distinct(lists.pluck(self.rows, "network")) > 1
+  local bounded = uncertainty.describe(observations(self.rows, measure), "networks") ~= "nothing"
   local found =
-    results.new { columns = lists.flatten { keys, { measure }, several and { "low", "high" } or {}, others } }
+    results.new { columns = lists.flatten { keys, { measure }, bounded and { "low", "high" } or {}, others } }
   for _, group in
     ipairs(grouped(self.rows, keys --[[@as string[] ]]))
   do
-    local mean, low, high = M.summarise(group, measure, self.ranges[measure])
-    local rest = lists.map(others, function(name) return (M.summarise(group, name)) end)
-    found:add(lists.flatten { group.cells, { mean }, several and { low, high } or {}, rest })
+    local mean, low, high = M.summarise(group, measure, self)
+    local rest = lists.map(others, function(name) return uncertainty.mean(observations(group, name)) end)
+    found:add(lists.flatten { group.cells, { mean }, bounded and { low, high } or {}, rest })
   end
   return found
 end
@@ -185,15 +215,7 @@ function Measurements:where(wanted)
     rows = lists.filter(rows, function(row) return cell(row, key) == wanted[key] end)
     if #rows == 0 then check.fail("no %s is %s; choose from %s", key, text.show(wanted[key]), text.list(present)) end
   end
-  return M.new {
-    title = self.title,
-    keys = self.keys,
-    measures = self.measures,
-    notes = self.notes,
-    ranges = self.ranges,
-    samples = self.samples,
-    rows = rows,
-  }
+  return with_summary(fields.merge(self, { rows = rows }))
 end
 
 ---Every row of every network.
@@ -210,10 +232,11 @@ function Measurements:__tostring()
   local count = #lists.distinct(lists.pluck(self.rows, "network"))
   local title = ("%s, in %s"):format(text.printable(self.title), text.count(count, "network"))
   if self.samples then title = title .. ", on " .. networks.SAMPLE_NAMES[self.samples] end
+  if self.over ~= "nothing" then title = ("%s\n%s"):format(title, uncertainty.caption(self)) end
   return title .. "\n" .. tostring(count == 1 and #self.notes > 0 and self:each() or self:table())
 end
 
-function Measurements:__plain() return class.plain(self:table()) end
+function Measurements:__plain() return uncertainty.plain(self) end
 
 metatable =
   class.define { kind = "measurements", noun = "measurements of networks", variable = "result", methods = Measurements }

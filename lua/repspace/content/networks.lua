@@ -62,6 +62,11 @@ function M.rows(net, samples)
   return rows
 end
 
+---The label whose rows a network's split kept together, as the data spells it.
+---@param net rs.Network
+---@return string|false|nil # false if the script chose to split by rows
+function M.split_by(net) return net.recipe.split_by and net.data.naming:label(net.recipe.split_by) end
+
 ---The mean of each class among some rows of points, or zeros if it has none.
 ---@param points rs.Matrix
 ---@param codes rs.Matrix

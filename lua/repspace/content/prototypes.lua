@@ -4,8 +4,10 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local classes = require "repspace.core.classes"
 local core = require "repspace.core.content"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local methods = require "repspace.results.methods"
 local results = require "repspace.results.table"
 local scores = require "repspace.network.scores"
 local sides = require "repspace.similarity.sides"
@@ -22,6 +24,7 @@ local M = {}
 ---@field level? "prototypes"|"all" # rank categories or single points; default "prototypes" if the space has labels
 ---@field label? string # whose categories are ranked; default the space's own
 ---@field metric? string|function # as for `space:rdm`; default "euclidean"
+---@field prototypes? "corrected"|"plain" # as for `space:rdm`; default "corrected"
 
 ---@param side { ids: string[]? }
 ---@param count integer
@@ -45,6 +48,7 @@ function M.typicality(source, options)
       rows[#rows + 1] = { ids[row], categories[code], distances[row], rank, row }
     end
   end
+  methods.record "A point's typicality was its Euclidean distance from its category's mean (Townsend 2023)."
   return results.assemble({ "id", "category", "distance", "rank", "row" }, rows)
 end
 
@@ -55,9 +59,11 @@ local function dissimilarities(side, options)
   local is_space = class.kind(side) == "space"
   local level = options.level or is_space and #side.naming.label_names > 0 and "prototypes" or "all"
   check.choice("level", level, { "prototypes", "all" })
-  if level == "all" then check.unused(options, "label", 'gives the categories for level = "prototypes"') end
+  if level == "all" then check.unused(options, "label prototypes", 'is for level = "prototypes"') end
   if is_space then
-    return (level == "prototypes" and side:prototypes(options.label) or side):rdm { metric = options.metric }
+    return (level == "prototypes" and side:prototypes(options.label) or side):rdm(
+      fields.pick(options, "metric prototypes")
+    )
   end
   if level == "prototypes" or options.metric then
     check.fail "an RDM has no coordinates, and so no prototypes or other metric; leave those options out"
@@ -71,7 +77,7 @@ end
 ---@return rs.Table # with the columns rank, first, second and distance
 function M.likeness(source, options)
   local none = check.NONE
-  local chosen = check.options(options, { to = none, level = none, label = none, metric = none })
+  local chosen = check.options(options, { to = none, level = none, label = none, metric = none, prototypes = none })
   local rdm = dissimilarities(sides.one(source), chosen)
   local names, firsts, seconds = names_of(rdm, rdm.size), {}, {}
   local to = type(chosen.to) == "number" and text.exact(chosen.to) or chosen.to

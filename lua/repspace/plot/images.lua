@@ -175,6 +175,7 @@ end
 ---@field to? string|number # the category to start from; by default the most and least alike pairs are shown
 ---@field label? string # whose categories are ranked; default the source's own
 ---@field data? rs.Dataset # the images, for a space that is not a network's
+---@field prototypes? "corrected"|"plain" # as for `rs.likeness`; default "corrected"
 
 ---Draws categories in order of their prototypes' distance from one of them, each as its most typical image
 ---(Townsend 2023, Figures 2.11 to 2.14).
@@ -182,7 +183,8 @@ end
 ---@param options? rs.RankedOptions
 ---@return rs.Figure
 function M.ranked(source, options)
-  local subject, given = figures.arguments(source, options, defaults { to = NONE, label = NONE, data = NONE })
+  local subject, given =
+    figures.arguments(source, options, defaults { to = NONE, label = NONE, data = NONE, prototypes = NONE })
   local space = sides.one(subject) --[[@as rs.Space]]
   local data = given.data or space.network and space.network.data or subject
   check.that(
@@ -192,7 +194,10 @@ function M.ranked(source, options)
     "the data set whose samples these are"
   )
   local typical = most_typical(space, given.label)
-  local ranking = prototypes.likeness(space, { to = given.to, label = given.label, level = "prototypes" })
+  local ranking = prototypes.likeness(
+    space,
+    { to = given.to, label = given.label, level = "prototypes", prototypes = given.prototypes }
+  )
   local firsts, seconds, distances = ranking:column "first", ranking:column "second", ranking:column "distance"
   local function caption(name, i) return { name, ("%.3g"):format(distances[i]) } end
   local captions = lists.map(seconds, caption)

@@ -1,13 +1,15 @@
 -- rs.ablate: projects directions out of the hidden states, h - (h - mean) Q'Q for orthonormal rows Q, and compares the
--- loss of accuracy with that for random directions.
+-- loss of accuracy with that for a shuffled structure, or for random directions.
 local basis = require "repspace.numbers.basis"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local hidden_states = require "repspace.content.probes.hidden_states"
+local interval = require "repspace.statistics.interval"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local measurements = require "repspace.content.measurements"
+local methods = require "repspace.results.methods"
 local networks = require "repspace.content.networks"
 local random = require "repspace.numbers.random"
 local scores = require "repspace.network.scores"
@@ -69,61 +71,74 @@ end
 
 ---@param net rs.Network
 ---@param options table
----@param stream rs.Random
 ---@return table[] rows
-local function ablate_one(net, options, stream)
+---@return number[] # the accuracy, with the classes weighted, after each removal of the last control
+local function ablate_one(net, options)
+  local stream = random.new(options.seed):fork(net.digest)
   local hidden = hidden_states.new(net, options)
   local back = hidden.training:mean(1) - hidden.states
   local directions, shuffled
   if options.directions then
     directions = given_directions(net, options.directions, back.cols)
   else
-    directions, shuffled = structure_directions(sums_at_points(net, hidden, options), options.structure.points, stream)
+    local sums, same_in_all = sums_at_points(net, hidden, options), random.new(options.seed):fork "shuffles"
+    directions, shuffled = structure_directions(sums, options.structure.points, same_in_all)
   end
   local total = back:norm() ^ 2
   local function condition(name, repeats, draw)
-    local accuracy, weighted, squares = 0.0, 0.0, 0.0
-    for _ = 1, repeats do
+    local correct, squares, accuracies = matrix.new(back.rows, 1), 0.0, {}
+    for i = 1, repeats do
       local axes = basis.orthonormal(draw())
       local along = core.product(back, axes, false, true)
-      local plain, by_class = hidden:accuracy(hidden.states + core.product(along, axes))
-      accuracy, weighted = accuracy + plain, weighted + by_class
+      local right = hidden:correct(hidden.states + core.product(along, axes))
+      correct, accuracies[i] = correct + right, hidden:weighted(right)
       squares = squares + (along * along):sum()
     end
-    return {
-      network = net,
-      removed = name,
-      accuracy = accuracy / repeats,
-      weighted = weighted / repeats,
-      variance = squares / total / repeats,
-    }
+    return { name = name, correct = correct / repeats, variance = squares / total / repeats, accuracies = accuracies }
   end
-  local intact, weighted = hidden:accuracy(hidden.states)
   local rank = basis.orthonormal(directions).rows
-  local rows = {
-    { network = net, removed = "nothing", accuracy = intact, weighted = weighted, variance = 0 / total },
+  local conditions = {
+    { name = "nothing", correct = hidden:correct(hidden.states), variance = 0 / total },
     condition(shuffled and "structure" or "directions", 1, function() return directions end),
     condition("random", options.controls, function() return stream:normal(rank, back.cols) end),
     shuffled and condition("shuffled", options.controls, shuffled),
   }
+  -- Any plane in which the classes differ does more harm than a random one, so a structure must beat its own shuffles.
+  local control = conditions[#conditions]
+  local rows = lists.map(conditions, function(each)
+    local row = hidden:row(each.correct, "effect", control.correct)
+    row.removed, row.variance = each.name, each.variance
+    return row
+  end)
+  return rows, control.accuracies
+end
+
+---Every network meets the same shuffles, so the error of their mean is shared. And if the categories are a sample, an
+---unrelated structure is as one more shuffle, which may do more harm than the mean in every network.
+---@param rows table[]
+---@param by_shuffle number[] # the networks' mean accuracy
+---@param sampled boolean
+local function allow_for_shuffles(rows, by_shuffle, sampled)
+  local found = interval.of_mean(by_shuffle)
+  local margin = found.high - found.mean
+  local margins = { structure = margin * math.sqrt(sampled and #by_shuffle + 1 or 1), shuffled = 0 }
   for _, row in ipairs(rows) do
-    row.effect = rows[3].weighted - row.weighted
+    row._margins = { effect = margins[row.removed] or margin }
   end
-  return rows
 end
 
 ---@class rs.AblateOptions: rs.InterventionOptions
 ---@field structure? rs.Space # such as a circle of categories: removes the directions that covary with its coordinates
 ---@field label? string # whose categories the structure arranges; default the target
 ---@field directions? rs.MatrixLike|number[]|fun(net: rs.Network): rs.MatrixLike # to remove instead, one to a row
----@field controls? integer # how many random and shuffled ones to average for each network; default 20
+---@field controls? integer # how many random and shuffled ones to average; default 20
 ---@field seed? integer # default 1
 
 ---Removes a direction or a plane from the hidden states, about their mean, beside random ones of as many dimensions.
----A structure is also set beside itself with its categories shuffled.
+---A structure is also set beside itself with its categories shuffled. `effect` is the loss beyond the last control's.
 ---@param source rs.Networks
 ---@param options rs.AblateOptions
----@return rs.Measurements # for what is `removed`: `accuracy`, its `variance`, and `effect`, the loss beyond random's
+---@return rs.Measurements # for what is `removed`: `accuracy`, its `variance`, and `effect`
 function M.ablate(source, options)
   local none = check.NONE
   local chosen =
@@ -133,19 +148,35 @@ function M.ablate(source, options)
   end
   if chosen.directions then check.unused(chosen, "label", "is for a `structure`") end
   check.integer("controls", chosen.controls, 1, MOST_CONTROLS)
-  local stream, rows = random.new(chosen.seed), {}
-  for _, net in ipairs(networks.list(source)) do
-    lists.append(rows, ablate_one(net, chosen, stream:fork(net.digest)))
+  local nets, rows, controls = networks.list(source), {}, {}
+  for i, net in ipairs(nets) do
+    local own
+    own, controls[i] = ablate_one(net, chosen)
+    lists.append(rows, own)
   end
-  local measures = { "accuracy", "variance", "effect" }
-  return measurements.new {
-    title = "accuracy after a removal",
+  local names = nets[1].data.naming
+  local label = names:label(chosen.label or networks.group(nets[1], chosen.target).label)
+  local sampled = chosen.structure and chosen.over == "both" and not lists.positions(names.fixed or {})[label]
+  if chosen.structure then allow_for_shuffles(rows, matrix.new(controls):mean(1):tolist(), sampled) end
+  methods.record(
+    "%s projected out of the hidden states, and the accuracy lost on %s was compared with the mean for %d %s.",
+    chosen.structure and "The directions in which training states covaried with a structure were" or "Directions were",
+    networks.SAMPLE_NAMES[chosen.samples],
+    chosen.controls,
+    chosen.structure and "shufflings of its categories" or "sets of random directions"
+  )
+  if sampled then methods.record "The interval of that effect also allowed for the spread between the shufflings." end
+  return measurements.new({
+    title = ("accuracy after a removal, and its effect beyond %s"):format(
+      chosen.structure and "a shuffled structure's" or "random directions'"
+    ),
     keys = { "removed" },
-    measures = measures,
+    also_over = sampled and "categories" or nil,
+    measures = { "accuracy", "variance", "effect" },
     ranges = hidden_states.RANGES,
-    samples = chosen.samples,
+    kinds = hidden_states.KINDS,
     rows = rows,
-  }
+  }, chosen)
 end
 
 return M

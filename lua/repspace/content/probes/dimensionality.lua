@@ -4,10 +4,13 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local factor = require "repspace.core.factor"
+local fields = require "repspace.base.fields"
 local hidden_states = require "repspace.content.probes.hidden_states"
 local lists = require "repspace.base.lists"
 local measurements = require "repspace.content.measurements"
+local methods = require "repspace.results.methods"
 local networks = require "repspace.content.networks"
+local uncertainty = require "repspace.content.uncertainty"
 
 local M = {}
 
@@ -18,6 +21,8 @@ local M = {}
 ---@field low integer|false # the least width whose interval reaches it
 ---@field high integer|false # the least width whose whole interval is above it
 ---@field criterion number
+---@field over string # what the intervals generalise over
+---@field method string # of the accuracies' intervals
 ---@field used? rs.ProbeScore # the mean `used` of the networks that are wider than `least`
 ---@field networks rs.Measurements # each one's `accuracy`, `used` and `spread`
 local Dimensionality = {}
@@ -28,6 +33,7 @@ local Dimensionality = {}
 ---@field samples? rs.Samples # on which accuracy is measured; default "test"
 ---@field target? string # default the first
 ---@field layer? integer # a hidden layer; default the last
+---@field over? "both"|"networks" # "networks" takes the rows as fixed; default "both"
 
 local metatable
 
@@ -40,9 +46,9 @@ local function dimensions_of(hidden, enough)
   local centred, none = hidden.training - mean, hidden.states * 0 + mean
   local variances, axes = factor.eigen(core.product(centred, centred, true), math.min(centred.rows, centred.cols))
   local along = core.product(hidden.states - mean, axes, false, true)
-  local accuracies, used = hidden:after_moves(none, along, axes, { cumulative = true }), 0
-  accuracies[0] = hidden:accuracy(none)
-  while used < axes.rows and accuracies[used] < enough do
+  local correct, used = hidden:after_moves(none, along, axes, { cumulative = true }), 0
+  correct[0] = hidden:correct(none)
+  while used < axes.rows and correct[used]:mean() < enough do
     used = used + 1
   end
   return used, variances:sum() ^ 2 / (variances * variances):sum()
@@ -74,15 +80,15 @@ end
 
 local RANGES = { accuracy = measurements.FRACTION, used = up_to_width(0.0), spread = up_to_width(1.0) }
 
----@param rows table[]
+---@param measured rs.Measurements
 ---@return table[] # for each architecture, narrowest first: its `width`, and its accuracy's `mean`, `low` and `high`
-local function accuracy_by_architecture(rows)
-  local groups, names = lists.group(rows, function(row) return row.network.architecture end)
+local function accuracy_by_architecture(measured)
+  local groups, names = lists.group(measured.rows, function(row) return row.network.architecture end)
   local found = lists.map(names, function(name, place)
     local group = groups[name] ---@type table[]
     local entry =
       { architecture = name, width = group[1].width, units = lists.sum(group[1].network.widths), place = place }
-    entry.mean, entry.low, entry.high = measurements.summarise(group, "accuracy")
+    entry.mean, entry.low, entry.high = measurements.summarise(group, "accuracy", measured)
     return entry
   end)
   table.sort(found, function(a, b)
@@ -97,18 +103,27 @@ end
 ---@param options? rs.DimensionalityOptions
 ---@return rs.Dimensionality
 function M.new(source, options)
-  local none = check.NONE
-  local chosen =
-    check.options(options, { accuracy = none, tolerance = 0.02, samples = "test", target = none, layer = "hidden" })
+  local chosen = hidden_states.options(options, { accuracy = check.NONE, tolerance = 0.02 })
   local tolerance, criterion = check.number("tolerance", chosen.tolerance, 0, 1), 0
   local rows = lists.map(networks.list(source), function(net)
     local hidden = hidden_states.new(net, chosen)
-    local row = { network = net, width = hidden.states.cols, accuracy = hidden:accuracy(hidden.states) }
+    local correct = hidden:correct(hidden.states)
+    local row =
+      { network = net, width = hidden.states.cols, accuracy = correct:mean(), _scores = { accuracy = correct } }
     row.used, row.spread = dimensions_of(hidden, row.accuracy - tolerance)
     criterion = math.max(criterion, guessing(net, hidden))
     return row
   end)
-  local widths = accuracy_by_architecture(rows)
+  local deep = lists.any(rows, function(row) return #row.network.widths > 1 end)
+  local measured = measurements.new({
+    title = "dimensions",
+    keys = deep and { "hidden", "width" } or { "width" },
+    measures = { "accuracy", "used", "spread" },
+    ranges = RANGES,
+    kinds = { accuracy = "fraction", used = "whole" },
+    rows = rows,
+  }, chosen)
+  local widths = accuracy_by_architecture(measured)
   for _, width in ipairs(widths) do
     criterion = math.max(criterion, width.mean - tolerance)
   end
@@ -121,19 +136,16 @@ function M.new(source, options)
   found.architecture = least("mean", "architecture")
   local wider = lists.filter(rows, function(row) return found.least and row.width > found.least end)
   if #wider > 0 then
-    local mean, low, high = measurements.summarise(wider, "used", RANGES.used)
+    local mean, low, high = measurements.summarise(wider, "used", measured)
     found.used = { mean = mean, low = low, high = high }
   end
-  local measures = { "accuracy", "used", "spread" }
-  local deep = lists.any(rows, function(row) return #row.network.widths > 1 end)
-  found.networks = measurements.new {
-    title = "dimensions",
-    keys = deep and { "hidden", "width" } or { "width" },
-    measures = measures,
-    ranges = RANGES,
-    samples = chosen.samples,
-    rows = rows,
-  }
+  found.networks, found.over, found.method = measured, measured.over, measured.method
+  methods.record(
+    "Semantic dimensionality (Azhar 2016) was the least width that solved the task on %s. The dimensions that a "
+      .. "network used were the fewest principal components that kept its accuracy within %g.",
+    networks.SAMPLE_NAMES[chosen.samples],
+    tolerance
+  )
   return setmetatable(found, metatable)
 end
 
@@ -144,7 +156,8 @@ function Dimensionality:table(measure) return self.networks:table(measure) end
 
 function Dimensionality:__tostring()
   local goal = ("an accuracy of %.3f on %s"):format(self.criterion, networks.SAMPLE_NAMES[self.networks.samples])
-  if not self.least then return ("no width reaches %s\n%s"):format(goal, self:table()) end
+  local details = ("\n%s\n%s"):format(uncertainty.caption(self), self:table())
+  if not self.least then return "no width reaches " .. goal .. details end
   local line = ("the least width to reach %s is %d"):format(goal, self.least)
   if self.low then line = line .. (" (%d to %s)"):format(self.low, self.high or "more than was tried") end
   if self.architecture ~= self.least then line = line .. ", in " .. self.architecture end
@@ -152,11 +165,11 @@ function Dimensionality:__tostring()
   if self.used and self.used.low == self.used.low then
     line = line .. (" (%.1f to %.1f)"):format(self.used.low, self.used.high)
   end
-  return line .. "\n" .. tostring(self:table())
+  return line .. details
 end
 
 function Dimensionality:__plain()
-  return { least = self.least, criterion = self.criterion, used = self.used, widths = self:table() }
+  return fields.merge(fields.pick(self, "least criterion used over method"), { widths = self:table() })
 end
 
 metatable = class.define {

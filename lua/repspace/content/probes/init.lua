@@ -3,17 +3,21 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local content_core = require "repspace.core.content"
-local interval = require "repspace.statistics.interval"
+local fields = require "repspace.base.fields"
 local linear = require "repspace.content.probes.linear"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local methods = require "repspace.results.methods"
 local networks = require "repspace.content.networks"
 local progress = require "repspace.base.progress"
 local random = require "repspace.numbers.random"
+local repeats = require "repspace.similarity.repeats"
 local results = require "repspace.results.table"
 local sides = require "repspace.similarity.sides"
 local spaces = require "repspace.geometry.space"
+local splits = require "repspace.network.split"
 local text = require "repspace.base.text"
+local uncertainty = require "repspace.content.uncertainty"
 
 local received = require("repspace.network.network").received
 
@@ -21,7 +25,7 @@ local M = {}
 
 local CONTROLS = { "input", "untrained", "shuffled", "chance" }
 
----A mean and its 95% interval: over the spaces, or over the samples if there is one space.
+---A mean and its 95% interval: over the samples, and over the spaces if there are several.
 ---@class rs.ProbeScore
 ---@field mean number # accuracy from 0 to 1, or for numbers the fraction of variance explained
 ---@field low number
@@ -31,6 +35,9 @@ local CONTROLS = { "input", "untrained", "shuffled", "chance" }
 ---@class rs.Probe: rs.ProbeScore
 ---@field label string
 ---@field measure "accuracy"|"R2"
+---@field baseline number # the score of ignoring the space: the commonest class's share, or an R2 of 0
+---@field over string # what the intervals generalise over, such as "networks and rows"
+---@field method string # of the intervals
 ---@field samples? rs.Samples # which of the networks' samples were scored
 ---@field predictions? (string|number)[] # for one space: every sample's, made by a read-out that had not seen it
 ---@field input? rs.ProbeScore # the networks' inputs, as they were scaled
@@ -45,18 +52,17 @@ local Probe = {}
 ---@field label? string # what to read; default the space's own
 ---@field numeric? boolean # read the label as a number, by ridge regression; default false
 ---@field folds? integer # default 5
----@field group? string # a label, such as the run, whose categories are never split between folds
+---@field group? string|false # a label, such as "person", whose rows stay in one fold; needed if one is nested
 ---@field layer? integer|string # for networks; default "hidden"
 ---@field samples? rs.Samples # for networks and their spaces, which are scored; default "test"
 ---@field controls? string[] # any of "input", "untrained", "shuffled" and "chance"; default all that apply
+---@field over? "both"|"networks"|"subjects" # the last two take the rows as fixed; default "both"
 ---@field seed? integer # default 1
 
----@class rs.Reading
+---@class rs.Reading: rs.Observation
 ---@field name string
----@field lineage? string
 ---@field numeric boolean
----@field score number
----@field sample_scores number[] # for each scored sample; their mean is the score
+---@field baseline number
 ---@field predictions (string|number)[]
 
 ---A space, and the rows of it that are scored.
@@ -64,24 +70,24 @@ local Probe = {}
 ---@field space rs.Space
 ---@field rows integer[]
 ---@field network? rs.Network # whose split chose the rows
+---@field unit any # the same for spaces that are not independent
+---@field group? string|false # the label whose rows stay in one fold
 
 local metatable
 
 ---Assigns the samples to folds, class by class so that each fold has its part; or whole groups.
 ---@param names rs.Naming
 ---@param truth number[]
----@param options table
+---@param group? string|false
+---@param most integer
 ---@param stream rs.Random
 ---@return integer[] folds
 ---@return integer count
-local function assign_folds(names, truth, options, stream)
-  local units = options.group and names:members(names:label(options.group))
-    or lists.map(truth, function(_, row) return { row } end)
-  if #units < 3 then
-    check.fail("got %s; give at least three", text.count(#units, options.group and "group" or "sample"))
-  end
+local function assign_folds(names, truth, group, most, stream)
+  local units = group and names:members(group) or lists.map(truth, function(_, row) return { row } end)
+  if #units < 3 then check.fail("got %s; give at least three", text.count(#units, group and "group" or "sample")) end
   -- Units are assigned in the order of their classes, and within one, at random.
-  local shuffled, count = lists.positions(stream:permutation(#units)), math.min(options.folds, #units)
+  local shuffled, count = lists.positions(stream:permutation(#units)), math.min(most, #units)
   local classes = lists.map(shuffled, function(unit) return truth[units[unit][1]] end)
   local order = lists.pick(shuffled, content_core.rising(matrix.column(classes)))
   local folds = {}
@@ -107,18 +113,30 @@ local function truth_of(names, label, numeric)
   end)
 end
 
----@param space rs.Space
+---@param probed rs.Probed
 ---@param options table
 ---@param shuffle? integer # names a shuffling of the label
----@return { truth: number[], predictions: number[], label: string, method: rs.ReadoutMethod }
-local function cross_validate(space, options, shuffle)
+---@return { truth: number[], predictions: number[], label: string }
+local function cross_validate(probed, options, shuffle)
+  local space = probed.space
   local label, stream = spaces.category_label(space, options.label), options.stream
   local truth, method =
     truth_of(space.naming, label, options.numeric), options.numeric and linear.numbers or linear.classes
   truth = shuffle and stream:fork("chance", shuffle):shuffle(truth) or truth
-  local folds, count = assign_folds(space.naming, truth, options, stream:fork "folds")
+  local folds, count = assign_folds(space.naming, truth, probed.group, options.folds, stream:fork "folds")
   local predictions = linear.predict(method, linear.prepare(space.points), truth, folds, count)
-  return { truth = truth, predictions = predictions, label = label, method = method }
+  return { truth = truth, predictions = predictions, label = label }
+end
+
+---Each row's part in R2 = 1 - sum (y - prediction)^2 / sum (y - mean y)^2. Their mean is R2.
+---@param errors rs.Matrix # predictions less the truth
+---@param truth rs.Matrix # of all the rows
+---@param rows integer[] # those that are scored
+---@return rs.Matrix
+local function explained(errors, truth, rows)
+  local squares = (truth - truth:mean()) ^ 2
+  local spread = squares:slice(rows):mean()
+  return 1 - errors ^ 2 / (spread > 0 and spread or squares:mean())
 end
 
 ---@param probed rs.Probed
@@ -126,58 +144,39 @@ end
 ---@param options table
 ---@return rs.Reading
 local function read(probed, fit, options)
-  local space, truth, predictions, loss = probed.space, fit.truth, fit.predictions, fit.method.loss
-  local mean = lists.mean(truth)
-  local function variance(values)
-    return lists.mean(lists.map(values, function(value) return loss(mean, value) end))
-  end
-  local scale = options.numeric and variance(lists.pick(truth, probed.rows)) or 1
-  scale = scale > 0 and scale or variance(truth)
-  local sample_scores = lists.map(probed.rows, function(row) return 1 - loss(predictions[row], truth[row]) / scale end)
+  local names, rows, truth = probed.space.naming, probed.rows, matrix.column(fit.truth)
+  local errors = (matrix.column(fit.predictions) - truth):slice(rows)
+  local scores = options.numeric and explained(errors, truth, rows) or 1 - errors:sign():abs()
+  local together = probed.group or probed.network and networks.split_by(probed.network)
+  local sizes = matrix.column(lists.map(names:members(fit.label), function(members) return #members end))
   return {
-    name = space.name or "unnamed",
-    lineage = probed.network and probed.network.lineage,
+    name = probed.space.name or "unnamed",
+    unit = probed.unit,
     numeric = options.numeric,
-    score = lists.mean(sample_scores),
-    sample_scores = sample_scores,
-    predictions = options.numeric and predictions or lists.pick(space.naming.categories[fit.label], predictions),
+    value = scores:mean(),
+    scores = scores,
+    scored = uncertainty.samples_rows(options.over) and uncertainty.scored(names, rows, together) or nil,
+    baseline = options.numeric and 0.0 or sizes:max() / names.count,
+    predictions = options.numeric and fit.predictions or lists.pick(names.categories[fit.label], fit.predictions),
   }
-end
-
----One mean for each lineage, since a network's layers and snapshots are not independent.
----@param readings rs.Reading[]
----@param scores number[]
----@return number[]
-local function independent(readings, scores)
-  local groups, lineages = lists.group(scores, function(_, i) return readings[i].lineage or readings[i] end)
-  return lists.map(lists.pick(groups, lineages), lists.mean)
-end
-
----Wilson's (1927) interval for a fraction, which unlike the t interval keeps its width when every answer is right.
----@param right number
----@param count integer
----@return rs.ProbeScore
-local function wilson(right, count)
-  local z = interval.around(0, 1, count - 1).high
-  local shrinkage = z * z / count
-  local middle, margin = right + shrinkage / 2, math.sqrt(shrinkage * right * (1 - right) + shrinkage * shrinkage / 4)
-  return { mean = right, low = (middle - margin) / (1 + shrinkage), high = (middle + margin) / (1 + shrinkage) }
 end
 
 ---@param readings rs.Reading[]
 ---@param less? rs.Reading[] # to subtract, one by one
 ---@return rs.ProbeScore
 local function summary(readings, less)
-  if #readings == 1 and not (less or readings[1].numeric) then
-    return wilson(readings[1].score, #readings[1].sample_scores)
-  end
-  local function values(of) return #of == 1 and of[1].sample_scores or lists.pluck(of, "score") end
-  local scores, others = values(readings), less and values(less)
-  scores = others and lists.map(scores, function(value, i) return value - others[i] end) or scores
-  local found = interval.of_mean(#readings == 1 and scores or independent(readings, scores))
-  local least = readings[1].numeric and -math.huge or less and -1.0 or 0.0
-  local most = readings[1].numeric and less and math.huge or 1.0
-  return { mean = found.mean, low = math.max(found.low, least), high = math.min(found.high, most) }
+  local numeric = readings[1].numeric
+  local observations = lists.map(
+    readings,
+    function(each, i)
+      return less and fields.merge(each, { value = each.value - less[i].value, scores = each.scores - less[i].scores })
+        or each
+    end
+  )
+  local mean, low, high =
+    uncertainty.of_mean(observations, not numeric and (less and "difference" or "fraction") or nil)
+  local least, most = numeric and -math.huge or less and -1.0 or 0.0, numeric and less and math.huge or 1.0
+  return { mean = mean, low = math.max(low, least), high = math.min(high, most) }
 end
 
 ---The rows of a space that are among its network's chosen samples.
@@ -199,6 +198,19 @@ local function scored_rows(space, samples)
   return rows
 end
 
+---The label whose rows stay in one fold. Where one is nested in the probed label, a network's `split_by` has said.
+---@param space rs.Space
+---@param options table
+---@return string|false|nil
+local function fold_group(space, options)
+  local names, label = space.naming, spaces.category_label(space, options.label)
+  if options.group ~= nil then return options.group and names:label(options.group) end
+  local nested, said =
+    splits.nested_label(names, { label }, options.numeric), space.network and networks.split_by(space.network)
+  if nested and (said == nil or said == label) then splits.refuse(nested, label, "group") end
+  return nested and said
+end
+
 ---@param source any
 ---@param options table
 ---@return rs.Probed[]
@@ -206,7 +218,8 @@ local function to_probe(source, options)
   local list = options.layer and lists.map(networks.list(source), function(net) return net:space(options.layer) end)
   return lists.map(list or sides.list(source), function(space)
     check.that(class.kind(space) == "space", "what is probed", space, "a space, whose points have coordinates")
-    return { space = space, rows = scored_rows(space, options.samples), network = space.network }
+    local rows, group = scored_rows(space, options.samples), fold_group(space, options)
+    return { space = space, rows = rows, network = space.network, unit = repeats.unit(space), group = group }
   end)
 end
 
@@ -222,10 +235,7 @@ local function place_of(net) return ("%s, %s #%d"):format(net.lineage, net.archi
 local function control_spaces(source, probed, options)
   local kind, makers = class.kind(source), {}
   local function beside(space_for)
-    return lists.map(
-      probed,
-      function(item, i) return { space = space_for(item.network, i), rows = item.rows, network = item.network } end
-    )
+    return lists.map(probed, function(item, i) return fields.merge(item, { space = space_for(item.network, i) }) end)
   end
   makers.chance = function() return probed end
   if kind == "network" or kind == "series" then
@@ -248,6 +258,19 @@ local function control_spaces(source, probed, options)
   return makers
 end
 
+---@param options table
+---@param group? string|false
+---@param samples? rs.Samples
+local function record_method(options, group, samples)
+  methods.record(
+    "A label was read by %s in up to %d folds%s, with the penalty chosen on an inner fold%s.",
+    options.numeric and "ridge regression (Hoerl and Kennard 1970)" or "linear discriminant analysis (Fisher 1936)",
+    options.folds,
+    group and " that kept each " .. group .. " whole" or "",
+    samples and ", and scored on " .. networks.SAMPLE_NAMES[samples] or ""
+  )
+end
+
 ---Reads a label from any space by a cross-validated linear read-out, beside its controls.
 ---A network and its controls are scored on its test samples, since it can memorise any label of the others.
 ---@param source rs.Side # spaces, a data set, a network, or a series, which has the most controls
@@ -255,10 +278,17 @@ end
 ---@return rs.Probe
 function M.new(source, options)
   local none = check.NONE
-  local chosen = check.options(
-    type(options) == "string" and { label = options } or options,
-    { label = none, numeric = false, folds = 5, group = none, layer = none, samples = none, controls = none, seed = 1 }
-  )
+  local chosen = check.options(type(options) == "string" and { label = options } or options, {
+    label = none,
+    numeric = false,
+    folds = 5,
+    group = none,
+    layer = none,
+    samples = none,
+    controls = none,
+    over = "both",
+    seed = 1,
+  })
   chosen.folds, chosen.stream = check.integer("folds", chosen.folds, 3), random.new(chosen.seed)
   local probed = to_probe(source, chosen)
   local makers = control_spaces(source, probed, chosen)
@@ -277,13 +307,16 @@ function M.new(source, options)
     return lists.map(list, function(item, i)
       bar:update((i - 1) / #list)
       local shuffle, repeated = title == "chance" and i or nil, i > 1 and rawequal(item.space, list[i - 1].space)
-      fit = repeated and not shuffle and fit or cross_validate(item.space, chosen, shuffle)
+      fit = repeated and not shuffle and fit or cross_validate(item, chosen, shuffle)
       return read(item, fit, chosen)
     end)
   end
   probe._readings = read_all(text.count(#probed, "space"), probed)
   local overall = summary(probe._readings)
   probe.mean, probe.low, probe.high = overall.mean, overall.low, overall.high
+  probe.baseline = lists.mean(lists.pluck(probe._readings, "baseline"))
+  record_method(chosen, probed[1].group, probe.samples)
+  probe.over, probe.method = uncertainty.describe(probe._readings, of_networks and "networks" or "spaces")
   probe.predictions = #probed == 1 and probe._readings[1].predictions or nil
   for _, name in ipairs(wanted) do
     local readings = read_all(name, makers[name]())
@@ -319,10 +352,10 @@ function Probe:__tostring()
   local label = self.label == "" and "the categories" or text.printable(self.label)
   local line = ("linear read-out of %s from %s"):format(label, text.count(#self._readings, "space"))
   if self.samples then line = line .. ", scored on " .. networks.SAMPLE_NAMES[self.samples] end
-  return line .. "\n" .. tostring(self:table())
+  return ("%s; baseline %.3f\n%s\n%s"):format(line, self.baseline, uncertainty.caption(self), self:table())
 end
 
-function Probe:__plain() return class.plain(self:table()) end
+function Probe:__plain() return fields.merge(uncertainty.plain(self), { baseline = self.baseline }) end
 
 metatable = class.define { kind = "probe", noun = "a probe", methods = Probe }
 

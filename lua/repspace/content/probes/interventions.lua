@@ -4,13 +4,14 @@ local hidden_states = require "repspace.content.probes.hidden_states"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local measurements = require "repspace.content.measurements"
+local methods = require "repspace.results.methods"
 local networks = require "repspace.content.networks"
 local runtime = require "repspace.core.runtime"
 local text = require "repspace.base.text"
 
 local M = {}
 
-local ROW_BYTES = 300
+local ROW_BYTES = 700
 
 ---Changes the hidden states in any way, and measures the accuracy of the rest of the network.
 ---@param source rs.Networks
@@ -27,19 +28,23 @@ function M.intervene(source, change, options)
       local layout = "the function gave %d x %d numbers for %d x %d; keep the shape of the states"
       check.fail(layout, changed.rows, changed.cols, hidden.states.rows, hidden.states.cols)
     end
-    local accuracy, after = hidden:accuracy(changed)
-    local intact, before = hidden:accuracy(hidden.states)
-    return { network = net, accuracy = accuracy, intact = intact, drop = before - after }
+    local intact = hidden:correct(hidden.states)
+    local row = hidden:row(hidden:correct(changed), "drop", intact)
+    row.intact, row._scores.intact = intact:mean(), intact
+    return row
   end)
-  local measures = { "accuracy", "intact", "drop" }
-  return measurements.new {
+  methods.record(
+    "The hidden states were changed, and the rest of each network was scored on %s.",
+    networks.SAMPLE_NAMES[chosen.samples]
+  )
+  return measurements.new({
     title = "accuracy after the change",
     keys = {},
-    measures = measures,
+    measures = { "accuracy", "intact", "drop" },
     ranges = hidden_states.RANGES,
-    samples = chosen.samples,
+    kinds = hidden_states.KINDS,
     rows = rows,
-  }
+  }, chosen)
 end
 
 ---@class rs.LesionOptions: rs.InterventionOptions
@@ -58,9 +63,10 @@ function M.lesion(source, options)
   for _, net in ipairs(networks.list(source)) do
     local hidden = hidden_states.new(net, chosen)
     local width, moves = hidden.states.cols, (level or hidden.training:mean(1)) - hidden.states
-    local _, before = hidden:accuracy(hidden.states)
-    local function add_row(name, accuracy, weighted)
-      rows[#rows + 1] = { network = net, unit = name, accuracy = accuracy, drop = before - weighted }
+    local intact = hidden:correct(hidden.states)
+    local function add_row(name, correct)
+      rows[#rows + 1] = hidden:row(correct, "drop", intact)
+      rows[#rows].unit = name
     end
     if together then
       local lesioned = matrix.new(1, width)
@@ -68,27 +74,30 @@ function M.lesion(source, options)
         lesioned:set(1, check.integer("a unit", unit, 1, width), 1)
       end
       local name = #together == 1 and together[1] or table.concat(together, " ")
-      add_row(name, hidden:accuracy(hidden.states + moves * lesioned))
+      add_row(name, hidden:correct(hidden.states + moves * lesioned))
     else
       local axes = matrix.new(width, width)
       for unit = 1, width do
         axes:set(unit, unit, 1)
       end
-      local accuracies, weighted = hidden:after_moves(hidden.states, moves, axes, { exact = level == 0 })
-      for unit = 1, width do
-        add_row(unit, accuracies[unit], weighted[unit])
+      for unit, correct in ipairs(hidden:after_moves(hidden.states, moves, axes, { exact = level == 0 })) do
+        add_row(unit, correct)
       end
     end
   end
-  local measures = { "accuracy", "drop" }
-  return measurements.new {
+  methods.record(
+    "Hidden units were lesioned by holding them at %s, and the networks were scored on %s.",
+    level and text.exact(level) or "their training means",
+    networks.SAMPLE_NAMES[chosen.samples]
+  )
+  return measurements.new({
     title = "accuracy after a lesion",
     keys = { "unit" },
-    measures = measures,
+    measures = { "accuracy", "drop" },
     ranges = hidden_states.RANGES,
-    samples = chosen.samples,
+    kinds = hidden_states.KINDS,
     rows = rows,
-  }
+  }, chosen)
 end
 
 ---@class rs.WalkOptions
@@ -99,6 +108,20 @@ end
 ---@field target? string # whose outputs are read; default the first
 ---@field label? string # whose categories `from` and `to` are; default the target
 ---@field samples? rs.Samples # whose means are the prototypes; default "test"
+---@field over? "both"|"networks" # "networks" takes the rows as fixed; default "both"
+
+---Every network learns the same class sizes, which were sampled. A class's log odds have the variance 1 / in + 1 / out,
+---for the counts of rows in and out of it. That moves its output along the logistic curve, and may tip a close choice.
+---@param net rs.Network
+---@param output number
+---@param lead number # of its logit over the best other
+---@param size integer
+---@return { output: number, chosen: number } # 95% margins
+local function margins_of_prior(net, output, lead, size)
+  local margin = 1.96 * math.sqrt(1 / size + 1 / (#net.data - size))
+  local slope = net.output == "softmax" and output * (1 - output) or (1 - output ^ 2) / 2
+  return { output = slope * margin, chosen = math.abs(lead) < margin and 0.5 or 0 }
+end
 
 ---@param net rs.Network
 ---@param options table
@@ -112,20 +135,26 @@ local function walk_one(net, options, positions, rows)
   local function prototype(end_name)
     local name = type(options[end_name]) == "number" and text.exact(options[end_name]) or options[end_name]
     local code = check.position(end_name, name, names.categories[label])
-    local members = lists.filter(scored, function(row) return codes[row] == code end)
-    if #members == 0 then
+    local own = lists.filter(scored, function(row) return codes[row] == code end)
+    if #own == 0 then
       local layout = "%s has no %s sample of %s; hold more out with `split`, or train with stratify = true"
       check.fail(layout, text.show(net.name), options.samples, text.show(name))
     end
-    return net:space(layer).points:slice(members):mean(1)
+    return net:space(layer).points:slice(own):mean(1)
   end
   local states = (1 - positions) * prototype "from" + positions * prototype "to"
   local outputs, places = networks.read_out(net, group, states, layer, false):totable(), positions:tolist()
-  for step, winner in ipairs(networks.read_out(net, group, states, layer, true):argmax(2)) do
-    local position, at_step = places[step], outputs[step]
+  local members, logits = names:members(group.label), networks.read_out(net, group, states, layer, true)
+  local sampled = options.over == "both"
+  for step, winner in ipairs(logits:argmax(2)) do
+    local at_step = logits:row(step)
+    local order = lists.rising(at_step)
     for i, name in ipairs(group.categories) do
-      rows[#rows + 1] =
-        { network = net, position = position, class = name, output = at_step[i], chosen = i == winner and 1.0 or 0.0 }
+      local row = { network = net, position = places[step], class = name, output = outputs[step][i] }
+      local rival = order[#order] == i and order[#order - 1] or order[#order]
+      row.chosen = i == winner and 1.0 or 0.0
+      row._margins = sampled and margins_of_prior(net, row.output, at_step[i] - at_step[rival], #members[i]) or nil
+      rows[#rows + 1] = row
     end
   end
 end
@@ -136,10 +165,7 @@ end
 ---@return rs.Measurements # for each `position` (0 to 1) and `class`: its `output`, and whether it is `chosen` (0 or 1)
 function M.walk(source, options)
   local none = check.NONE
-  local chosen = check.options(
-    options,
-    { from = none, to = none, steps = 20, layer = "hidden", target = none, label = none, samples = "test" }
-  )
+  local chosen = hidden_states.options(options, { from = none, to = none, steps = 20, label = none })
   local steps, rows = check.integer("steps", chosen.steps, 1, 10000), {}
   local ranges = { chosen = measurements.FRACTION, output = measurements.FRACTION }
   local nets = networks.list(source)
@@ -149,14 +175,18 @@ function M.walk(source, options)
     walk_one(net, chosen, matrix.column(lists.range(0, steps)) / steps, rows)
     if net.output ~= "softmax" then ranges.output = measurements.SIGNED_FRACTION end
   end
-  return measurements.new {
+  methods.record(
+    "The outputs were read along the straight line between two categories' mean hidden states, among %s.",
+    networks.SAMPLE_NAMES[chosen.samples]
+  )
+  return measurements.new({
     title = ("outputs from %s to %s"):format(chosen.from, chosen.to),
     keys = { "position", "class" },
     measures = { "output", "chosen" },
     ranges = ranges,
-    samples = chosen.samples,
+    kinds = { chosen = "whole", output = ranges.output == measurements.FRACTION and "fraction" or nil },
     rows = rows,
-  }
+  }, chosen)
 end
 
 return M

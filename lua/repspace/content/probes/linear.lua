@@ -19,8 +19,7 @@ local PENALTIES = { 1e2, 1e1, 1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8 }
 
 ---@class rs.ReadoutMethod
 ---@field fit fun(points: rs.Matrix, truth: number[]): rs.FittedReadout
----@field loss fun(predicted: number, truth: number): number
----@field total_loss fun(residuals: rs.Matrix): number # the same, summed over predictions less the truth
+---@field loss fun(residuals: rs.Matrix): number # of predictions less the truth
 
 ---@param deviations rs.Matrix
 ---@return rs.Matrix variances
@@ -32,8 +31,7 @@ end
 
 ---@type rs.ReadoutMethod
 M.classes = {
-  loss = function(predicted, truth) return predicted == truth and 0 or 1 end,
-  total_loss = function(residuals) return residuals:sign():abs():sum() end,
+  loss = function(residuals) return residuals:sign():abs():sum() end,
   fit = function(points, truth)
     local classes = lists.distinct(truth)
     local places = lists.pick(lists.positions(classes), truth)
@@ -55,8 +53,7 @@ M.classes = {
 
 ---@type rs.ReadoutMethod
 M.numbers = {
-  loss = function(predicted, truth) return (predicted - truth) ^ 2 end,
-  total_loss = function(residuals) return (residuals ^ 2):sum() end,
+  loss = function(residuals) return (residuals ^ 2):sum() end,
   fit = function(points, truth)
     local centre, wanted = points:mean(1), matrix.new { truth }
     local variances, axes = principal_axes(points - centre)
@@ -90,7 +87,7 @@ end
 ---@return number
 local function best_penalty(method, reader, truth)
   local wanted = matrix.column(truth)
-  local losses = lists.map(PENALTIES, function(penalty) return method.total_loss(reader(penalty) - wanted) end)
+  local losses = lists.map(PENALTIES, function(penalty) return method.loss(reader(penalty) - wanted) end)
   local least = math.min(table.unpack(losses))
   -- With few samples many tie, and the middle one is the safest.
   local tied = lists.filter(PENALTIES, function(_, i) return losses[i] == least end)

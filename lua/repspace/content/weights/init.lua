@@ -1,10 +1,12 @@
 -- What weights represent: fan-ins (Townsend 2023, section 4.1), and filters and patterns (Haufe et al. 2014).
 -- A class's filter is the mean gradient of its logit with respect to the inputs x, and its pattern is cov(x) filter.
+-- Both are taken over the training rows, or a pattern would be made of the test rows that it is compared with.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local groups = require "repspace.data.group"
 local lists = require "repspace.base.lists"
+local methods = require "repspace.results.methods"
 local naming = require "repspace.geometry.naming"
 local network_core = require "repspace.core.network"
 local networks = require "repspace.content.networks"
@@ -12,8 +14,15 @@ local spaces = require "repspace.geometry.space"
 
 local M = {}
 
+local METHODS = {
+  filters = "A class's filter was the mean gradient of its logit with respect to the inputs, over %s.",
+  patterns = "A class's pattern was the inputs' covariance times the mean gradient of its logit (Haufe et al. 2014), "
+    .. "both over %s.",
+}
+
 ---@class rs.FilterOptions
 ---@field target? string # whose classes; default the first
+---@field samples? rs.Samples # over which the gradient and the covariance are taken; default "train"
 
 ---@class rs.FanInOptions
 ---@field layer? integer|"output" # default 1, whose weights are in unscaled input coordinates
@@ -61,14 +70,15 @@ local function contrasts(net, target)
   return weights - weights:mean(2), group.categories, group.label
 end
 
----The mean, over the data, of each output's gradient with respect to the first hidden layer's net inputs.
+---The mean, over some rows, of each output's gradient with respect to the first hidden layer's net inputs.
 ---@param net rs.Network
 ---@param outputs rs.Matrix # the last hidden layer's units x outputs
+---@param rows integer[]
 ---@return rs.Matrix # outputs x the first hidden layer's units
-local function mean_gradients(net, outputs)
+local function mean_gradients(net, outputs, rows)
   local slopes = lists.map(
     net.widths,
-    function(_, layer) return network_core.derivatives(net.activation, net:space(layer).points) end
+    function(_, layer) return network_core.derivatives(net.activation, core.select(net:space(layer).points, rows)) end
   )
   if #slopes == 1 then return outputs:t() * slopes[1]:mean(1) end
   local weights = lists.map(net.widths, function(_, layer) return layer > 1 and net:weights(layer) end)
@@ -89,12 +99,15 @@ end
 ---@param net rs.Network
 ---@param kind "filters"|"patterns"
 ---@param target? string
+---@param samples? rs.Samples
 ---@return rs.Matrix points, string[] classes, string label
-function M.of_classes(net, kind, target)
+function M.of_classes(net, kind, target, samples)
+  local rows = networks.rows(net, samples or "train")
+  methods.record(METHODS[kind], networks.SAMPLE_NAMES[samples or "train"])
   local outputs, classes, label = contrasts(net, target)
-  local filters = core.product(mean_gradients(net, outputs), (net:weights(1)), false, true)
+  local filters = core.product(mean_gradients(net, outputs, rows), (net:weights(1)), false, true)
   if kind == "filters" then return filters, classes, label end
-  local centred = net.data.inputs - net.data.inputs:mean(1)
+  local centred = core.select(net.data.inputs, rows) - core.group_means(net.data.inputs, { rows })
   local scores = core.product(filters, centred, false, true) / math.max(centred.rows - 1, 1)
   return core.product(scores, centred), classes, label
 end
@@ -104,21 +117,21 @@ end
 ---@param kind "filters"|"patterns"
 ---@return rs.Space|rs.Group
 local function in_input_space(source, options, kind)
-  local target, namings = check.options(options, { target = check.NONE }).target, {}
+  local chosen, namings = check.options(options, { target = check.NONE, samples = "train" }), {}
   return for_each(source, function(net)
-    local points, classes, label = M.of_classes(net, kind, target)
+    local points, classes, label = M.of_classes(net, kind, chosen.target, chosen.samples)
     namings[classes] = namings[classes] or naming.of_categories(classes, label)
     return spaces.assemble(points, namings[classes], label, { name = net.name, network = net, layer = kind })
   end)
 end
 
----What a network is sensitive to: the gradient of each class's logit, less the mean logit, averaged over the data.
+---What a network is sensitive to: the gradient of each class's logit, less the mean logit, over the training rows.
 ---@param source rs.Networks # a network of any depth, or several for a group of spaces
 ---@param options? rs.FilterOptions
 ---@return rs.Space|rs.Group # one point for each class, in input coordinates
 function M.filters(source, options) return in_input_space(source, options, "filters") end
 
----What a network takes each class to look like: the inputs' covariance times its filter.
+---What a network takes each class to look like: the training inputs' covariance times its filter.
 ---@param source rs.Networks # a network of any depth, or several for a group of spaces
 ---@param options? rs.FilterOptions
 ---@return rs.Space|rs.Group # one point for each class, in input coordinates

@@ -7,6 +7,7 @@ local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local measurements = require "repspace.content.measurements"
+local methods = require "repspace.results.methods"
 local networks = require "repspace.content.networks"
 local scores = require "repspace.network.scores"
 local square = require "repspace.core.square"
@@ -21,10 +22,11 @@ local M = {}
 local function standardised(rows) return centred_core.normalise_rows(rows, true) * math.sqrt(2) end
 
 ---@class rs.MatchMeansOptions
----@field of? "fan_ins"|"filters"|"patterns" # default "fan_ins"
+---@field of? "fan_ins"|"filters"|"patterns"|"means" # "means", of the training rows, is a baseline; default "fan_ins"
 ---@field target? string # whose classes; default the first
 ---@field centre? boolean # take the grand mean from each class's mean input first; default true
 ---@field samples? rs.Samples # whose means are taken; default "test", as weights resemble any noise they learn
+---@field over? "both"|"networks" # "networks" takes the rows as fixed; default "both"
 
 ---The unit whose fan-in is most like a class's mean. A unit's sign is arbitrary, since the next layer can undo it.
 ---@param correlations number[]
@@ -43,12 +45,13 @@ end
 ---Each class's mean input, standardised. It is NaN for a class with none of the samples.
 ---@param net rs.Network
 ---@param group rs.OutputGroup
----@param options table
+---@param samples rs.Samples
+---@param centre boolean
 ---@return rs.Matrix
-local function class_means(net, group, options)
-  local rows, codes = networks.rows(net, options.samples), scores.codes(net.data.naming, group.label)
+local function class_means(net, group, samples, centre)
+  local rows, codes = networks.rows(net, samples), scores.codes(net.data.naming, group.label)
   local means, sizes = networks.class_means(net.data.inputs, codes, #group.categories, rows)
-  if options.centre then means = (means - core.group_means(net.data.inputs, { rows })) * sizes:sign() end
+  if centre then means = (means - core.group_means(net.data.inputs, { rows })) * sizes:sign() end
   return standardised(means)
 end
 
@@ -57,13 +60,16 @@ end
 ---@param options? rs.MatchMeansOptions
 ---@return rs.Measurements # `r` for each `class`, and for fan-ins the `unit`
 function M.match_means(source, options)
-  local chosen = check.options(options, { of = "fan_ins", target = check.NONE, centre = true, samples = "test" })
-  local of, rows = check.choice("of", chosen.of, { "fan_ins", "filters", "patterns" }), {}
+  local chosen =
+    check.options(options, { of = "fan_ins", target = check.NONE, centre = true, samples = "test", over = "both" })
+  local of, rows = check.choice("of", chosen.of, { "fan_ins", "filters", "patterns", "means" }), {}
   check.boolean("centre", chosen.centre)
   for _, net in ipairs(networks.list(source)) do
     local group = networks.group(net, chosen.target)
-    local means = class_means(net, group, chosen)
-    local points = of == "fan_ins" and net:weights(1):t() or weights.of_classes(net, of, group.label)
+    local means = class_means(net, group, chosen.samples, chosen.centre)
+    local points = of == "fan_ins" and net:weights(1):t()
+      or of == "means" and class_means(net, group, "train", chosen.centre)
+      or weights.of_classes(net, of, group.label)
     for i, correlations in ipairs(core.product(means, standardised(points), false, true):totable()) do
       local row = { network = net, class = group.categories[i], r = correlations[i] }
       if of == "fan_ins" then
@@ -72,15 +78,23 @@ function M.match_means(source, options)
       rows[#rows + 1] = row
     end
   end
-  return measurements.new {
-    title = ("r of %s with class means"):format(of == "fan_ins" and "the best fan-ins" or of),
+  methods.record(
+    "Each class's mean input among %s was correlated with %s.",
+    networks.SAMPLE_NAMES[chosen.samples],
+    of == "fan_ins" and "the fan-in most like it (Townsend 2023)"
+      or of == "means" and "its training mean"
+      or "its " .. of:sub(1, -2)
+  )
+  return measurements.new({
+    title = ("r of %s with class means"):format(
+      of == "fan_ins" and "the best fan-ins" or of == "means" and "training means" or of
+    ),
     keys = { "class" },
     notes = of == "fan_ins" and { "unit" } or {},
     measures = { "r" },
     ranges = { r = measurements.SIGNED_FRACTION },
-    samples = chosen.samples,
     rows = rows,
-  }
+  }, chosen)
 end
 
 ---Correlations between networks' weights.
@@ -92,14 +106,16 @@ end
 ---@field min number
 ---@field max number
 ---@field names string[]
+---@field over string # "nothing": these networks are described, with no interval or test
+---@field method string
 local Correlations = {}
 
 function Correlations:__tostring()
-  local layout = "mean r %.3f (sd %.3f, from %.3f to %.3f) over %s"
+  local layout = "mean r %.3f (sd %.3f, from %.3f to %.3f) over %s; Pearson's r of these networks only"
   return layout:format(self.mean, self.sd, self.min, self.max, text.count(#self.values, "pair"))
 end
 
-function Correlations:__plain() return fields.pick(self, "mean sd matrix names") end
+function Correlations:__plain() return fields.pick(self, "mean sd matrix names over method") end
 
 local metatable = class.define {
   kind = "weight_correlations",
@@ -152,7 +168,10 @@ function M.compare_weights(source, options)
   local all = standardised(flattened(nets, of, chosen))
   local correlations = centred_core.gram(all)
   local column = square.condense(correlations, "upper")
+  methods.record("The networks' %s were correlated number by number, by Pearson's r.", (of:gsub("_", "-")))
   return setmetatable({
+    over = "nothing",
+    method = "Pearson's r",
     matrix = matrix.freeze(correlations),
     values = column:tolist(),
     mean = column:mean(),
