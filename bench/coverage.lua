@@ -50,6 +50,7 @@ for _, metric in ipairs { "sqeuclidean", "euclidean" } do
         views(control, members, noise, random),
         views(control, 1, noise, random),
         control = control,
+        method = "plain",
         metric = metric,
       }
     end

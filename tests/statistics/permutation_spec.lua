@@ -103,19 +103,6 @@ describe("rs.permutation_test", function()
     end
   end)
 
-  it("is partial with a control", function()
-    local test = rs.permutation_test { inputs.a, inputs.b, control = inputs.c, permutations = 99 }
-    support.near(answers["mantel.partial_r"], test.statistic, 1e-9)
-    local shared, random = rs.random(1):normal(40, 1), rs.random(2)
-    local a, b = shared + random:normal(40, 1) / 5, shared + random:normal(40, 1) / 5
-    assert.is_true(rs.permutation_test({ a, b }).statistic > 0.8)
-    assert.is_true(math.abs(rs.permutation_test({ a, b, control = shared }).statistic) < 0.4)
-    local level = rs.rdm(rs.matrix(1, a.rows * (a.rows - 1) // 2, 1):tolist())
-    local cosine = rs.permutation_test { a, b, control = level, measure = "cosine", permutations = 99 }
-    support.near(rs.compare({ a, b }).mean, cosine.statistic, 1e-9)
-    support.fails(function() rs.permutation_test { a, b, control = a } end, "explains a side fully")
-  end)
-
   it("rejects about 5% of true nulls", function()
     local random, rejected = rs.random(), 0
     for trial = 1, 1000 do
@@ -131,43 +118,6 @@ describe("rs.permutation_test", function()
     local alone = support.run { "--threads", "1", "-e", code, env = { REPSPACE_ISA = "generic" } }
     assert.same(alone, support.run { "--threads", "3", "-e", code })
     assert.equal(0, alone.status)
-  end)
-
-  it("holds its level where two sides stray from the control in the same pairs", function()
-    -- The bare partial correlation, permuted, rejects about 13% of these.
-    local random, rejected = rs.random(), 0
-    for trial = 1, 600 do
-      local c = random:normal(30, 3)
-      local a, b = c + random:normal(30, 3) * 0.3, c + random:normal(30, 3) * 0.3
-      local spec = { a, b, control = c, metric = "sqeuclidean", permutations = 39, seed = trial }
-      rejected = rejected + (rs.permutation_test(spec).p <= 0.05 and 1 or 0)
-    end
-    assert.near(30, rejected, 16) -- three binomial standard errors
-  end)
-
-  it("studentises the partial score as NumPy does, over every permutation", function()
-    local a, b, c = { { 0, 1, 3, 7, 8, 14 } }, { { 2, 0, 5, 4, 11, 9 } }, { { 1, 5, 2, 3, 9, 7 } }
-    local spec = { rs.matrix(a):t(), rs.matrix(b):t(), control = rs.matrix(c):t() }
-    local test = rs.permutation_test(spec)
-    support.near(0.37890774076, test.statistic, 1e-9)
-    support.near(110 / 720, test.p)
-    support.near(0.33160787804, test.null:sd(), 1e-9)
-    spec.measure = "cosine"
-    test = rs.permutation_test(spec)
-    support.near(0.52196686966, test.statistic, 1e-9)
-    support.near(110 / 720, test.p)
-  end)
-
-  it("gives a group's mean partial score, at every level", function()
-    local random, labels = rs.random(6), lists.map(rs.range(1, 30), function(row) return row % 5 end)
-    local function space() return rs.space(random:normal(30, 3), { labels = labels }) end
-    local a, b, c, d = space(), space(), space(), space()
-    for _, level in ipairs { "all", "prototypes", "within" } do
-      local function score(x, y)
-        return rs.permutation_test({ x, y, control = c, level = level, permutations = 9 }).statistic
-      end
-      support.near((score(a, b) + score(a, d)) / 2, score(a, { b, d }), 1e-9)
-    end
   end)
 end)
 

@@ -1,16 +1,26 @@
--- The partial test permutes residuals (Freedman and Lane 1983), and studentises the score.
+-- The partial test: whether two sides agree beyond what a control explains. Residuals are permuted (Freedman and Lane
+-- 1983), and each score is studentised (Shi and Ding 2024), since two sides often stray most from the control at the
+-- same points, and the bare score then varies more than its permutations do. Scores are put back on the scale of the
+-- observed one. The method "conditional" takes its residuals from residuals.lua. The method "plain" has the usual
+-- partial correlation (Smouse et al. 1986), which takes out only what is linear in the control's distances.
 local check = require "repspace.base.check"
 local core = require "repspace.core.statistics"
-local distances = require "repspace.core.distances"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
+local methods = require "repspace.results.methods"
 local null_sums = require "repspace.statistics.null_sums"
 local rdm_vectors = require "repspace.statistics.rdm_vectors"
+local residuals = require "repspace.statistics.residuals"
+local square = require "repspace.core.square"
 
 local M = {}
 
 local MOST_SHARES_AT_ONCE = 1 << 21
+
+---With fewer points, the conditional regression leaves next to nothing.
+local FEWEST_POINTS = 5
 
 ---@param plan rs.Plan
 local function check_control(plan)
@@ -24,7 +34,7 @@ end
 ---@param set rs.PairSet
 ---@param block integer[]
 ---@return { fixed: rs.Matrix, moved: rs.Matrix, constant: number, control: rs.Matrix }
-local function partial_term(plan, set, block)
+local function plain_term(plan, set, block)
   local function refuse()
     check.fail "the control has equal distances, has undefined ones, or explains a side fully; leave that one out"
   end
@@ -40,18 +50,14 @@ local function partial_term(plan, set, block)
     residual = residual - level * mean
     return { plain = residual, weighted = residual, mean = mean }
   end)
-  local moved = distances.square { metric = "stored", numbers = term.moved }
-  return { fixed = term.fixed, moved = moved, constant = term.constant, control = centred }
+  return { fixed = term.fixed, moved = residuals.square(term.moved), constant = term.constant, control = centred }
 end
 
----For two sides and a control. Residuals are permuted, and each score is studentised by the points' shares of it: where
----both sides stray most from the control in the same pairs, the bare score varies more than its permutations do.
----Scores are then put back on the scale of the observed one.
+---Studentises by the points' shares of the score.
 ---@param plan rs.Plan
 ---@return rs.Sampler
-function M.sampler(plan)
-  check_control(plan)
-  local terms = null_sums.each_term(plan, function(set, block) return partial_term(plan, set, block) end)
+local function plain(plan)
+  local terms = null_sums.each_term(plan, function(set, block) return plain_term(plan, set, block) end)
   local function studentised(permutations, first, count)
     local shares, constant = lists.map(plan.blocks, function(block) return matrix.new(count, #block) end), 0
     terms(function(set, term)
@@ -72,6 +78,88 @@ function M.sampler(plan)
     end
     return matrix_core.join(parts, false) * scale + constant, 0
   end
+end
+
+---The Mantel sum of two `spread`s is, up to a factor, the variance of that of the residuals.
+---@param residual rs.Matrix # square
+---@return rs.Matrix # for each pair, the product of its points' sums of squares
+local function spread(residual)
+  local sums = (residual * residual):sum(1)
+  return square.condense(sums * sums:t(), "upper")
+end
+
+---@param plan rs.Plan
+---@return fun(set: rs.PairSet, block: integer[]): { scores: rs.Matrix[], spreads: rs.Matrix[], inflation: number }
+local function conditional_terms(plan)
+  local regressions = {}
+  return function(set, block)
+    regressions[block] = regressions[block]
+      or residuals.regression(plan, block)
+      or check.fail "the control's distances are undefined, or all 0; give another"
+    local term = null_sums.make_term(set, function(side)
+      local residual = residuals.of(plan, regressions[block], side, block)
+        or check.fail 'the control explains a side fully; leave that one out, or add method = "plain"'
+      return { plain = residual, weighted = residual, mean = 0 }
+    end)
+    local fixed, moved = residuals.square(term.fixed), residuals.square(term.moved)
+    local inflation = residuals.inflation(regressions[block], fixed, moved)
+    return { scores = { term.fixed, term.moved }, spreads = { spread(fixed), spread(moved) }, inflation = inflation }
+  end
+end
+
+---@param plan rs.Plan
+---@return rs.Sampler
+local function conditional(plan)
+  if not lists.any(plan.blocks, function(block) return #block >= FEWEST_POINTS end) then
+    check.fail('a control needs at least %d points to compare; give more, or add method = "plain"', FEWEST_POINTS)
+  end
+  -- Smaller categories are left out, as they are when a measure needs more points.
+  local large = setmetatable({ measure = fields.merge(plan.measure, { least = FEWEST_POINTS }) }, { __index = plan })
+  local terms = null_sums.each_term(large, conditional_terms(plan))
+  local function sums(permutations, first, count, inflated)
+    local score, variance = matrix.new(count, 1), matrix.new(count, 1)
+    terms(function(set, term)
+      local function mantel(pair)
+        return (core.mantel(pair[1], pair[2], #plan.blocks[set.block], permutations[set.block], first, count))
+      end
+      score, variance =
+        score + mantel(term.scores), variance + mantel(term.spreads) * (inflated and term.inflation ^ 2 or 1)
+    end)
+    return score, variance
+  end
+  local observed, inflated = sums(lists.map(plan.blocks, function() return 1 end), 0, 1, true)
+  return function(permutations, first, count)
+    local scores, variances = sums(permutations, first, count, false)
+    scores = scores * (inflated / (variances + 1e-300)):sqrt()
+    -- Where every permutation is listed, the first is the observed one, which needs no widening.
+    if first == 0 and type(permutations[1]) == "number" then scores:set(1, 1, observed:get(1, 1)) end
+    return scores, 0
+  end
+end
+
+local METHODS = {
+  conditional = {
+    sampler = conditional,
+    sentence = "To test for agreement beyond a control, each side's squared distances were regressed on the "
+      .. "control's principal coordinates (Gower 1966), on smooth functions of those and of its distances, and on a "
+      .. "term for each point (Székely and Rizzo 2014). The residuals were permuted (Freedman and Lane 1983), their "
+      .. "correlation was studentised, and its null distribution was widened for the dependence left among the points "
+      .. "(after Clifford et al. 1989).",
+  },
+  plain = {
+    sampler = plain,
+    sentence = "Agreement beyond what is linear in a control's distances was tested by a partial Mantel test (Smouse "
+      .. "et al. 1986), with residuals permuted (Freedman and Lane 1983) and scores studentised (Shi and Ding 2024).",
+  },
+}
+
+---@param plan rs.Plan
+---@return rs.Sampler
+function M.sampler(plan)
+  check_control(plan)
+  local method = check.entry("method", plan.options.method or "conditional", METHODS)
+  methods.record("%s", method.sentence)
+  return method.sampler(plan)
 end
 
 return M
