@@ -6,6 +6,7 @@ local file_log = require "repspace.lock.file_log"
 local files = require "repspace.core.files"
 local host = require "repspace.core.host"
 local lists = require "repspace.base.lists"
+local methods = require "repspace.results.methods"
 local random = require "repspace.numbers.random"
 local report = require "repspace.results.report"
 local tables = require "repspace.results.table"
@@ -38,6 +39,8 @@ table { border-collapse: collapse; border-block: 1.5px solid; font-variant-numer
 th { border-bottom: 1px solid }
 th, td { padding: .15rem .7rem; text-align: right; white-space: pre }
 .left { text-align: left }
+.references { padding: 0; list-style: none; font-size: .9rem }
+.references li { margin: .2rem 0 .2rem 2rem; text-indent: -2rem }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .2rem 1.5rem }
 dt { font-weight: bold }
 dd { margin: 0 }
@@ -65,6 +68,13 @@ local function table_html(results)
     return "<tr>" .. table.concat(cells) .. "</tr>"
   end)
   return '<div class="scroll"><table>\n' .. table.concat(lines, "\n") .. "\n</table></div>"
+end
+
+---@param paragraph rs.Methods
+---@return string
+local function methods_html(paragraph)
+  local items = lists.map(paragraph.references, function(reference) return "<li>" .. html(reference) .. "</li>" end)
+  return ('<p>%s</p>\n<ul class="references">\n%s\n</ul>'):format(html(paragraph.text), table.concat(items, "\n"))
 end
 
 ---@param value any
@@ -143,12 +153,16 @@ function M.start(path, script, arguments)
       seeds[#seeds + 1], seen[seed] = seed, true
     end
   end)
-  table.insert(report.listeners, function(name, value) entries[#entries + 1] = entry(name, value) end)
+  table.insert(report.listeners, function(name, value)
+    -- The page has its own section for the methods.
+    if class.kind(value) ~= "methods" then entries[#entries + 1] = entry(name, value) end
+  end)
   local function finish()
     local title = html(script and script:match "[^/]*$" or "repspace report")
     local parts = {
       HEAD .. ("<title>%s</title>\n<h1>%s</h1>"):format(title, title),
       #entries > 0 and table.concat(entries, "\n") or "<p>Nothing went through rs.report.</p>",
+      "<h2>Methods</h2>\n" .. methods_html(methods.paragraph()),
       provenance(script, arguments, seeds, log),
       source and "<h2>Script</h2>\n" .. preformatted(source) or "",
     }

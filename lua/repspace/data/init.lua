@@ -52,7 +52,7 @@ function rs.spaces(source, options) return require("repspace.data.sources").spac
 
 ---Writes a matrix, data set, space, RDM, group or result as CSV, NPY, NPZ or JSON, by the path's extension.
 ---@param path string
----@param value any # for NPZ, also a table of matrices and lists by name; for JSON, any result
+---@param value any # for NPZ, also a table of matrices and lists by name; for JSON, any result; for TXT, rs.methods()
 function rs.write(path, value) require("repspace.data.write").write(path, value) end
 
 rs.sum_task = require("repspace.data.sum_task").sum

@@ -152,6 +152,11 @@ local writers = {
     npz.write(path, arrays, nil, order)
     return arrays
   end,
+  txt = function(path, value)
+    check.that(class.kind(value) == "methods", "the value", value, "rs.methods() for a text file, or another format")
+    disk.write(path, tostring(value) .. "\n")
+    return value
+  end,
   json = function(path, value)
     json.write(path, value)
     return value
@@ -167,7 +172,7 @@ function M.write(path, value)
   end
   check.that(value ~= nil, "the value", value, "something to write")
   if class.kind(value) == "group" and format ~= "json" then check_same_points(value) end
-  if format ~= "json" then value = labelled_matrices.tabulated(value) end
+  if format ~= "json" and format ~= "txt" then value = labelled_matrices.tabulated(value) end
   local content = writers[format](path, value)
   for _, listener in ipairs(M.listeners) do
     listener(path, content)

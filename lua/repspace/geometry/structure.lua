@@ -3,12 +3,23 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local lists = require "repspace.base.lists"
+local methods = require "repspace.results.methods"
 local munsell = require "repspace.geometry.munsell"
 local naming = require "repspace.geometry.naming"
 local space = require "repspace.geometry.space"
 local text = require "repspace.base.text"
 
 local M = {}
+
+local PLACES = {
+  circle = "the categories evenly around a circle",
+  line = "the categories along a line",
+  simplex = "the categories equally far apart",
+  solid = "each chip by its hue, value and chroma in the Munsell solid",
+}
+
+---@param name string
+local function record_method(name) methods.record_under({ "rs.structure." }, "A model placed %s.", PLACES[name]) end
 
 ---A space in which each point is its own category.
 ---@param name string
@@ -21,6 +32,7 @@ local function structure(name, categories, place)
   local repeated = lists.find_repeat(categories)
   if repeated then check.fail("%s is listed twice; list each category once", text.show(categories[repeated])) end
   local points = core.from_rows(lists.map(categories, function(category, i) return place(i, category) end))
+  record_method(name)
   return space.assemble(points, naming.of_categories(categories, naming.UNNAMED), naming.UNNAMED, { name = name })
 end
 
@@ -82,6 +94,7 @@ function M.munsell_solid(data)
     local angle = 2 * math.pi * (family - 1 + step / 10) / #munsell.HUES
     points[row] = { chroma * math.cos(angle), chroma * math.sin(angle), value }
   end
+  record_method "solid"
   return space.assemble(core.from_rows(points), data.naming, nil, { name = "Munsell solid" })
 end
 

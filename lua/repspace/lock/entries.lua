@@ -145,12 +145,17 @@ local function entry_of(heading, plain)
   return lists.map(lines, function(line) return (line:gsub("^value%.", "")) end)
 end
 
+---The methods paragraph is no result: it names the version, and its wording may change with that.
+---@param value any
+---@return any
+local function content(value) return class.kind(value) == "methods" and "a methods paragraph" or class.plain(value) end
+
 ---@param name string
 ---@param value any
 ---@param version? integer # of the lock's format; default: the current one
 ---@return rs.LockEntry
 function M.of_report(name, value, version)
-  local plain = class.plain(value)
+  local plain = content(value)
   return entry_of("report " .. format.quote(name), version == 1 and plain or tolerance.mark_p_values(name, plain))
 end
 
@@ -159,7 +164,7 @@ end
 ---@return rs.LockEntry
 function M.of_write(path, value)
   local name = path:match "[^/]*$"
-  return entry_of("write " .. format.quote(name), tolerance.mark_p_values(name, class.plain(value)))
+  return entry_of("write " .. format.quote(name), tolerance.mark_p_values(name, content(value)))
 end
 
 ---@param number integer

@@ -7,6 +7,7 @@ local core = require "repspace.core.statistics"
 local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local methods = require "repspace.results.methods"
 local naming = require "repspace.geometry.naming"
 local rdms = require "repspace.geometry.rdm"
 local sides = require "repspace.similarity.sides"
@@ -91,6 +92,12 @@ function M.cluster(side, options)
   -- Ward's rule squares the distances itself. A cross-validated square can be below 0.
   local values = linkage == "ward" and rdm.squared and ((rdm.values + rdm.values:abs()) / 2):sqrt() or rdm.values
   local merges, order, cophenetic = core.linkage(values, rdm.size, linkage)
+  methods.record_under(
+    { "rs.cluster", "rs.plot." },
+    "Points were clustered hierarchically by %s%s.",
+    linkage == "ward" and "Ward's linkage (Ward 1963)" or linkage .. " linkage",
+    rdm.metric and (" of %s distances"):format(rdm.metric) or ""
+  )
   local tree = fields.pick(rdm, "size ids labels categories label name")
   tree.merges, tree.order, tree.cophenetic, tree.linkage = matrix.freeze(merges), order, cophenetic, linkage
   return setmetatable(tree, metatable)
@@ -116,6 +123,10 @@ function M.adjusted_rand(a, b)
   a = naming.texts("groups", a)
   b = naming.texts("groups in the second list", b, #a)
   if #a < 2 then check.fail "got fewer than two points; give at least two" end
+  methods.record_under(
+    { "rs.adjusted_rand" },
+    "Groupings were compared by the adjusted Rand index (Hubert and Arabie 1985)."
+  )
   local first_in_a, first_in_b = lists.positions(a), lists.positions(b)
   local cells = lists.map(a, function(group, i) return first_in_a[group] * #a + first_in_b[b[i]] end)
   local in_a, in_b, in_both = pairs_together(a), pairs_together(b), pairs_together(cells)

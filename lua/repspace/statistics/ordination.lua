@@ -9,6 +9,7 @@ local lanczos = require "repspace.statistics.lanczos"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
+local methods = require "repspace.results.methods"
 local metrics = require "repspace.geometry.metrics"
 local rdms = require "repspace.geometry.rdm"
 local sides = require "repspace.similarity.sides"
@@ -121,6 +122,10 @@ function M.pca(side, options)
   local source = subspace.centre { metric = "euclidean", numbers = space.points }
   if not source then check.fail(ALL_THE_SAME) end
   ---@cast source rs.Centred
+  methods.record_under(
+    { "rs.pca", "rs.plot." },
+    "Points were projected on their principal components (Hotelling 1933), after centring but no rescaling."
+  )
   -- The smaller of the two matrices of inner products has the same eigenvalues.
   local wide, unit = cols > rows, 1 / source.scale
   local centred = (wide or lanczos.pays(cols, count)) and subspace.points(source) or nil
@@ -235,6 +240,10 @@ function M.mds(side, options)
   else
     points, ratio, spectrum = scale_distances(rdms.of(side, { metric = options.metric }), count)
   end
+  methods.record_under(
+    { "rs.mds", "rs.plot." },
+    "Points were laid out by classical multidimensional scaling (Torgerson 1952)."
+  )
   local space = spaces.assemble(points, side.naming, side.label, { name = side.name })
   return setmetatable({ space = space, points = points, ratio = ratio, _spectrum = spectrum }, mds_metatable)
 end

@@ -3,6 +3,7 @@ local check = require "repspace.base.check"
 local disk = require "repspace.core.files"
 local host = require "repspace.core.host"
 local lists = require "repspace.base.lists"
+local methods = require "repspace.results.methods"
 
 local M = {}
 
@@ -147,6 +148,7 @@ function M.load(name)
   if not folder then
     check.fail("the data set %s is not on this machine; download it with: repspace data get %s", name, name)
   end
+  methods.record_data(M.entry(name))
   return require("repspace.data.sets.loaders")[name](folder)
 end
 
