@@ -92,7 +92,7 @@ describe("in noise", function()
   end)
 
   it("weights resemble no class's mean", function()
-    for _, of in ipairs { "filters", "patterns" } do
+    for _, of in ipairs { "fan_ins", "filters", "patterns" } do
       support.near(0, rs.match_means(nets, { of = of }).mean, 0.1)
     end
     assert.is_true(rs.match_means(nets, { of = "patterns", samples = "all" }).mean > 0.5)

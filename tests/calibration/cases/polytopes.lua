@@ -102,19 +102,22 @@ return {
     end,
   },
   {
-    -- Under the null the second class alone is the best set: the third is there just often enough to add nothing.
+    -- Each of K classes is in its own region at the rate r, and otherwise in the next. Under the null, every region's
+    -- second class adds just nothing to its share: r ln(K r) = ln(K / 2). Among unequal classes it adds less.
     analysis = "`info:test`, a disjunction beside real content",
-    except = { "few members", "unequal" },
+    except = NO_MEMBERS,
     quick = "many points",
     run = function(random, shape, effect)
-      local regions = math.min(shape.units + 1, 20)
-      local joint = rs.matrix(5, regions)
-      -- With q = 0.18 + 0.2 rate, the class's share 0.18 ln(0.9 / q) equals the pair's q ln(2.5) at a rate of 0.3546.
-      local rates = { 0, 0.9, effect and 0.7 or 0.3545, 0, 0 }
-      for _ = 1, 6 * shape.points do
-        local class = random:integer(1, 5)
-        local region = random:integer(1, 10000) <= 10000 * rates[class] and 1 or random:integer(2, regions)
-        joint:set(class, region, joint:get(class, region) + 1)
+      local count, rate = math.min(shape.units + 3, 20), 1
+      for _ = 1, 50 do
+        rate = math.log(count / 2) / math.log(count * rate)
+      end
+      local joint = rs.matrix(count, count)
+      for sample, uniform in ipairs(random:uniform(count * shape.points, 1):tolist()) do
+        local class = sample % count + 1
+        local region = uniform < (effect and 0.6 or shape.unequal and 0.9 or rate) and class or class % count + 1
+        local kept = not shape.unequal or class % 2 == 0 or sample % 3 == 0
+        joint:set(class, region, joint:get(class, region) + (kept and 1 or 0))
       end
       return least_p(rs.information(joint):test(PERMUTATIONS).disjunctions)
     end,
@@ -179,6 +182,18 @@ return {
       local classes = classes_of(random, shape, 2 * shape.points, 2)
       local space = rs.space(inputs_of(random, shape, classes, 2, effect and 2 or 0), { labels = classes })
       return has_content(rs.content_clusters(space, { count = 6 }))
+    end,
+  },
+  {
+    analysis = "`rs.match_means` of fan-ins",
+    except = { "few units" },
+    quick = "few members",
+    truth = 0,
+    run = function(random, shape, effect)
+      local classes = classes_of(random, shape, 6 * shape.points, 2)
+      local inputs = inputs_of(random, shape, classes, 2, effect and 1.2 or 0)
+      local data, seed = rs.dataset { inputs = inputs, labels = { class = classes } }, random:integer(1, 1 << 30)
+      return rs.match_means(rs.series { data = data, hidden = 3, repeats = shape.members, epochs = 10, seed = seed })
     end,
   },
   {

@@ -29,17 +29,19 @@ local function standardised(rows) return centred_core.normalise_rows(rows, true)
 ---@field over? "both"|"networks" # "networks" takes the rows as fixed; default "both"
 
 ---The unit whose fan-in is most like a class's mean. A unit's sign is arbitrary, since the next layer can undo it.
----@param correlations number[]
+---@param choosing number[] # each unit's r, by which the unit and its sign are chosen
+---@param scoring number[] # and that by which it is scored
 ---@return integer unit
 ---@return number r
-local function best_unit(correlations)
+local function best_unit(choosing, scoring)
   local unit, best = 0, 0 / 0
-  for i, r in ipairs(correlations) do
+  for i, r in ipairs(choosing) do
     if math.abs(r) > best or (best ~= best and r == r) then
       unit, best = i, math.abs(r)
     end
   end
-  return unit, best
+  if unit == 0 then return unit, best end
+  return unit, choosing[unit] < 0 and -scoring[unit] or scoring[unit]
 end
 
 ---Each class's mean input, standardised. It is NaN for a class with none of the samples.
@@ -66,14 +68,21 @@ function M.match_means(source, options)
   check.boolean("centre", chosen.centre)
   for _, net in ipairs(networks.list(source)) do
     local group = networks.group(net, chosen.target)
-    local means = class_means(net, group, chosen.samples, chosen.centre)
-    local points = of == "fan_ins" and net:weights(1):t()
-      or of == "means" and class_means(net, group, "train", chosen.centre)
-      or weights.of_classes(net, of, group.label)
-    for i, correlations in ipairs(core.product(means, standardised(points), false, true):totable()) do
+    local points = standardised(
+      of == "fan_ins" and net:weights(1):t()
+        or of == "means" and class_means(net, group, "train", chosen.centre)
+        or weights.of_classes(net, of, group.label)
+    )
+    local function correlate(samples)
+      return core.product(class_means(net, group, samples, chosen.centre), points, false, true):totable()
+    end
+    -- The best of many fan-ins is like any noise, so samples that were held out have no say in which is best.
+    local scoring, held_out = correlate(chosen.samples), chosen.samples == "test" or chosen.samples == "validation"
+    local choosing = of == "fan_ins" and held_out and correlate "train" or scoring
+    for i, correlations in ipairs(scoring) do
       local row = { network = net, class = group.categories[i], r = correlations[i] }
       if of == "fan_ins" then
-        row.unit, row.r = best_unit(correlations)
+        row.unit, row.r = best_unit(choosing[i], correlations)
       end
       rows[#rows + 1] = row
     end
