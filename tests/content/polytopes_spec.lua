@@ -107,6 +107,7 @@ describe("rs.polytopes", function()
     for _, options in ipairs { { samples = "train" }, { data = data }, { data = data:subset(rs.range(120, 1, -1)) } } do
       assert.equal(36, rs.polytopes(regions.network, options):test().samples)
     end
+    assert.is_nil(rs.polytopes(regions.network, { group = "kind" }).faithful)
     assert.is_nil(regions_of({ 1, 0, 0 }).faithful)
     assert.matches("no test samples", regions_of({ 1, 0, 0 }).reason)
     assert.equal(36, regions:test().samples)

@@ -32,7 +32,7 @@ local M = {}
 ---@field group? string
 ---@field blocks? rs.Blocks
 
----The rows of new data that repeat neither the inputs nor a group of any row that the network learned from.
+---The rows of some data that repeat neither the inputs nor a group of any row that the network learned from.
 ---@param net rs.Network
 ---@param data rs.Dataset
 ---@param group? string
@@ -82,8 +82,9 @@ function M.held_out(names, net, options)
   group = group and names:label(check.string("group", group)) or nil
   if options.held_out ~= nil then
     rows, reason = declared_rows(options.held_out, names.count), "`held_out` names no sample"
-  elseif net and options.data then
-    rows, reason = unseen_rows(net, options.data, group), "the network learned from every sample or group of `data`"
+  elseif net and (options.data or options.group) then
+    rows = unseen_rows(net, options.data or net.data, group)
+    reason = "the network learned from every one of these samples, or from its group; use `split_by`, or other `data`"
   elseif net then
     rows, reason = networks.any_rows(net, "test"), "the network has no test samples; use `split`, or give new `data`"
   end
