@@ -2,8 +2,10 @@
 local lists = require "repspace.base.lists"
 local rs = require "repspace"
 
-local PERMUTATIONS = { permutations = 199 }
 local NO_MEMBERS = { "few members" }
+
+-- With so few permutations, one seed for all runs would repeat the luck of its draws.
+local function quickly(random) return { permutations = 199, seed = random:integer(1, 1 << 30) } end
 
 local function least_p(rows) return math.min(table.unpack(lists.pluck(rows, "p"))) end
 
@@ -91,14 +93,14 @@ return {
     analysis = "`info:test`, the whole table",
     except = NO_MEMBERS,
     quick = "many points",
-    run = function(random, shape, effect) return random_table(random, shape, effect):test(PERMUTATIONS).p end,
+    run = function(random, shape, effect) return random_table(random, shape, effect):test(quickly(random)).p end,
   },
   {
     analysis = "`info:test`, any region",
     except = NO_MEMBERS,
     quick = "many points",
     run = function(random, shape, effect)
-      return least_p(random_table(random, shape, effect):test(PERMUTATIONS).regions)
+      return least_p(random_table(random, shape, effect):test(quickly(random)).regions)
     end,
   },
   {
@@ -119,7 +121,7 @@ return {
         local kept = not shape.unequal or class % 2 == 0 or sample % 3 == 0
         joint:set(class, region, joint:get(class, region) + (kept and 1 or 0))
       end
-      return least_p(rs.information(joint):test(PERMUTATIONS).disjunctions)
+      return least_p(rs.information(joint):test(quickly(random)).disjunctions)
     end,
   },
   {
