@@ -66,6 +66,7 @@ function M.match_means(source, options)
     check.options(options, { of = "fan_ins", target = check.NONE, centre = true, samples = "test", over = "both" })
   local of, rows = check.choice("of", chosen.of, { "fan_ins", "filters", "patterns", "means" }), {}
   check.boolean("centre", chosen.centre)
+  local held_out = chosen.samples == "test" or chosen.samples == "validation"
   for _, net in ipairs(networks.list(source)) do
     local group = networks.group(net, chosen.target)
     local points = standardised(
@@ -77,7 +78,7 @@ function M.match_means(source, options)
       return core.product(class_means(net, group, samples, chosen.centre), points, false, true):totable()
     end
     -- The best of many fan-ins is like any noise, so samples that were held out have no say in which is best.
-    local scoring, held_out = correlate(chosen.samples), chosen.samples == "test" or chosen.samples == "validation"
+    local scoring = correlate(chosen.samples)
     local choosing = of == "fan_ins" and held_out and correlate "train" or scoring
     for i, correlations in ipairs(scoring) do
       local row = { network = net, class = group.categories[i], r = correlations[i] }
@@ -90,7 +91,7 @@ function M.match_means(source, options)
   methods.record(
     "Each class's mean input among %s was correlated with %s.",
     networks.SAMPLE_NAMES[chosen.samples],
-    of == "fan_ins" and "the fan-in most like it (Townsend 2023)"
+    of == "fan_ins" and ("the fan-in most like %s (Townsend 2023)"):format(held_out and "its training mean" or "it")
       or of == "means" and "its training mean"
       or "its " .. of:sub(1, -2)
   )
