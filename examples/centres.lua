@@ -26,8 +26,8 @@ local circle = rs.structure.circle(chips.categories.hue)
 local agreement = rs.table { columns = { "centres", "networks", "against", "r", "low", "high" } }
 for i, spaces in ipairs(groups) do
   local name = ({ "trained", "untrained", "shuffled labels" })[i]
-  local between = rs.bootstrap { spaces, over = "networks", seed = seed }
-  local round = rs.bootstrap { spaces, circle, over = "networks", seed = seed }
+  local between = rs.bootstrap { spaces, over = "networks" }
+  local round = rs.bootstrap { spaces, circle, over = "networks" }
   agreement:add { name, #spaces, "each other", between.mean, between.low, between.high }
   agreement:add { name, #spaces, "hue circle", round.mean, round.low, round.high }
 end

@@ -19,7 +19,16 @@ static int scores_cosines(lua_State *L) {
     rs_pairing pairing = rs_check_pairing(L, 1);
     luaL_argcheck(L, !bandwidths || rs_matrix_size(bandwidths) == rs_member_count(&pairing), 4, "one for each member");
     product.bandwidths = bandwidths ? bandwidths->data : NULL;
-    return finish(L, &pairing, rs_score_cosines(&pairing, product, push_scores(L, &pairing)));
+    return finish(L, &pairing, rs_score_cosines(&pairing, product, push_scores(L, &pairing), NULL, NULL));
+}
+
+static int scores_moments(lua_State *L) {
+    rs_pairing pairing = rs_check_pairing(L, 1);
+    double *means = rs_push_matrix(L, 1, rs_member_count(&pairing))->data;
+    double *lengths = rs_push_matrix(L, 1, rs_member_count(&pairing))->data;
+    finish(L, &pairing, rs_score_cosines(&pairing, (rs_inner_product){0}, push_scores(L, &pairing), means, lengths));
+    lua_insert(L, -3);
+    return 3;
 }
 
 static int scores_churchland(lua_State *L) {
@@ -73,9 +82,13 @@ static int scores_svd(lua_State *L) {
 }
 
 int luaopen_repspace_core_scores(lua_State *L) {
-    static const luaL_Reg functions[] = {{"cosines", scores_cosines}, {"churchland", scores_churchland},
-                                         {"ranked", scores_ranked},   {"neighbours", scores_neighbours},
-                                         {"svd", scores_svd},         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"cosines", scores_cosines},
+                                         {"churchland", scores_churchland},
+                                         {"ranked", scores_ranked},
+                                         {"neighbours", scores_neighbours},
+                                         {"svd", scores_svd},
+                                         {"moments", scores_moments},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -173,7 +173,8 @@ static rs_status finish_cosines(void *context, size_t i) {
     return RS_OK;
 }
 
-rs_status rs_score_cosines(const rs_pairing *p, rs_inner_product product, double *scores) {
+rs_status rs_score_cosines(const rs_pairing *p, rs_inner_product product, double *scores, double *means,
+                           double *lengths) {
     stream s = {.pairing = p, .product = product, .scores = scores};
     rs_status status = open_stream(&s);
     s.spec.accumulate = rs_sums_kernels()->products;
@@ -181,6 +182,12 @@ rs_status rs_score_cosines(const rs_pairing *p, rs_inner_product product, double
         status = rs_pair_sums_run(&s.spec, scores, s.member_sums);
     for (size_t k = 0; status == RS_OK && k < rs_member_count(p); k++)
         find_length(&s, k);
+    for (size_t k = 0; status == RS_OK && means && lengths && k < rs_member_count(p); k++) {
+        const rs_distances *distances = &s.members[k].distances;
+        means[k] = distances->finite ? ldexp(s.moments[k].mean, distances->exponent) : 0;
+        lengths[k] =
+            isnan(s.moments[k].inverse_length) ? 0 : ldexp(1 / s.moments[k].inverse_length, distances->exponent);
+    }
     if (status == RS_OK)
         status = rs_each(p->first, p->first * p->second > RS_PARALLEL_SIZE, finish_cosines, &s);
     close_stream(&s);

@@ -10,8 +10,10 @@ typedef struct {
     const double *bandwidths; /* If not NULL, each member's distances first pass through a Gaussian of that width. */
 } rs_inner_product;
 
-/* The cosine of each pair under that product; undefined for an RDM whose length is only round-off. One pass. */
-rs_status rs_score_cosines(const rs_pairing *pairing, rs_inner_product product, double *scores);
+/* The cosine of each pair under that product; undefined for an RDM whose length is only round-off. One pass.
+ * Unless they are NULL, `means` and `lengths` get each member's mean distance and its length, which is then 0. */
+rs_status rs_score_cosines(const rs_pairing *pairing, rs_inner_product product, double *scores, double *means,
+                           double *lengths);
 
 /* 1 - mean(|u - c v| / (u + c v)), with c = sum u / sum v if `scaled`, or else 1. Undefined for an RDM that is all 0
  * or has a negative distance. Two passes. */

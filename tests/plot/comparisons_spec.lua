@@ -22,8 +22,11 @@ describe("comparisons", function()
   end)
 
   it("are drawn against a property", function()
-    local figure =
-      rs.plot.by({ near = rs.compare { sides, side("x", 3) }, far = rs.compare { sides, side("y", 1.5) } }, "hidden")
+    local figure = rs.plot.by(
+      { near = rs.compare { sides, side("x", 3) }, far = rs.compare { sides, side("y", 1.5) } },
+      "hidden",
+      { over = "subjects" }
+    )
     local read = pages.reader(figure)
     support.near({ { 5, 0.5 }, { 9, 1 } }, read(table.remove(pages.stroked(figure, 0x0072b2ff)).points), 1e-9)
     assert.is_true(pages.find(figure, "far").y < pages.find(figure, "near").y)
@@ -39,18 +42,32 @@ describe("comparisons", function()
   it("have intervals over members, not over pairs", function()
     local x = side("x", 3)
     local near = rs.compare { { side("a", 1.5, 5), side("b", 1.51, 5) }, x }
-    local data = rs.plot.by(near).data
+    local data = rs.plot.by(near, { over = "subjects" }).data
     -- Two scores have a standard error of half their gap, and t with one degree of freedom is tan(0.475 pi).
     local reach = math.tan(0.475 * math.pi) * (near.matrix:max() - near.matrix:min()) / 2
     support.near({ near.mean - reach, near.mean + reach }, { data.low:get(1, 1), data.high:get(1, 1) }, 1e-9)
-    -- Within a group the members' means are 3/4, 3/4 and 1/2: a standard error of 1/12, doubled. No score passes 1.
-    data = rs.plot.by(rs.compare { sides }, function() return 1 end).data
-    support.near({ 2 / 3 - 4.302652729911275 / 6, 1 }, { data.low:get(1, 1), data.high:get(1, 1) }, 1e-8)
+    -- Within a group the means without each member are 1/2, 1/2 and 1: a standard error of 1/3. No score passes 1.
+    data = rs.plot.by(rs.compare { sides }, function() return 1 end, { over = "subjects" }).data
+    support.near({ 2 / 3 - 4.302652729911275 / 3, 1 }, { data.low:get(1, 1), data.high:get(1, 1) }, 1e-8)
+  end)
+
+  it("have the intervals of rs.bootstrap, over stimuli too", function()
+    local random = rs.random(3)
+    local points = random:normal(12, 3)
+    local group = lists.map(
+      { 5, 5, 5, 9, 9, 9 },
+      function(hidden) return class.amended(rs.space(points + random:normal(12, 3)), { hidden = hidden }) end
+    )
+    local data, found = rs.plot.by(rs.compare { group, points }).data, rs.bootstrap { lists.head(group, 3), points }
+    support.near({ found.low, found.high }, { data.low:get(1, 1), data.high:get(1, 1) }, 1e-9)
   end)
 
   it("show one with a single first side as a level line", function()
     local x = side("x", 3)
-    local figure = rs.plot.by { sides = rs.compare { sides, x }, input = rs.compare { side("y", 1.5), x } }
+    local figure = rs.plot.by(
+      { sides = rs.compare { sides, x }, input = rs.compare { side("y", 1.5), x } },
+      { over = "subjects" }
+    )
     support.near({ { 5, 0.5 }, { 9, 0.5 } }, pages.reader(figure)(pages.stroked(figure, 0xe69f00ff)[1].points), 1e-9)
   end)
 

@@ -25,6 +25,8 @@ return function(core, folder)
     core.isolate.resolve "points.csv"
   end
 
+  function works.moments() core.scores.moments { sources = { { metric = "euclidean", numbers = m } }, first = 1 } end
+
   function works.tables()
     local text, dialect = core.binary.of "1,2\n3,4\n", { separator = ",", decimal = ".", quotes = true }
     core.tables.count(text, dialect, { offset = 0, line = 1 })

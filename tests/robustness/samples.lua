@@ -125,6 +125,7 @@ local ARGUMENTS = {
   ["c:by"] = { "repetition" },
   ["clusters:assign"] = { data },
   ["data:with_column_as_label"] = { "w", self = named },
+  ["data:with_fixed"] = { {} },
   ["data:with_label"] = { "again", kinds },
   ["figure:render"] = { "svg" },
   ["figure:save"] = { "figure.svg" },

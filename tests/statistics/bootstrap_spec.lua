@@ -1,4 +1,5 @@
 local bootstrap = require "repspace.statistics.bootstrap"
+local fields = require "repspace.base.fields"
 local known = require "support.known_answers"
 local lists = require "repspace.base.lists"
 local plans = require "repspace.similarity.plan"
@@ -15,16 +16,9 @@ end
 local truth = rs.random(9):normal(12, 3)
 local group = noisy_copies(truth, 5, 0.5, rs.random(1))
 
--- The share of intervals that hold the mean of all the estimates, which is close to the true mean score.
-local function coverage(trials, estimate)
-  local found = lists.map(rs.range(1, trials), estimate)
-  local centre = lists.mean(lists.map(found, function(each) return each.mean end))
-  return #lists.filter(found, function(each) return each.low <= centre and centre <= each.high end) / trials
-end
-
 describe("rs.bootstrap", function()
   it("is Student's interval for a group against one model", function()
-    local scores, found = rs.compare({ group, truth }).matrix, rs.bootstrap { group, truth }
+    local scores, found = rs.compare({ group, truth }).matrix, rs.bootstrap { group, truth, over = "subjects" }
     local reach = 2.7764451051977987 * scores:sd() / math.sqrt(5) -- t(0.975, 4)
     support.near({ scores:mean(), scores:mean() - reach, scores:mean() + reach }, { found.mean, found.low, found.high })
   end)
@@ -33,60 +27,128 @@ describe("rs.bootstrap", function()
     local without = rs.matrix(1, 5, function(_, left_out)
       return rs.compare({ lists.filter(group, function(_, i) return i ~= left_out end) }).mean
     end)
-    support.near(without:sd() * 4 / math.sqrt(5), rs.bootstrap({ group }).se)
+    support.near(without:sd() * 4 / math.sqrt(5), rs.bootstrap({ group, over = "subjects" }).se)
   end)
 
   it("pairs the members for a difference", function()
     local other = rs.random(2):normal(12, 3)
     local gaps = rs.compare({ group, truth }).matrix - rs.compare({ group, other }).matrix
-    local found = rs.bootstrap { group, truth, minus = { group, other } }
+    local found = rs.bootstrap { group, truth, minus = { group, other }, over = "subjects" }
     support.near({ gaps:mean(), gaps:sd() / math.sqrt(5) }, { found.mean, found.se })
     assert.is_true(found.p < 0.01)
   end)
 
-  it("covers 90 to 98% over 20 members", function()
-    for _, noise in ipairs { 0.5, 100 } do
-      local covered = coverage(
-        400,
-        function(trial) return rs.bootstrap { noisy_copies(truth, 20, noise, rs.random(trial)) } end
-      )
-      assert.near(0.94, covered, 0.04)
+  it("allows for members and points unless it is told otherwise, and says so", function()
+    assert.matches("over subjects and points %(jackknife%)", tostring(rs.bootstrap { group, truth }))
+    assert.same(rs.bootstrap { group, truth, over = "both" }, rs.bootstrap { group, truth })
+    assert.equal("points", rs.bootstrap({ group[1], truth }).over)
+  end)
+
+  it("is Tukey's jackknife over a few points", function()
+    local a, b = group[1]:subset(rs.range(1, 7)), group[2]:subset(rs.range(1, 7))
+    local without = rs.matrix(1, 7, function(_, left_out)
+      local function others(_, row) return row ~= left_out end
+      return rs.compare({ a:subset(others), b:subset(others) }).mean
+    end)
+    support.near(without:sd() * 6 / math.sqrt(7), rs.bootstrap({ a, b }).se)
+  end)
+
+  it("never claims more when it allows for more", function()
+    for trial = 1, 40 do
+      local random = rs.random(trial)
+      local count, size = random:integer(3, 10), random:integer(5, 12)
+      local labels = lists.map(rs.range(1, 3 * size), function(row) return row % size + 1 end)
+      local points = random:normal(size, 3):slice(labels) + random:normal(3 * size, 3)
+      local function copies(number, noise)
+        return lists.map(
+          noisy_copies(points, number, noise, random),
+          function(copy) return rs.space(copy.points, { labels = labels }) end
+        )
+      end
+      local members, models = copies(count, 0.1 * 2 ^ (trial % 7)), copies(3, 0.1 * 3 ^ (trial % 4))
+      local measure = ({ "pearson", "spearman", "cosine", "angular_shape" })[trial % 4 + 1]
+      local level = trial % 3 == 0 and "prototypes" or "all"
+      local function claims(changes)
+        local spec = fields.merge({ members, models[1], measure = measure, level = level }, changes)
+        local found = rs.bootstrap(spec)
+        local gap = rs.bootstrap(fields.merge(spec, { minus = { members, models[2] } }))
+        local ranking = rs.rank_models(fields.merge(spec, { [2] = models }))
+        local last = lists.positions(ranking.columns).p_ceiling and ranking:column "p_ceiling" or {}
+        local bounds = { -found.low, found.high, -gap.low, gap.high, gap.p }
+        return rs.matrix { lists.flatten { bounds, ranking:column "p", ranking:column "p_best", last } }
+      end
+      local all = claims {}
+      for _, less in ipairs {
+        { over = "subjects" },
+        { over = "points" },
+        level ~= "all" and { fixed = "categories" } or nil,
+      } do
+        assert.is_true((all - claims(less)):min() > -1e-12, trial)
+      end
     end
   end)
-
-  it("covers 90 to 98% over 30 points", function()
-    local covered = coverage(200, function(trial)
-      local random = rs.random(trial)
-      local pair = noisy_copies(random:normal(30, 3), 2, 0.6, random)
-      return rs.bootstrap { pair[1], pair[2], over = "points" }
-    end)
-    assert.near(0.94, covered, 0.04)
-  end)
-
-  it(
-    "is wider over both than over members alone",
-    function() assert.is_true(rs.bootstrap({ group, truth, over = "both" }).se > rs.bootstrap({ group, truth }).se) end
-  )
 
   it("gives the same interval over many points from sums as from comparing afresh", function()
     local random = rs.random(6)
     local points = random:normal(210, 3)
     local many = noisy_copies(points, 3, 1, random)
     many[4], many[5] = rs.space(points * 0), rs.space(rs.matrix(210, 1, function(row) return row == 7 and 1 or 0 end))
-    for _, second in ipairs { points * 1e100, points + 1e4 } do
-      for count = 4, 5 do
-        local spec = { { table.unpack(many, 1, count) }, second, over = "both" }
-        local _, quick = support.warnings(function() return rs.bootstrap(spec) end)
-        local plan = plans.new(plans.options { spec[1], spec[2] })
-        plan.measure = require("repspace.base.fields").merge(plan.measure, { form = false })
-        local _, compared = support.warnings(function() return require("repspace.similarity.comparison").of(plan) end)
-        local slow = bootstrap.interval(
-          { { plan = plan, comparison = compared } },
-          { over = "both", confidence = 0.95, seed = 1 }
-        )
-        support.near({ slow.low, slow.high }, { quick.low, quick.high }, 1e-9)
-      end
+    local function check(spec, tolerance)
+      support.warnings(function()
+        local quick, scored = rs.bootstrap(spec), bootstrap.score(plans.options(spec))
+        scored.plan.measure = fields.merge(scored.plan.measure, { form = false })
+        local slow = bootstrap.interval({ scored }, { confidence = 0.95, seed = 1 })
+        support.near({ slow.low, slow.high }, { quick.low, quick.high }, tolerance)
+      end)
     end
+    for _, second in ipairs { points * 1e100, points + 1e4 } do
+      check({ lists.head(many, 4), second }, 1e-9)
+      check({ many, second }, 1e-9)
+      check({ lists.head(many, 4), second, measure = "cosine" }, 1e-9)
+    end
+    check({ lists.head(many, 3) }, 1e-9)
+    check({ lists.head(many, 2), { points, many[3] }, paired = true }, 1e-9)
+    check({ many[1], points, measure = "spearman" }, 0.005) -- The sums keep the ranks among all the points.
+  end)
+
+  it("counts a subject once, whatever its sessions and layers", function()
+    local copies, subject = noisy_copies(truth, 8, 0.5, rs.random(2)), { 1, 1, 2, 2, 3, 3, 4, 4 }
+    local rdms = lists.map(copies, function(copy) return copy:rdm() end)
+    local sessions = rs.rdms(rdms, { properties = { subject = subject, session = { 1, 2, 1, 2, 1, 2, 1, 2 } } })
+    local found = rs.bootstrap { sessions, truth }
+    assert.equal(3, found.df)
+    assert.matches("8 RDMs pooled into 4", tostring(found))
+    support.near(rs.bootstrap({ sessions:mean_by "subject", truth }).low, found.low)
+    local layers = rs.spaces(copies, { properties = { subject = subject, layer = { 1, 2, 1, 2, 1, 2, 1, 2 } } })
+    local means = rs.compare({ layers, truth }).matrix:reshape(4, 2):mean(2)
+    support.near(means:sd() / 2, rs.bootstrap({ layers, truth, over = "subjects" }).se)
+    -- Listing each subject's one RDM as two layers adds nothing.
+    local twice =
+      rs.spaces(lists.pick(copies, subject), { properties = { subject = subject, layer = { 1, 2, 1, 2, 1, 2, 1, 2 } } })
+    local model = { truth:slice(nil, 1) }
+    support.near(
+      rs.rank_models({ lists.head(copies, 4), model }):column "p_ceiling",
+      rs.rank_models({ twice, model }):column "p_ceiling",
+      1e-9
+    )
+  end)
+
+  it("adds Nadeau and Bengio's term for networks that share training rows", function()
+    local data = rs.dataset { inputs = truth, labels = { kind = { 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3 } } }
+    local nets = rs.series { data = data, hidden = 3, repeats = 4, epochs = 2, split = { 0.75, 0, 0.25 } }
+    local bare = lists.map(nets, function(net) return net:space().points end)
+    local added = rs.compare({ nets, truth }).sd ^ 2 * 3 / 9
+    support.near(rs.bootstrap({ bare, truth }).se ^ 2 + added, rs.bootstrap({ nets, truth }).se ^ 2)
+  end)
+
+  it("is unbounded over too few categories", function()
+    local three = lists.map(
+      group,
+      function(each) return rs.space(each.points, { labels = { 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3 } }) end
+    )
+    local warnings, found = support.warnings(function() return rs.bootstrap { three, level = "prototypes" } end)
+    assert.same({ -1, 1 }, { found.low, found.high })
+    assert.matches('fixed = "categories"', warnings[1])
   end)
 
   it("does not resample a member with no score", function()
@@ -106,6 +168,47 @@ describe("rs.bootstrap", function()
   it("says when there is nothing to resample", function()
     support.fails(function() rs.bootstrap { group[1], truth, over = "networks" } end, 'use over = "points"')
     support.fails(function() rs.bootstrap { { group[1], group[2] } } end, "no interval")
+  end)
+end)
+
+describe("fixed categories", function()
+  local kinds = { 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 3, 4 }
+  local data = rs.dataset { inputs = truth, labels = { kind = kinds }, fixed = "kind" }
+  local line, recipe =
+    rs.structure.line(rs.range(1, 4)),
+    { data = data, target = "kind", hidden = 3, repeats = 3, epochs = 2, split = { 1, 0, 0 } }
+
+  it("have their rows resampled, and the result says so", function()
+    local found = rs.bootstrap { data, line, level = "prototypes" }
+    assert.matches("over rows, with kind fixed", tostring(found))
+    local without = rs.matrix(1, 12, function(_, left_out)
+      return rs.compare({ data:subset(function(_, row) return row ~= left_out end), line, level = "prototypes" }).mean
+    end)
+    support.near(without:sd() * 11 / math.sqrt(12), found.se)
+    support.near(found.se, rs.bootstrap({ data:with_fixed {}, line, level = "prototypes", fixed = "categories" }).se)
+    support.near(found.se, rs.bootstrap({ data:space():prototypes(), line }).se)
+  end)
+
+  it("leave only the members of RDMs", function()
+    local rdms = lists.map(group, function(each) return each:rdm() end)
+    local found = rs.bootstrap { rdms, truth, fixed = "categories" }
+    assert.same({ "subjects", "categories" }, { found.over, found.fixed })
+    support.near(rs.bootstrap({ rdms, truth, over = "subjects" }).low, found.low)
+    support.fails(function() rs.bootstrap { rdms[1], truth, fixed = "categories" } end, "only members")
+  end)
+
+  it("last through subsets, labels, stores and files, and change no network", function()
+    assert.same({ "kind" }, lists.copy(data:subset(rs.range(1, 8)):with_label("other", rs.range(1, 8)).fixed))
+    assert.is_nil(data:with_label("kind", rs.range(1, 12)).fixed)
+    local folder = support.folder()
+    local plain = rs.series(fields.merge(recipe, { data = data:with_fixed {}, store = folder }))
+    local nets = rs.series(fields.merge(recipe, { store = folder }))
+    assert.equal(plain[1].digest, rs.series(recipe)[1].digest)
+    nets:save(folder .. "/nets.npz")
+    for _, series in ipairs { nets, rs.load_series(folder .. "/nets.npz") } do
+      assert.equal("networks and rows", rs.controls({ series, line, level = "prototypes" }).sampled)
+    end
+    assert.equal("networks, rows and categories", rs.bootstrap({ plain, line, level = "prototypes" }).sampled)
   end)
 end)
 
@@ -136,8 +239,8 @@ describe("rs.rank_models", function()
     assert.equal(rs.bootstrap({ subjects, two, over = "networks" }).se, unsure.se)
     local means = rs.compare({ subjects, two }).matrix:mean(2)
     local se = math.sqrt(((means - means:mean()) ^ 2):sum() / 11 / 12)
-    support.near(se, rs.bootstrap({ subjects, two, fixed = "second" }).se)
-    support.near(se, rs.bootstrap({ two, subjects, fixed = "first" }).se)
+    support.near(se, rs.bootstrap({ subjects, two, fixed = { "second", "categories" } }).se)
+    support.near(se, rs.bootstrap({ two, subjects, fixed = "first", over = "subjects" }).se)
   end)
 
   it("puts a constant model last, with NaN and a warning", function()
@@ -158,12 +261,32 @@ describe("rs.rank_models", function()
   local models = { right = truth, half = truth:slice(nil, 1), wrong = rs.random(4):normal(12, 3) }
 
   it("puts the true model first, at the ceiling", function()
-    local ranking = rs.rank_models { subjects, models }
+    local ranking = rs.rank_models { subjects, models, over = "subjects" }
     assert.same({ "right", "half", "wrong" }, ranking:column "model")
-    support.near(rs.bootstrap({ subjects, models.half }).low, ranking:column("low")[2])
+    support.near(rs.bootstrap({ subjects, models.half, over = "subjects" }).low, ranking:column("low")[2])
     support.near(rs.noise_ceiling({ subjects }).upper, ranking:column("ceiling_upper")[1])
     assert.is_true(ranking:column("p_ceiling")[1] > 0.05 and ranking:column("p_ceiling")[2] < 0.001)
     assert.is_true(ranking:column("p")[1] < 0.001 and ranking:column("p_best")[2] < 0.001)
+  end)
+
+  it("gives each model the interval and the test of rs.bootstrap", function()
+    local ranking = rs.rank_models { subjects, models, measure = "spearman" }
+    support.near(rs.bootstrap({ subjects, models.half, measure = "spearman" }).low, ranking:column("low")[2])
+    local gap = rs.bootstrap { subjects, truth, minus = { subjects, models.wrong }, measure = "spearman" }
+    local less = rs.bootstrap { subjects, truth, minus = { subjects, models.half }, measure = "spearman" }
+    support.near(3 * math.min(gap.p, less.p), rs.matrix({ ranking:column "p_best" }):min())
+    assert.matches("over subjects and points %(jackknife%)", tostring(ranking))
+  end)
+
+  it("tests the ceiling by leaving each member out of the pool too", function()
+    local five = lists.head(subjects, 5)
+    local function gap(some) return rs.noise_ceiling({ some }).lower - rs.compare({ some, models.half }).mean end
+    local without = rs.matrix(1, 5, function(_, out)
+      return gap(lists.filter(five, function(_, i) return i ~= out end))
+    end)
+    local t = gap(five) / (without:sd() * 4 / math.sqrt(5))
+    local found = rs.rank_models({ five, { models.half }, over = "subjects" }):column "p_ceiling"
+    support.near({ require("repspace.core.statistics").student_tail(t, 4) }, found, 1e-9)
   end)
 
   it(

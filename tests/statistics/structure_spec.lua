@@ -38,7 +38,7 @@ describe("rs.circularity", function()
   local circle = rs.structure.circle(rs.range(1, 7)).points
 
   it("ranks a true circle's order first, ahead of a line and a simplex", function()
-    local found = rs.circularity { noisy_copies(circle, 6, 0.05) }
+    local found = rs.circularity { noisy_copies(circle, 6, 0.05), fixed = "categories" }
     assert.same({ 1, 360, true }, { found.rank, found.orderings, found.exhaustive })
     assert.equal("1 2 3 4 5 6 7", found.best.rows[1][1])
     assert.is_true(found.shapes:column("behind_low")[2] > 0 and found.shapes:column("behind_low")[3] > 0)
@@ -79,7 +79,7 @@ describe("rs.controls", function()
   local random, kinds = rs.random(), lists.map(rs.range(1, 600), function(row) return row % 6 + 1 end)
   local circle = rs.structure.circle(rs.range(1, 6))
   local inputs = (circle.points:slice(kinds) + random:normal(600, 2) * 0.3):hcat(random:normal(600, 30))
-  local data = rs.dataset { inputs = inputs, labels = { kind = kinds } }
+  local data = rs.dataset { inputs = inputs, labels = { kind = kinds }, fixed = "kind" }
   local nets = rs.series { data = data, hidden = 2, repeats = 8 }
 
   it("sets the comparison beside the same one for inputs, untrained and shuffled networks", function()

@@ -18,6 +18,7 @@ local M = {}
 ---@field features? string[] # the inputs' names
 ---@field labels table<string, string[]> # for each label, each sample's category
 ---@field categories table<string, string[]> # for each label, its categories in order
+---@field fixed? string[] # the labels whose categories are all that there are, and so no sample
 ---@field name? string
 ---@field image? rs.ImageShape # if each row is an image
 ---@field naming rs.Naming
@@ -36,6 +37,7 @@ local Dataset = {}
 ---@field ids? any[]
 ---@field features? any[] # the inputs' names
 ---@field categories? table<string, any[]> # the order of a label's categories
+---@field fixed? string|string[] # labels whose categories are all that there are, so that no interval resamples them
 ---@field name? string
 ---@field image? rs.ImageShape # if each row is an image
 
@@ -54,6 +56,7 @@ function M.assemble(inputs, names, about)
     ids = names.ids,
     labels = names.labels,
     categories = names.categories,
+    fixed = names.fixed,
     features = readonly.view(about.features),
     name = about.name,
     image = readonly.view(about.image),
@@ -79,10 +82,16 @@ end
 ---@return rs.Dataset
 function M.new(spec)
   local none = check.NONE
-  local options = check.options(
-    spec,
-    { inputs = none, labels = {}, ids = none, features = none, categories = none, name = none, image = none }
-  )
+  local options = check.options(spec, {
+    inputs = none,
+    labels = {},
+    ids = none,
+    features = none,
+    categories = none,
+    fixed = none,
+    name = none,
+    image = none,
+  })
   local inputs = matrix.keep("inputs", options.inputs)
   if type(options.labels) == "table" and #options.labels > 0 then
     check.fail "the labels have no name; give them one, as in labels = {kind = {...}}"
@@ -125,7 +134,7 @@ function Dataset:with_inputs(inputs, name)
   return M.assemble(inputs, self.naming, { name = name and check.string("the name", name) or self.name })
 end
 
----The same samples with one more label, or with one replaced.
+---The same samples with one more label, or with one replaced. That one stays fixed unless it gains a category.
 ---@param label string
 ---@param values any[] # each sample's category
 ---@param categories? any[] # their order
@@ -137,7 +146,20 @@ function Dataset:with_label(label, values, categories)
   end
   if not spec.labels[check.string("the label's name", label)] then table.insert(spec.label_names, label) end
   spec.labels[label], spec.categories[label] = values, categories
-  return M.assemble(self.inputs, naming.new(self.inputs.rows, spec), self)
+  local names, known = naming.new(self.inputs.rows, spec), lists.positions(self.categories[label] or {})
+  local gains = lists.any(names.categories[label], function(category) return not known[category] end)
+  names.fixed = names:labels_among(lists.filter(self.fixed or {}, function(name) return name ~= label or not gains end))
+  return M.assemble(self.inputs, names, self)
+end
+
+---The same samples, declaring that some labels' categories are all that there are, as the ten digits are. Intervals
+---then resample the rows inside the categories, and not the categories.
+---@param labels string|string[] # in place of any that were fixed; {} for none
+---@return rs.Dataset
+function Dataset:with_fixed(labels)
+  local names = naming.new(#self, fields.merge(self.naming, { fixed = check.that(labels, "labels", labels, "names") }))
+  names.index, names.file, names.guessed = self.naming.index, self.naming.file, self.naming.guessed
+  return class.amended(M.assemble(self.inputs, names, self), { _looks_like_rdm = self._looks_like_rdm })
 end
 
 ---The same samples with one input turned into a label, such as a column of class numbers.

@@ -22,6 +22,7 @@ M.UNNAMED = ""
 ---@field label_names string[]
 ---@field labels table<string, string[]>
 ---@field categories table<string, string[]> # those that occur, in order
+---@field fixed? string[] # the labels whose categories exhaust their domain, and so are no sample
 local Naming = {}
 Naming.__index = Naming
 
@@ -86,6 +87,7 @@ end
 ---@field labels? table # a list of labels, or such lists by name
 ---@field categories? table # the order of the categories, arranged like `labels`
 ---@field label_names? string[] # the order of the labels; by default alphabetical
+---@field fixed? string|string[] # as in a naming
 
 ---@param count integer
 ---@param spec rs.NamingSpec
@@ -116,6 +118,7 @@ function M.new(count, spec)
   for _, name in ipairs(lists.sorted_keys(orders)) do
     naming:label(name)
   end
+  naming.fixed = spec.fixed ~= nil and naming:labels_among(spec.fixed) or nil
   return naming
 end
 
@@ -134,7 +137,7 @@ end
 function Naming:freeze()
   if getmetatable(self.labels) then return self end
   self.ids, self.index = readonly.view(self.ids), readonly.view(self.index)
-  self.label_names = readonly.view(self.label_names)
+  self.label_names, self.fixed = readonly.view(self.label_names), readonly.view(self.fixed)
   self.labels, self.categories = read_only_lists(self.labels), read_only_lists(self.categories)
   return readonly.seal(self)
 end
@@ -162,6 +165,19 @@ function Naming:label(name, role)
   check.fail("unknown %s %s; %s", role or "label", text.show(name), remedy)
   return name
 end
+
+---Checks the names of the fixed labels, and gives their own spellings.
+---@param names any # one, or a list
+---@return string[]? # nil if there are none
+function Naming:labels_among(names)
+  names = type(names) == "string" and { names } or check.list("fixed", names)
+  return #names > 0 and lists.distinct(lists.map(names, function(name) return self:label(name) end)) or nil
+end
+
+---Whether a label's categories are all that there are, and so no sample.
+---@param label? string
+---@return boolean
+function Naming:is_fixed(label) return lists.positions(self.fixed or {})[label] ~= nil end
 
 ---The label that was asked for, or else the only one, if there is just one.
 ---@param name any
@@ -193,9 +209,11 @@ end
 ---A naming in which each row is its own category.
 ---@param names any[]
 ---@param label string
+---@param fixed? boolean
 ---@return rs.Naming
-function M.of_categories(names, label)
-  return M.new(#names, { ids = names, labels = { [label] = names }, categories = { [label] = names } })
+function M.of_categories(names, label, fixed)
+  local by_label = { [label] = names }
+  return M.new(#names, { ids = names, labels = by_label, categories = by_label, fixed = fixed and label or nil })
 end
 
 ---The rows that a list names, or that a function of each row's labels picks.
@@ -239,7 +257,7 @@ end
 ---@return rs.Naming
 function Naming:subset(rows)
   local part = M.new(#rows, { ids = self.ids and lists.pick(self.ids, rows) })
-  part.label_names, part.file = self.label_names, self.file
+  part.label_names, part.file, part.fixed = self.label_names, self.file, self.fixed
   for name, values in pairs(self.labels) do
     part.labels[name] = lists.pick(values, rows)
     part.categories[name] = occurring_among(part.labels[name], self.categories[name])
@@ -253,7 +271,8 @@ end
 function Naming:describe(label)
   local categories = self.categories[label]
   local shown = lists.map(lists.head(categories, 12), text.printable)
-  return (label == M.UNNAMED and "categories" or text.printable(label)) .. ": " .. text.some_of(shown, #categories)
+  local title = label == M.UNNAMED and "categories" or text.printable(label)
+  return ("%s%s: %s"):format(title, self:is_fixed(label) and " (fixed)" or "", text.some_of(shown, #categories))
 end
 
 return M

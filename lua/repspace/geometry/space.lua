@@ -94,7 +94,8 @@ local prototype_namings = setmetatable({}, { __mode = "k" })
 function Space:prototypes(label)
   label = M.category_label(self, label)
   local categories = self.naming.categories[label]
-  prototype_namings[categories] = prototype_namings[categories] or naming.of_categories(categories, label)
+  prototype_namings[categories] = prototype_namings[categories]
+    or naming.of_categories(categories, label, self.naming:is_fixed(label))
   local means, extent = core.group_means(self.points, self.naming:members(label))
   local about = fields.merge(self, { _extent = self._extent or extent, _origin = self._origin or self })
   return M.assemble(means, prototype_namings[categories], label, about)

@@ -53,6 +53,7 @@ function M.pack(members)
         label_names = data.naming.label_names,
         labels = data.labels,
         categories = data.categories,
+        fixed = data.fixed,
         features = data.features,
         name = data.name,
         image = data.image,

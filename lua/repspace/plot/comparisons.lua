@@ -1,11 +1,11 @@
 -- Comparisons: as a heat map, and against a property of their sides.
+local bootstrap = require "repspace.statistics.bootstrap"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local comparisons = require "repspace.similarity.comparison"
 local core = require "repspace.core.matrix"
 local figures = require "repspace.plot.figure"
 local heat = require "repspace.plot.heatmap"
-local interval = require "repspace.statistics.interval"
 local lines = require "repspace.plot.lines"
 local lists = require "repspace.base.lists"
 local naming = require "repspace.geometry.naming"
@@ -77,35 +77,17 @@ function M.comparison(comparison, options)
   }, given, heat.of_matrix(values, rows, cols, { down = by, across = by, label = score_label(c) }))
 end
 
----The 95% interval for the mean score of some of the first side. Pairs that share a member are not independent, so it
----rests on how the members' own means vary. Where both ends of a pair are members, each moves the mean twice as far.
----@param c rs.Comparison
----@param mask rs.Matrix
----@param rows integer[]
----@param mean number
----@return rs.Estimate
-local function estimate(c, mask, rows, mean)
-  local row_means = lists.map(
-    rows,
-    function(row) return (score_matrix.summary(c.matrix:slice(row), mask:slice(row))) end
-  )
-  row_means = lists.filter(row_means, function(score) return score == score end)
-  if #row_means < 2 then return interval.around(mean, 0, 0) end
-  local inside = is_within(c) and mask:slice(rows, rows):sum() / mask:slice(rows):sum() or 0
-  return interval.around(mean, interval.of_mean(row_means).se * (1 + inside), #row_means - 1)
-end
-
 ---@param c rs.Comparison
 ---@param property string|function
+---@param over? string
 ---@param name string
 ---@param into rs.Table
-local function add_means(c, property, name, into)
-  local mask, _, rows = partners(c), comparisons.group(c.first, c.row_names, property)
-  for _, row in ipairs(c:by(property).rows) do
-    local found = estimate(c, mask, rows[row[1]], row[2] --[[@as number]])
-    local bounded = c._bounded
-    local low, high = bounded and found.low < -1 and -1 or found.low, bounded and found.high > 1 and 1 or found.high
-    into:add { row[1], found.mean, low, high, name }
+local function add_means(c, property, over, name, into)
+  local values, rows = comparisons.group(c.first, c.row_names, property)
+  local intervals = bootstrap.of_parts(c, lists.pick(rows, values), over)
+  for i, row in ipairs(c:by(property).rows) do
+    local found = intervals[i] and intervals[i].se < math.huge and intervals[i] or { low = 0 / 0, high = 0 / 0 }
+    into:add { row[1], row[2], found.low, found.high, name }
   end
 end
 
@@ -133,8 +115,9 @@ end
 
 ---@class rs.ByOptions: rs.ChartOptions
 ---@field log? "x"|"y"|"xy" # the axes that are logarithmic
+---@field over? "networks"|"subjects"|"both" # what the intervals allow for, as in `rs.bootstrap`; default: all
 
----Draws the mean score against a property of the first side, with 95% intervals over its members.
+---Draws the mean score against a property of the first side, with 95% intervals over members and stimuli.
 ---Among several comparisons, one with a single first side, such as the input, is a level line.
 ---@param source rs.Comparison|table # a comparison, several in a list or by name, or a result of `rs.controls`
 ---@param property? string|function # as for `c:by`; default "hidden", or "name" without networks
@@ -144,7 +127,8 @@ function M.by(source, property, options)
   if options == nil and check.is_plain_table(property) then
     return M.by(source, nil, property --[[@as table]])
   end
-  local _, given = figures.arguments(nil, options or {}, figures.chart_defaults { log = NONE })
+  local _, given = figures.arguments(nil, options or {}, figures.chart_defaults { log = NONE, over = NONE })
+  if given.over ~= nil then check.choice("over", given.over, { "networks", "subjects", "both" }) end
   local all, names = comparisons_in(source)
   property = property
     or lists.any(all, function(c) return (c.first[1].network or c.first[1]).hidden end) and "hidden"
@@ -153,7 +137,7 @@ function M.by(source, property, options)
   local any_varies = lists.any(all, function(c) return #c.first > 1 end)
   local function is_level(c) return any_varies and #c.first == 1 end
   for i, c in ipairs(all) do
-    if not is_level(c) then add_means(c, property, names and names[i] or "", means) end
+    if not is_level(c) then add_means(c, property, given.over, names and names[i] or "", means) end
   end
   local values = lists.distinct(means:column "value")
   for i, c in ipairs(all) do
@@ -162,7 +146,7 @@ function M.by(source, property, options)
     end
   end
   local labels = lists.distinct(lists.map(all, score_label))
-  given.by = names and means:column "series"
+  given.over, given.by = nil, names and means:column "series"
   given.x_label = given.x_label or property_label(property) or ""
   given.y_label = given.y_label or #labels == 1 and labels[1] or "mean score"
   return lines.lines(means, given)

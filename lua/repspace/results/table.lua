@@ -2,6 +2,7 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local escape = require "repspace.results.escape"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local runtime = require "repspace.core.runtime"
 local text = require "repspace.base.text"
@@ -14,6 +15,9 @@ local M = {}
 ---@field columns string[]
 ---@field rows rs.Cell[][]
 ---@field digits? integer
+---@field over? string # what an analysis's intervals and tests generalise over
+---@field method? string
+---@field note? string # printed beneath it
 local Table = {}
 
 ---@class rs.TableSpec
@@ -178,9 +182,11 @@ end
 
 function Table:__len() return #self.rows end
 
-function Table:__tostring() return table.concat(text.align(M.cells(self, { text = text.printable })), "\n") end
+function Table:__tostring()
+  return table.concat(lists.append(text.align(M.cells(self, { text = text.printable })), { self.note }), "\n")
+end
 
-function Table:__plain() return { columns = self.columns, rows = self.rows } end
+function Table:__plain() return fields.pick(self, "columns rows over method note") end
 
 local metatable = class.define { kind = "results", noun = "a table of results", variable = "table", methods = Table }
 

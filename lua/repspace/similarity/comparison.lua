@@ -36,8 +36,8 @@ local MOST_NAMED = 5
 ---@field categories? string[] # at level "within", those that were scored
 ---@field package _mask rs.Mask
 ---@field package _by_position boolean
----@field package _once boolean # whether each pair is in the matrix twice, and counted once
----@field _bounded boolean # as its measure is
+---@field _plan rs.Plan
+---@field _once boolean # whether each pair is in the matrix twice, and counted once
 local Comparison = {}
 
 local metatable
@@ -127,8 +127,8 @@ function M.of(plan)
     size = plan.size,
     dropped = plan.dropped,
     categories = plan.block_names,
+    _plan = plan,
     _mask = plan.mask,
-    _bounded = plan.measure.bounded,
     _by_position = plan.by_position,
     _once = plan.single and plan.measure.symmetric,
   }, metatable) --[[@as rs.Comparison]]

@@ -5,6 +5,7 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
+local methods = require "repspace.results.methods"
 local networks = require "repspace.network.network"
 local plans = require "repspace.similarity.plan"
 local results = require "repspace.results.table"
@@ -14,7 +15,7 @@ local M = {}
 local ROWS = { "input", "untrained", "shuffled", "trained", "learned" }
 
 ---A comparison beside its controls.
----@class rs.Controls
+---@class rs.Controls: rs.Generalisation
 ---@field trained rs.Comparison
 ---@field input rs.Comparison # the scaled inputs in place of the networks; with no second side, against the networks
 ---@field untrained rs.Comparison
@@ -40,10 +41,12 @@ function Controls:__tostring()
     local mean = self.intervals[row[1]].mean
     row[5] = (mean < 0 and "-" or "#"):rep(math.floor(30 * math.min(math.abs(mean), 1) + 0.5))
   end
-  return tostring(listing)
+  return ("%s\nintervals %s"):format(listing, bootstrap.describe(self))
 end
 
-function Controls:__plain() return { learned = self.learned, table = self:table() } end
+function Controls:__plain()
+  return fields.merge(fields.pick(self, "learned " .. bootstrap.GENERALISATION), { table = self:table() })
+end
 
 local metatable = class.define { kind = "controls", noun = "a comparison with its controls", methods = Controls }
 
@@ -53,6 +56,20 @@ local VERSIONS = {
   untrained = function(nets) return nets:untrained() end,
   shuffled = function(nets) return nets:with { shuffle_targets = true, accept = false } end,
 }
+
+---The inputs are the same for every network, so their score may have nothing to vary over.
+---@param inputs rs.Space
+---@param against rs.Side
+---@param options table
+---@return rs.Comparison, rs.Estimate
+local function of_inputs(inputs, against, options)
+  local given = fields.merge(bootstrap.with_sides(options, inputs, against), { paired = false })
+  local input = bootstrap.score(given)
+  local mean, design = input.comparison.mean, bootstrap.design({ input }, given)
+  local varies = #design.members + #design.stimuli > 0
+  return input.comparison,
+    varies and bootstrap.interval({ input }, given, design) or { mean = mean, low = mean, high = mean }
+end
 
 ---@class rs.ControlsSpec: rs.CompareSpec, rs.Resampling
 ---@field layer? rs.Layer # default "hidden"
@@ -67,31 +84,30 @@ function M.controls(spec)
   local nets, other = options[1], options[2]
   check.that(class.kind(nets) == "series", "the first side", nets, "a series, from rs.series")
   local both = class.kind(other) == "series"
-  local scored, controls = {}, { intervals = {} }
-  for _, name in ipairs { "trained", "untrained", "shuffled" } do
-    if name ~= "shuffled" or nets[1].target and not (both and not other[1].target) then
-      local first = VERSIONS[name](nets):spaces(options.layer)
-      local second = both and VERSIONS[name](other):spaces(options.layer) or other
-      scored[name] = bootstrap.score(bootstrap.with_sides(options, first, second))
-      controls[name], controls.intervals[name] = scored[name].comparison, bootstrap.interval({ scored[name] }, options)
-    end
+  local names, scored, replicates = { "trained", "untrained" }, {}, {}
+  if nets[1].target and not (both and not other[1].target) then names[3] = "shuffled" end
+  for i, name in ipairs(names) do
+    local first = VERSIONS[name](nets):spaces(options.layer)
+    local second = both and VERSIONS[name](other):spaces(options.layer) or other
+    scored[i] = bootstrap.score(bootstrap.with_sides(options, first, second))
   end
-  controls.intervals.learned = bootstrap.interval({ scored.trained, scored.untrained }, options)
+  local design = bootstrap.design(scored, options)
+  bootstrap.refuse_unused(spec, design, scored[1].plan)
+  local controls = fields.merge(fields.pick(design, bootstrap.GENERALISATION), { intervals = {} })
+  for i, name in ipairs(names) do
+    controls[name], replicates[i] = scored[i].comparison, bootstrap.replicates(design, scored[i])
+    controls.intervals[name] = bootstrap.estimate(design, replicates[i], scored[i].plan.measure)
+  end
+  controls.intervals.learned = bootstrap.difference(design, replicates[1], replicates[2])
   controls.learned = controls.intervals.learned.mean
 
-  local function inputs(series) return networks.received(series[1]) end
-  local against = both and inputs(other) or other or scored.trained.plan.first
-  local given = bootstrap.with_sides(options, inputs(nets), against)
-  given.paired = false
-  local input = bootstrap.score(given)
-  -- The inputs are the same for every network, so over networks their score does not vary.
-  local varies = options.over == "points" or #input.plan.second > 1
-  local mean = input.comparison.mean
-  if options.over == "both" and not varies then
-    varies, given.over = true, "points"
-  end
-  controls.input = input.comparison
-  controls.intervals.input = varies and bootstrap.interval({ input }, given) or { mean = mean, low = mean, high = mean }
+  local against = both and networks.received(other[1]) or other or scored[1].plan.first
+  controls.input, controls.intervals.input = of_inputs(networks.received(nets[1]), against, options)
+  methods.record(
+    "The comparison was repeated for the inputs%s. What was learned was the trained networks' score less that of "
+      .. "the same networks before training.",
+    names[3] and " and for networks trained on shuffled labels" or ""
+  )
   return setmetatable(controls, metatable)
 end
 

@@ -52,11 +52,12 @@ end
 
 ---Holm's (1979) correction: the k-th smallest of m p-values is multiplied by m - k + 1, and their order is kept.
 ---@param p number[]
+---@param tests? integer # m, if there are others whose p-values are not given
 ---@return number[]
-function M.holm(p)
+function M.holm(p, tests)
   local order, corrected, floor = lists.rising(p), {}, 0
   for rank, i in ipairs(order) do
-    floor = math.min(1, math.max(floor, (#p - rank + 1) * p[i]))
+    floor = math.min(1, math.max(floor, ((tests or #p) - rank + 1) * p[i]))
     corrected[i] = floor + 0.0
   end
   return corrected

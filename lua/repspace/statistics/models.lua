@@ -5,10 +5,16 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local comparison = require "repspace.similarity.comparison"
 local interval = require "repspace.statistics.interval"
+local leave_out = require "repspace.statistics.leave_out"
 local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
+local matrix_core = require "repspace.core.matrix"
+local methods = require "repspace.results.methods"
 local null = require "repspace.statistics.null"
 local plans = require "repspace.similarity.plan"
+local repeats = require "repspace.similarity.repeats"
 local results = require "repspace.results.table"
+local sampling_units = require "repspace.statistics.sampling_units"
 local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
 
@@ -35,30 +41,81 @@ local function chance(plan, seed)
     or null.sampler(plan)(null.permutations(plan, seed), 0, PERMUTATIONS_FOR_CHANCE):mean()
 end
 
----For each model, the test of its difference from the first. The first was chosen as the best of all, so the
----correction counts every pair.
+---Plans that each set the group against all the models that are matched with it alike. Leaving out stimuli from these,
+---and not from each model's own, works out the group's distances only once.
 ---@param models table[]
 ---@param options table
----@return number[]
-local function against_best(models, options)
-  local p = {}
-  for i = 1, #models do
-    for j = i + 1, #models do
-      p[#p + 1] = bootstrap.interval({ models[i].scored, models[j].scored }, options).p
+---@return { plan: rs.Plan, models: table[] }[]
+local function batches_of(models, options)
+  local alike, keys = lists.group(models, function(model)
+    local plan = model.scored.plan
+    local labels = lists.map({ plan.first[1], model.side }, function(side) return tostring(plan.views[side].label) end)
+    return ("%s %s %s"):format(plan.by_position, table.concat(labels, "\0"), table.concat(plan.names or {}, "\0"))
+  end)
+  return lists.map(lists.pick(alike, keys), function(batch) ---@param batch table[]
+    local group = batch[1].scored.plan.first
+    return { plan = plans.new(bootstrap.with_sides(options, group, lists.pluck(batch, "side"))), models = batch }
+  end)
+end
+
+---Gives each model of a batch its `replicates`.
+---@param design rs.Design
+---@param batch { plan: rs.Plan, models: table[] }
+local function replicate(design, batch)
+  local whole =
+    matrix_core.join(lists.map(batch.models, function(model) return model.scored.comparison.matrix end), true)
+  local scores = bootstrap.without_stimuli(design, batch.plan, whole, function(each) return each end)
+  for j, model in ipairs(batch.models) do
+    local means = leave_out.averager(model.scored.plan, design.jackknife.without_members)
+    model.replicates =
+      bootstrap.joined(model.scored.plan, lists.map(scores, function(each) return means(each:slice(nil, j)) end))
+  end
+end
+
+---The replicates of the ceiling's lower bound. With S the scores between members, a member's cosine with the pool of
+---the others is the sum of its S with them over the root of the sum of theirs. For ranks that is only near the bound,
+---so it gives how the bound varies, and not its value.
+---@param design rs.Design
+---@param scored rs.Scored # of the group alone
+---@param bound number
+---@return rs.Matrix
+local function ceiling_replicates(design, scored, bound)
+  local plan, units = scored.plan, scored.plan:independent()
+  local sizes, unit_of = matrix.new(1, #units, function(_, u) return #units[u] end), {}
+  for u, members in ipairs(units) do
+    unit_of[members[1]] = u
+  end
+  local kept = matrix.new(#design.jackknife.without_members, #units, 1)
+  for k, members in ipairs(design.jackknife.without_members) do
+    for _, member in ipairs(members) do
+      kept:set(k, unit_of[member.rows[plan][1]], 0)
     end
   end
-  return table.move(interval.holm(p), 1, #models - 1, 2, { 1.0 })
+  local function lower(scores)
+    local between = matrix_core.group_means(matrix_core.group_means(scores, units):t(), units) * sizes * sizes:t()
+    local own, with_all = matrix.new(1, #units, function(_, u) return between:get(u, u) end), kept:dot(between) * kept
+    local others = (with_all:sum(2) - 2 * with_all + own):abs():sqrt()
+    return ((with_all - own) * kept / others):sum(2) / (kept * sizes):sum(2)
+  end
+  local replicates = bootstrap.joined(plan, bootstrap.without_stimuli(design, plan, scored.comparison.matrix, lower))
+  return replicates + (bound - replicates:get(1, 1))
 end
 
 ---@param listing rs.TableSpec
 ---@param models table[]
----@param group rs.Plan
-local function add_ceiling(listing, models, group)
-  local lower, upper = ceiling.of_members(group)
-  local p = interval.holm(lists.map(models, function(model)
-    local scores = model.scored.comparison.matrix:col(1)
-    return interval.p_above_zero(interval.of_mean(lists.map(lower, function(bound, i) return bound - scores[i] end)))
-  end))
+---@param design rs.Design
+---@param group rs.Scored
+local function add_ceiling(listing, models, design, group)
+  local lower, upper = ceiling.of_members(group.plan)
+  -- Without one of two members there is no pool.
+  local testable = #design.members == 0 or #design.members[1] > 2
+  local bound = testable and ceiling_replicates(design, group, lists.mean(lower))
+  local p = interval.holm(
+    lists.map(
+      models,
+      function(model) return bound and select(2, bootstrap.estimate(design, bound - model.replicates))(0, 1) or 1 end
+    )
+  )
   lists.append(listing.columns, { "p_ceiling", "ceiling_lower", "ceiling_upper" })
   for i, row in ipairs(listing.rows) do
     lists.append(row, { p[i], lists.mean(lower), lists.mean(upper) })
@@ -76,7 +133,7 @@ end
 ---@param given table[]
 ---@param group rs.Geometry[]
 ---@param options table
----@return table[] models # those that have a score, with it and its interval
+---@return table[] models # those that have a score, with it
 ---@return string[] # the names of the others
 local function score_models(given, group, options)
   local models, undefined, why = {}, {}, nil
@@ -85,7 +142,7 @@ local function score_models(given, group, options)
     why = ("%s is undefined when %s"):format(plan.measure.name, plan.measure.undefined)
     if has_score(plan) then
       model.place, model.scored = i, { plan = plan, comparison = comparison.of(plan) }
-      model.found, models[#models + 1] = bootstrap.interval({ model.scored }, options), model
+      models[#models + 1] = model
     else
       undefined[#undefined + 1] = model.name
     end
@@ -93,6 +150,37 @@ local function score_models(given, group, options)
   if #models == 0 then check.fail("no model has a score (%s): %s; use another measure", text.list(undefined), why) end
   if #undefined > 0 then check.warn("no score for %s: %s", text.list(undefined), why) end
   return models, undefined
+end
+
+---Sorts the models, the best first, and tests each against chance and against the best.
+---@param models table[]
+---@param design rs.Design
+---@param seed integer
+---@return rs.TableSpec
+local function ranking(models, design, seed)
+  local measure = models[1].scored.plan.measure
+  local sign = measure.higher and 1 or -1
+  table.sort(models, function(a, b)
+    local first, second = sign * a.scored.comparison.mean, sign * b.scored.comparison.mean
+    return first > second or first == second and a.place < b.place
+  end)
+  local rows, p, p_best = {}, {}, {}
+  for i, model in ipairs(models) do
+    local found, p_beyond = bootstrap.estimate(design, model.replicates, measure)
+    rows[i], p[i] = { model.name, found.mean, found.low, found.high }, p_beyond(chance(model.scored.plan, seed), sign)
+    if i > 1 then p_best[i - 1] = bootstrap.difference(design, models[1].replicates, model.replicates).p end
+  end
+  -- The best was picked from them all, so the correction counts every pair.
+  p, p_best = interval.holm(p), interval.holm(p_best, #models * (#models - 1) // 2)
+  for i, row in ipairs(rows) do
+    lists.append(row, { p[i], p_best[i - 1] or 1.0 })
+  end
+  methods.record(
+    "Models were ranked by their mean score, and each was tested against chance%s, against the best and against the "
+      .. "lower bound of any noise ceiling (Nili et al. 2014), with Holm's correction (Holm 1979).",
+    measure.centred and "" or (" (its mean over %d permutations)"):format(PERMUTATIONS_FOR_CHANCE)
+  )
+  return { columns = { "model", "score", "low", "high", "p", "p_best" }, rows = rows }
 end
 
 ---@class rs.RankModelsSpec: rs.CompareSpec, rs.Resampling
@@ -106,33 +194,32 @@ end
 ---@return rs.Table # the best model first; one with no score is last, with NaN
 function M.rank(spec)
   local options = plans.options(spec, bootstrap.DEFAULTS, 2)
-  local group = sides.list(options[1])
+  if sampling_units.fixed(options.fixed).side then
+    check.fail 'the models are always fixed, and the group never; give only fixed = "categories", or leave it out'
+  end
+  local group = repeats.pooled(sides.list(options[1]))
   local given = check.that(options[2], "the second side", options[2], "the models, as in {group, models}")
   local models, undefined = score_models(named_models(given), group, options)
-  local measure = models[1].scored.plan.measure
-  local sign = measure.higher and 1 or -1
-  table.sort(models, function(a, b)
-    if a.found.mean == b.found.mean then return a.place < b.place end
-    return sign * a.found.mean > sign * b.found.mean
-  end)
-  local p = interval.holm(lists.map(models, function(model)
-    local lead = sign * (model.found.mean - chance(model.scored.plan, options.seed))
-    return interval.p_above_zero(interval.around(lead, model.found.se, model.found.df))
-  end))
-  local p_best = against_best(models, options)
-  local listing = { columns = { "model", "score", "low", "high", "p", "p_best" } }
-  listing.rows = lists.map(
-    models,
-    function(model, i) return { model.name, model.found.mean, model.found.low, model.found.high, p[i], p_best[i] } end
-  )
+  local scored, batches = lists.pluck(models, "scored"), batches_of(models, options)
+  local measure, alone = scored[1].plan.measure, nil
   if #group > 1 and measure.pooling then
-    local all_models = lists.pluck(models, "side")
-    add_ceiling(listing, models, plans.new(bootstrap.with_sides(options, group), { all_models }))
+    local plan = plans.new(bootstrap.with_sides(options, group), { lists.pluck(models, "side") })
+    alone = { plan = plan, comparison = comparison.of(plan) }
   end
+  local design = bootstrap.design(lists.append(scored, { alone }), options, lists.pluck(batches, "plan"))
+  bootstrap.refuse_unused(spec, design, scored[1].plan, not measure.centred)
+  for _, batch in ipairs(batches) do
+    replicate(design, batch)
+  end
+  local listing = ranking(models, design, options.seed)
+  if alone then add_ceiling(listing, models, design, alone) end
   for _, name in ipairs(undefined) do
     table.insert(listing.rows, lists.map(listing.columns, function(_, j) return j == 1 and name or 0 / 0 end))
   end
-  return results.new(listing)
+  local ranked = results.new(listing)
+  ranked.over, ranked.method, ranked.note =
+    design.over, design.method, "intervals and tests " .. bootstrap.describe(design)
+  return ranked
 end
 
 return M

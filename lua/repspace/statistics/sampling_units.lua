@@ -1,21 +1,22 @@
--- What an interval resamples: the networks or subjects, in strata, and groups of points.
+-- What an interval resamples: the networks or subjects, in strata; and the points, rows or categories.
 local check = require "repspace.base.check"
+local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
+local naming = require "repspace.geometry.naming"
 local random = require "repspace.numbers.random"
 local repeats = require "repspace.similarity.repeats"
 local score_matrix = require "repspace.core.score_matrix"
 
 local M = {}
 
----With more points than this, they are left out a random group at a time.
-local MOST_GROUPS = 30
+---Many stimuli are left out a random group at a time.
+local MOST_SINGLY, GROUPS = 30, 20
 
----What is left out together: some points, or each comparison's rows and columns for one network or subject.
----@class rs.Unit
----@field rows? integer[][]
----@field cols? integer[][]
----@field group? integer # the number of a group of points
----@field points? table<any, boolean> # their names
+---A network or a subject: its rows and columns in each comparison.
+---@alias rs.SampledMember { rows: table<rs.Plan, integer[]>, cols: table<rs.Plan, integer[]>, network: rs.Network? }
+
+---Stimuli that are left out together: some of each plan's units, or of the rows behind its prototypes.
+---@alias rs.StimulusGroup table<rs.Plan|rs.Naming, integer[]>
 
 ---The positions of a side's members that have a score with something. Those with none are not resampled.
 ---@param scored rs.Scored
@@ -27,11 +28,11 @@ local function scored_members(scored, axis)
   return lists.filter(lists.range(1, #pairs), function(i) return pairs[i] > 0 end)
 end
 
----Whether a side's members are a sample. One space is fixed, and so is a list of models set against networks.
----Two groups with no networks could be subjects and models; taking both as samples errs on the wide side.
+---Whether a side's members are a sample. One space is fixed. A second group could be of subjects or of models;
+---unless the script says which, taking it as a sample errs on the wide side.
 ---@param plan rs.Plan
 ---@param axis "rows"|"cols"
----@param options { over: string?, fixed: string? }
+---@param options { over: string?, side: string?, warned: boolean? } # `side` is the one that the script has fixed
 ---@return boolean
 local function is_sampled(plan, axis, options)
   local function origins(side) return lists.distinct(lists.map(side, repeats.unit)) end
@@ -40,14 +41,18 @@ local function is_sampled(plan, axis, options)
   end
   local list, other = axis == "rows" and plan.first or plan.second, axis == "rows" and plan.second or plan.first
   if #origins(list) < 2 or options.over == "points" then return false end
-  if options.fixed then return options.fixed ~= (axis == "rows" and "first" or "second") end
+  if options.side then return options.side ~= (axis == "rows" and "first" or "second") end
   if #origins(other) < 2 then return true end
-  if has_networks(list) ~= has_networks(other) then
-    return options.over == "both" or has_networks(list) == (options.over ~= "subjects")
+  if has_networks(list) ~= has_networks(other) and (options.over or "both") ~= "both" then
+    return has_networks(list) == (options.over == "networks")
   end
-  local both = lists.flatten { origins(list), origins(other) }
-  local plainly_samples = has_networks(list) or options.over == "networks" or plan.paired or lists.find_repeat(both)
-  if axis == "rows" and not plainly_samples then
+  local function is_plain_sample(side) return has_networks(side) or side[1].subject end
+  local plainly_samples = is_plain_sample(list) and is_plain_sample(other)
+    or options.over == "networks"
+    or plan.paired
+    or lists.find_repeat(lists.flatten { origins(list), origins(other) })
+  if axis == "rows" and not plainly_samples and not options.warned then
+    options.warned = true
     check.warn 'both groups are resampled; if one holds models, add fixed = "second" or "first", or else "neither"'
   end
   return true
@@ -57,14 +62,17 @@ end
 ---@param scored rs.Scored[]
 ---@param options table
 ---@return rs.Stratum[]
-function M.members(scored, options)
+local function members(scored, options)
   local units, order, roles = {}, {}, {}
-  local function add(key, j, axis, index)
+  local function add(key, j, axis, index, side)
     if not units[key] then
-      units[key], order[#order + 1] = { rows = { {}, {} }, cols = { {}, {} } }, key
+      units[key], order[#order + 1] = { rows = {}, cols = {}, network = side.network }, key
     end
-    table.insert(units[key][axis][j], index)
-    roles[key] = #units[key][axis][j] == 1 and (roles[key] or "") .. axis .. j or roles[key]
+    local places, plan = units[key][axis], scored[j].plan
+    if not places[plan] then
+      places[plan], roles[key] = {}, (roles[key] or "") .. axis .. j
+    end
+    table.insert(places[plan], index)
   end
   local has_score = {}
   for j, each in ipairs(scored) do
@@ -73,7 +81,7 @@ function M.members(scored, options)
       local list = axis == "rows" and plan.first or plan.second
       local keys = lists.map(plan.paired and plan.first or list, repeats.unit)
       for i in ipairs(is_sampled(plan, axis, options) and list or {}) do
-        add(keys[i], j, axis, i)
+        add(keys[i], j, axis, i, list[i])
       end
       for _, i in ipairs(scored_members(each, axis)) do
         has_score[keys[i]] = true
@@ -81,39 +89,217 @@ function M.members(scored, options)
     end
   end
   order = lists.filter(order, function(key) return has_score[key] end)
+  if #order < 2 then return {} end
   local by_role, distinct_roles = lists.group(lists.pick(units, order), function(_, i) return roles[order[i]] end)
+  ---@type rs.Stratum[]
   local strata = lists.pick(by_role, distinct_roles)
-  if lists.any(strata, function(stratum) return #stratum < 2 end) then return { lists.pick(units, order) } end
+  if lists.any(strata, function(stratum) return #stratum < 2 end) then strata = { lists.pick(units, order) } end
+  for _, stratum in ipairs(strata) do
+    stratum.trained = stratum[1].network ~= nil
+  end
   return strata
 end
 
----@param plan rs.Plan
----@return any[]
-function M.point_names(plan) return plan.names or lists.range(1, plan.size) end
+---Stimuli, by the plan or the naming that numbers them. Those with the same key are one stimulus.
+---@class rs.Stimuli
+---@field owner rs.Plan|rs.Naming
+---@field keys table<integer, string|integer> # by number; one that has none is never left out
+---@field count integer
+---@field cells? string[] # what each belongs to, if the groups are to share out each cell's evenly
 
+---Deals stimuli into random groups.
+---@param sets rs.Stimuli[]
+---@param stream rs.Random
+---@return rs.Stratum? # nil if there are under two
+local function dealt(sets, stream)
+  local keys, cell_of = {}, {}
+  for _, set in ipairs(sets) do
+    for i = 1, set.count do
+      local key = set.keys[i]
+      if key and not cell_of[key] then
+        keys[#keys + 1], cell_of[key] = key, set.cells and set.cells[i] or ""
+      end
+    end
+  end
+  if #keys < 2 then return nil end
+  -- Sorted, so that the order of the rows does not matter.
+  table.sort(keys, function(a, b) return type(a) == type(b) and a < b or type(a) < type(b) end)
+  local by_cell, cells = lists.group(stream:shuffle(keys), function(key) return cell_of[key] end)
+  local places = lists.positions(lists.flatten(lists.pick(by_cell, cells)))
+  local groups = lists.map(lists.range(1, #keys > MOST_SINGLY and GROUPS or #keys), function() return {} end)
+  for _, set in ipairs(sets) do
+    for i = 1, set.count do
+      local group = set.keys[i] and groups[(places[set.keys[i]] - 1) % #groups + 1] or {}
+      group[set.owner] = group[set.owner] or {}
+      table.insert(group[set.owner], i)
+    end
+  end
+  return fields.merge(groups, { grouped = #keys > #groups })
+end
+
+---The units of some plans, by name, or by position if one has no names.
 ---@param plans rs.Plan[]
----@param seed integer
----@return rs.Stratum
-function M.point_groups(plans, seed)
-  if plans[2] and not (plans[1].names and plans[2].names) and plans[1].size ~= plans[2].size then
+---@return rs.Stimuli[]
+local function units_of(plans)
+  local by_position = lists.any(plans, function(plan) return not plan.names end)
+  if by_position and lists.any(plans, function(plan) return plan.size ~= plans[1].size end) then
     check.fail "the two comparisons have different points; give both the same ones, or give the points ids"
   end
-  local names = lists.copy(M.point_names(plans[1]))
-  if plans[2] and plans[1].names and plans[2].names then
-    table.move(plans[2].names, 1, plans[2].size, #names + 1, names)
-  end
-  names = lists.distinct(names)
-  table.sort(names) -- So that the order of the rows does not matter.
-  ---@type rs.Stratum
-  local groups = lists.map(
-    lists.range(1, math.min(#names, MOST_GROUPS)),
-    function(g) return { group = g, points = {} } end
+  return lists.map(
+    plans,
+    function(plan)
+      return { owner = plan, count = plan.size, keys = by_position and lists.range(1, plan.size) or plan.names }
+    end
   )
-  for i, name in ipairs(random.new(seed):fork("groups of points"):shuffle(names)) do
-    groups[(i - 1) % #groups + 1].points[name] = true
+end
+
+---At level "within", a plan's units by their categories.
+---@param plan rs.Plan
+---@return rs.Stimuli
+local function blocks_of(plan)
+  local keys = {}
+  for b, block in ipairs(plan.blocks) do
+    for _, unit in ipairs(block) do
+      keys[unit] = plan.block_names[b]
+    end
   end
-  groups.long_tailed = true
-  return groups
+  return { owner = plan, count = plan.size, keys = keys }
+end
+
+---@param plan rs.Plan
+---@return rs.MatchedSide[]
+local function views_of(plan) return lists.pick(plan.views, lists.flatten { plan.first, plan.second }) end
+
+---The rows behind some plans' prototypes: by id, or else by their order in a category. A row that is alone in its
+---category, or in its category's fold, has to stay.
+---@param plans rs.Plan[]
+---@return rs.Stimuli[]
+local function rows_of(plans)
+  local sets, seen = {}, {}
+  for _, plan in ipairs(plans) do
+    for _, view in ipairs(views_of(plan)) do
+      local names, folds = view.geometry._origin and view.geometry._origin.naming, plan.options.folds
+      if names and not seen[names] then
+        local fold_of = type(folds) == "string" and names.labels[names:label(folds)] or folds
+        local cells = lists.map(
+          names.labels[view.geometry.label],
+          function(category, row) return fold_of and ("%s %s"):format(category, fold_of[row]) or category end
+        )
+        seen[names], sets[#sets + 1] = true, { owner = names, count = names.count, cells = cells, keys = {} }
+      end
+    end
+  end
+  local by_position = lists.any(sets, function(set) return not set.owner.ids end)
+  for _, set in ipairs(sets) do
+    local rows, cells = lists.group(lists.range(1, set.count), function(row) return set.cells[row] end)
+    for _, cell in ipairs(cells) do
+      for k, row in ipairs(#rows[cell] > 1 and rows[cell] or {}) do
+        set.keys[row] = by_position and ("%s %d"):format(cell, k) or set.owner.ids[row]
+      end
+    end
+  end
+  return sets
+end
+
+---The label of a plan's categories, if a side declares them fixed, or the script does. At level "all" that matters
+---only where each point is a category.
+---@param plan rs.Plan
+---@param declared? boolean
+---@return string?
+local function fixed_label(plan, declared)
+  for _, view in ipairs(views_of(plan)) do
+    local names, label = view.geometry.naming, view.label or view.geometry.label
+    local has_rows = plan.level == "all" and names.labels[label] and #names.categories[label] < names.count
+    if has_rows and declared then
+      check.fail 'at level "all" the points are resampled, and not their categories; leave out fixed = "categories"'
+    end
+    if names:is_fixed(label) and not has_rows then return label end
+  end
+  return declared and naming.UNNAMED or nil
+end
+
+---@param plans rs.Plan[]
+---@param declared? boolean # whether the script has fixed the categories
+---@param seed integer
+---@return rs.Stratum[] # the finer first, each with its `noun`
+---@return string? # the label that is fixed
+local function stimuli(plans, declared, seed)
+  local by_points, by_prototypes, by_categories, blocks, fixed = {}, {}, {}, {}, nil
+  for _, plan in ipairs(plans) do
+    local label = fixed_label(plan, declared)
+    fixed = fixed or label
+    local has_means = lists.any(views_of(plan), function(view) return view.geometry._origin end)
+    if plan.level == "prototypes" or plan.level == "all" and has_means then
+      table.insert(by_prototypes, plan)
+      table.insert(label and {} or by_categories, plan)
+    elseif plan.level == "within" then
+      table.insert(by_points, plan)
+      if not label then table.insert(blocks, blocks_of(plan)) end
+    elseif not label then
+      table.insert(by_points, plan)
+    end
+  end
+  local strata, stream = {}, random.new(seed):fork "groups of points"
+  local function add(noun, sets, additive)
+    local groups = dealt(sets, stream:fork(noun))
+    strata[#strata + 1] = groups
+      and fields.merge(groups, { noun = noun, additive = additive, long_tailed = not additive })
+  end
+  local rows = rows_of(by_prototypes)
+  add(#rows > 0 and "rows" or "points", lists.append(rows, units_of(by_points)), #by_prototypes > 0)
+  add("categories", lists.append(units_of(by_categories), blocks), #by_categories == 0)
+  return strata, fixed
+end
+
+---What the option `fixed` holds.
+---@param given any
+---@return { side: string?, categories: boolean? }
+function M.fixed(given)
+  local fixed = {}
+  for _, word in ipairs(check.is_plain_table(given) and check.list("fixed", given) or { given }) do
+    if check.choice("fixed", word, { "categories", "first", "second", "neither" }) == "categories" then
+      fixed.categories = true
+    elseif fixed.side then
+      check.fail('fixed has both "%s" and "%s"; give one of them', fixed.side, word)
+    else
+      fixed.side = word
+    end
+  end
+  return fixed
+end
+
+---What some comparisons have sampled, of all that `over` allows for.
+---@class rs.Sample
+---@field members rs.Stratum[]
+---@field stimuli rs.Stratum[]
+---@field over "networks"|"subjects"|"points"|"both"
+---@field sampled string # in words, as in "networks and rows"
+---@field fixed? string # what the fixed categories are called
+
+---@param scored rs.Scored[]
+---@param options rs.Resampling
+---@param more? rs.Plan[] # others that are to leave out the same stimuli
+---@return rs.Sample
+function M.of(scored, options, more)
+  local plans, over, fixed = lists.append(lists.pluck(scored, "plan"), more or {}), options.over, M.fixed(options.fixed)
+  if over ~= nil then check.choice("over", over, { "networks", "subjects", "points", "both" }) end
+  local sample = { members = members(scored, { over = over, side = fixed.side }), stimuli = {} }
+  if over == "networks" or over == "subjects" then
+    if fixed.categories then check.fail('over = "%s" resamples no categories; leave out fixed = "categories"', over) end
+    return fields.merge(sample, { over = over, sampled = over })
+  end
+  local label
+  sample.stimuli, label = stimuli(plans, fixed.categories, check.integer("seed", options.seed))
+  sample.fixed = label == naming.UNNAMED and "categories" or label
+  local nouns = {}
+  for _, side in ipairs(#sample.members > 0 and lists.flatten { plans[1].first, plans[1].second } or {}) do
+    nouns[#nouns + 1] = side.network and "networks" or side.subject and "subjects" or nil
+  end
+  nouns = #sample.members > 0 and #nouns == 0 and { "subjects" } or lists.distinct(nouns)
+  sample.over = #sample.stimuli == 0 and nouns[1] or #nouns == 0 and "points" or "both"
+  lists.append(nouns, lists.pluck(sample.stimuli, "noun"))
+  sample.sampled = table.concat(nouns, ", "):gsub(", (%a+)$", " and %1")
+  return sample --[[@as rs.Sample]]
 end
 
 return M

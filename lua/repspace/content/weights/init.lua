@@ -120,7 +120,7 @@ local function in_input_space(source, options, kind)
   local chosen, namings = check.options(options, { target = check.NONE, samples = "train" }), {}
   return for_each(source, function(net)
     local points, classes, label = M.of_classes(net, kind, chosen.target, chosen.samples)
-    namings[classes] = namings[classes] or naming.of_categories(classes, label)
+    namings[classes] = namings[classes] or naming.of_categories(classes, label, net.data.naming:is_fixed(label))
     return spaces.assemble(points, namings[classes], label, { name = net.name, network = net, layer = kind })
   end)
 end

@@ -31,7 +31,8 @@ end
 ---@param about table
 ---@return rs.Dataset
 local function munsell_set(spectra, spec, about)
-  spec.label_names, spec.categories = CHIP_LABELS, { hue = munsell.HUES }
+  -- Each label's categories are the steps of one of Munsell's scales.
+  spec.label_names, spec.categories, spec.fixed = CHIP_LABELS, { hue = munsell.HUES }, CHIP_LABELS
   return dataset.assemble(spectra, naming.new(spectra.rows, spec), about)
 end
 
@@ -52,12 +53,12 @@ function M.munsell(folder)
   return munsell_set(data.inputs, { ids = data.ids, labels = data.labels }, data)
 end
 
-function M.sonar(folder) return read(folder .. "/sonar.csv") end
+function M.sonar(folder) return read(folder .. "/sonar.csv"):with_fixed "class" end
 
 function M.digits(folder)
   local data = read(folder .. "/digits.csv", { labels = "digit" })
   local about = { name = "digits", features = data.features, image = { width = 8, height = 8, channels = 1 } }
-  return dataset.assemble(data.inputs, data.naming, about)
+  return dataset.assemble(data.inputs, data.naming, about):with_fixed "digit"
 end
 
 M["munsell-61"] = function(folder)
@@ -107,6 +108,7 @@ function M.spectf(folder)
     inputs = parts[1]:vcat(parts[2]),
     labels = { class = classes },
     categories = { class = { "normal", "abnormal" } },
+    fixed = "class",
     features = features,
     name = "spectf",
   }
