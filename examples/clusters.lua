@@ -39,6 +39,7 @@ rs.report("Clusters of the 3-unit network that the 12-unit one shares", narrow:s
 
 -- The same was asked of thirty more networks, with from one to eight clusters for each hue. Correctly named chips make
 -- pure clusters whatever was learned, so the controls are untrained networks and ones that learned shuffled labels.
+-- Each content is tested over chips; the intervals of the fractions are over networks alone.
 local many = nets:with { hidden = { 4, 8, 16 }, repeats = 10 }
 local mixed_up = chips:with_label("hue", rs.random(seed):shuffle(chips.labels.hue))
 local function fractions(series)
@@ -51,7 +52,7 @@ local function fractions(series)
         pure, all = pure + (cluster.apparent and cluster.count or 0), all + cluster.count
       end
       return { credited = credited / all, pure = pure / all }
-    end, { range = { 0, 1 } })
+    end, { range = { 0, 1 }, over = "networks" })
     found:add { count, table.unpack(measured:table("credited").rows[1]) }
   end
   return found

@@ -18,8 +18,14 @@ local function spread(each)
   local found = rs.coverage(each, { range = { 0, 1 }, seed = seed })
   return { covered = found.covered, edge = found.edge }
 end
-rs.report("Ten networks, 100,000 inputs each", rs.measure(nets, spread, { range = { 0, 1 } }):table "edge")
-rs.report("The same, untrained", rs.measure(nets:untrained(), spread, { range = { 0, 1 } }):table "edge")
+rs.report(
+  "Ten networks, 100,000 inputs each",
+  rs.measure(nets, spread, { range = { 0, 1 }, over = "networks" }):table "edge"
+)
+rs.report(
+  "The same, untrained",
+  rs.measure(nets:untrained(), spread, { range = { 0, 1 }, over = "networks" }):table "edge"
+)
 
 local panels = {}
 for i, count in ipairs { 100, 1000, 10000, 100000 } do

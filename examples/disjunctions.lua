@@ -15,6 +15,7 @@ local nets = rs.series {
 rs.report("The polytopes of a one-unit network", rs.polytopes(nets[1], { samples = "test" }):disjunctions())
 
 -- A polytope is disjunctive if a set of digits has a greater share than any one. The control learned shuffled labels.
+-- Each disjunction is tested over images; the intervals of their fractions are over networks alone.
 local function disjunctive(series)
   return rs.measure(series, function(net)
     local function fraction(content)
@@ -25,7 +26,7 @@ local function disjunctive(series)
       return sets / visited
     end
     return { credited = fraction "tested", apparent = fraction "plain", accuracy = net.accuracy.test }
-  end, { range = { 0, 1 } }):by("hidden", "credited")
+  end, { range = { 0, 1 }, over = "networks" }):by("hidden", "credited")
 end
 local by_width = rs.report("The fraction of polytopes that are disjunctive", disjunctive(nets))
 local mixed_up = digits:with_label("digit", rs.random(seed):shuffle(digits.labels.digit))
