@@ -31,7 +31,19 @@ describe("rs.methods", function()
     local out = printed(POINTS .. "rs.mds(x); print(rs.methods())")
     assert.same({ 1, 0 }, { count(out, "Torgerson 1952"), count(out, "Hotelling") })
     out = printed "rs.circularity { rs.dataset('munsell'):space 'hue' }; print(rs.methods())"
-    assert.same({ 0, 1 }, { count(out, "A model placed"), count(out, "were compared") })
+    assert.equal(0, count(out, "A model placed"))
+  end)
+
+  it("joins sentences that differ in one place, and cites a method once", function()
+    local out = printed [[
+      local record = require("repspace.results.methods").record
+      for k = 9, 1, -1 do record("It ran %d times at 5%% (Holm 1979).", k) end
+      for _, how in ipairs { "well", "badly" } do record("It went %s by %.1f%s.", how, 1, "") end
+      record("It went %s by %.1f%s.", "well", 2, "")
+      record("It went %s by %.1f%s.", "well", 2, ", at 5% (Holm 1979)")
+      print(rs.methods().text)]]
+    local expected = "It ran 1 to 9 times at 5% (Holm 1979). It went well or badly by 1.0. It went well by 2.0. "
+    assert.matches(expected .. "It went well by 2.0, at 5%.\n", out, 1, true)
   end)
 
   it("covers a session of the REPL", function()

@@ -11,15 +11,7 @@ local text = require "repspace.base.text"
 
 local M = {}
 
-local PLACES = {
-  circle = "the categories evenly around a circle",
-  line = "the categories along a line",
-  simplex = "the categories equally far apart",
-  solid = "each chip by its hue, value and chroma in the Munsell solid",
-}
-
----@param name string
-local function record_method(name) methods.record_under({ "rs.structure." }, "A model placed %s.", PLACES[name]) end
+local PLACES = { circle = "evenly around a circle", line = "along a line", simplex = "equally far apart" }
 
 ---A space in which each point is its own category.
 ---@param name string
@@ -32,7 +24,7 @@ local function structure(name, categories, place)
   local repeated = lists.find_repeat(categories)
   if repeated then check.fail("%s is listed twice; list each category once", text.show(categories[repeated])) end
   local points = core.from_rows(lists.map(categories, function(category, i) return place(i, category) end))
-  record_method(name)
+  methods.record_under({ "rs.structure." }, "A model placed the categories %s.", PLACES[name])
   return space.assemble(points, naming.of_categories(categories, naming.UNNAMED), naming.UNNAMED, { name = name })
 end
 
@@ -94,7 +86,7 @@ function M.munsell_solid(data)
     local angle = 2 * math.pi * (family - 1 + step / 10) / #munsell.HUES
     points[row] = { chroma * math.cos(angle), chroma * math.sin(angle), value }
   end
-  record_method "solid"
+  methods.record "A model placed each chip in the Munsell solid, by its hue, value and chroma."
   return space.assemble(core.from_rows(points), data.naming, nil, { name = "Munsell solid" })
 end
 

@@ -7,17 +7,20 @@ local lists = require "repspace.base.lists"
 
 local M = {}
 
----@type string[], table<string, boolean>
-local sentences, seen = {}, {}
+local SPECIFIER, MOST_NUMBERS = "%%[-.%d]*[%a%%]", 4
+
+---@type { format: string, values: any[] }[], table<string, boolean>, string[]
+local records, seen, data_sets = {}, {}, {}
 
 ---Records a sentence of the methods paragraph, once. It is in the past tense, names options but no data or results, and
 ---cites as in "(Mantel 1967)" or "(Nadeau and Bengio 2003; Schütt et al. 2023)". references.lua must have each.
+---Sentences that differ in one word or phrase are told as one, with "or".
 ---@param format string
 ---@param ... any
 function M.record(format, ...)
   local sentence = format:format(...)
   if not seen[sentence] then
-    seen[sentence], sentences[#sentences + 1] = true, sentence
+    seen[sentence], records[#records + 1] = true, { format = format, values = { ... } }
   end
 end
 
@@ -43,7 +46,60 @@ local DATA_SOURCES = {
 }
 
 ---@param set { name: string, about: string, credit: string }
-function M.record_data(set) M.record("The data included %s (%s).", set.about, DATA_SOURCES[set.name] or set.credit) end
+function M.record_data(set)
+  data_sets[#data_sets + 1] = ("%s (%s)"):format(set.about, DATA_SOURCES[set.name] or set.credit)
+  data_sets = lists.distinct(data_sets)
+end
+
+---@param items string[]
+---@param last string # the word before the last item
+---@return string
+local function listed(items, last)
+  if #items == 1 then return items[1] end
+  local but_last = table.concat(items, ", ", 1, #items - 1)
+  return (("%s%s %s %s"):format(but_last, but_last:find "," and "," or "", last, items[#items]):gsub(",,", ","))
+end
+
+---@param choices string[]
+---@return string
+local function alternatives(choices)
+  local numbers = lists.map(choices, function(choice) return tonumber(choice) or false end)
+  if lists.any(numbers, function(number) return not number end) then return listed(choices, "or") end
+  choices = lists.pick(choices, lists.rising(numbers))
+  return #choices > MOST_NUMBERS and choices[1] .. " to " .. choices[#choices] or listed(choices, "or")
+end
+
+---Adds a record's words to a sentence's choices, if they differ from those in just one word or phrase.
+---@param sentence { choices: string[][], varied: integer? }
+---@param words string[]
+---@return boolean
+local function absorb(sentence, words)
+  local differing = lists.filter(lists.range(1, #words), function(k) return words[k] ~= sentence.choices[k][1] end)
+  local k = differing[1]
+  if #differing ~= 1 or k ~= (sentence.varied or k) then return false end
+  if not (words[k]:find "^%w" and sentence.choices[k][1]:find "^%w") then return false end
+  sentence.varied = k
+  table.insert(sentence.choices[k], words[k])
+  return true
+end
+
+---@return string[]
+local function sentences()
+  local merged = {}
+  for _, record in ipairs(records) do
+    local words = {}
+    for specifier in record.format:gmatch(SPECIFIER) do
+      if specifier ~= "%%" then words[#words + 1] = specifier:format(record.values[#words + 1]) end
+    end
+    if not lists.any(merged, function(other) return other.format == record.format and absorb(other, words) end) then
+      merged[#merged + 1] = { format = record.format, choices = lists.map(words, function(word) return { word } end) }
+    end
+  end
+  return lists.map(merged, function(sentence)
+    local format = sentence.format:gsub(SPECIFIER, function(specifier) return specifier ~= "%%" and "%s" end)
+    return format:format(table.unpack(lists.map(sentence.choices, alternatives)))
+  end)
+end
 
 ---What was done, for a paper's methods section.
 ---@class rs.Methods
@@ -63,8 +119,16 @@ local metatable = class.define { kind = "methods", noun = "a methods paragraph",
 ---@return rs.Methods
 function M.paragraph()
   local known = require "repspace.results.references"
-  local opening = ("Analyses were run in repspace %s."):format(host.version)
-  local text = table.concat(lists.flatten { { opening }, sentences }, " ")
+  local opening = { ("Analyses were run in repspace %s."):format(host.version) }
+  opening[2] = data_sets[1] and ("The data included %s."):format(listed(data_sets, "and"))
+  -- A method that comes up again, with the same word before the same citation, is not cited again.
+  local told = {}
+  local text = table
+    .concat(lists.append(opening, sentences()), " ")
+    :gsub("(%S+)( %(%u[^()]*%d%d%d%d%))", function(word, citation)
+      if told[word .. citation] then return word end
+      told[word .. citation] = true
+    end)
   local cited = lists.filter(lists.sorted_keys(known), function(citation) return text:find(citation, 1, true) end)
   return setmetatable({ text = text, references = lists.pick(known, cited) }, metatable)
 end
