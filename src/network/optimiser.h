@@ -15,7 +15,7 @@ typedef struct {
     double rate, momentum;
 } rs_optimiser;
 
-/* Scaled conjugate gradient (Moller 1993), on all the training rows at once. */
+/* Scaled conjugate gradient (Møller 1993), on all the training rows at once. */
 rs_stop rs_scg(const rs_optimiser *settings, rs_objective *objective, const rs_split *split, double *parameters,
                rs_monitor *monitor, rs_arena *arena);
 

@@ -1,4 +1,4 @@
-/* Scaled conjugate gradient (Moller 1993), with the exact curvature in place of his finite difference.
+/* Scaled conjugate gradient (Møller 1993), with the exact curvature in place of his finite difference.
  * Along a direction p, with gradient g and Hessian H, the step is -p'g / (p'Hp + lambda p'p). */
 #include "network/optimiser.h"
 #include "network/vector.h"
@@ -13,7 +13,7 @@ typedef struct {
     double *at, *trial, *gradient, *old_gradient, *direction;
     double loss, validation_loss;
     double gradient_squared, length_squared, descent; /* `descent` is minus the slope along the direction. */
-    double curvature, lambda, lambda_applied;         /* Moller's delta, lambda and lambda-bar. */
+    double curvature, lambda, lambda_applied;         /* Møller's delta, lambda and lambda-bar. */
 } search;
 
 static void swap(double **a, double **b) {

@@ -16,10 +16,10 @@ local POINTS = "x = rs.random(1):normal(12, 3); "
 describe("rs.methods", function()
   it(
     "names only the version at first",
-    function() assert.equal(("Analyses were run in repspace %s.\n"):format(rs.version), printed "print(rs.methods())") end
+    function() assert.equal("Analyses were run in repspace " .. rs.version .. ".\n", printed "print(rs.methods())") end
   )
 
-  it("tells each method once, in order, with its references", function()
+  it("tells each method once, in order, with references", function()
     local code = "rs.dataset 'sonar'; rs.pca(x); rs.cluster(x, {linkage = 'ward'}); rs.pca(x); m = rs.methods(); "
     local out = printed(POINTS .. code .. "print(m.text); print(table.concat(m.references, '\\n'))")
     assert.matches("sonar returns.*%(Gorman and Sejnowski 1988%).*%(Hotelling 1933%).*%(Ward 1963%)[^\n]*\nGorman", out)
