@@ -37,14 +37,20 @@ local Measurements = {}
 
 local metatable
 
----What the interval of a measure needs. A row may hold, by measure, its `_scores` and its least `_margins`.
+---What the interval of a measure needs. A row may hold each part by measure, as in `row._scores.accuracy`.
 ---@param rows table[]
 ---@param measure string
 ---@return rs.Observation[]
 local function observations(rows, measure)
   return lists.map(rows, function(row)
-    local scores, margin = row._scores and row._scores[measure], row._margins and row._margins[measure]
-    return { unit = row.network.lineage, value = row[measure], scored = row._scored, scores = scores, margin = margin }
+    return {
+      unit = row.network.lineage,
+      value = row[measure],
+      scored = row._scored,
+      scores = row._scores and row._scores[measure],
+      added = row._added and row._added[measure],
+      least = row._least and row._least[measure],
+    }
   end)
 end
 

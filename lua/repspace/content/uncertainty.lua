@@ -32,7 +32,8 @@ local NAN = 0 / 0
 ---@field value number
 ---@field scored? rs.Scored # nil if the rows are taken as fixed
 ---@field scores? rs.Matrix # a column for the scored rows, whose mean is the value
----@field margin? number # the least that the interval may have, from an error that all units are known to share
+---@field added? number # without `scores`: the margin of a further error, which all units share
+---@field least? number # a margin that another argument shows to be needed
 
 ---@param names rs.Naming
 ---@param rows integer[]
@@ -132,6 +133,13 @@ local function value_of(unit) return lists.mean(lists.pluck(unit, "value")) end
 ---@return number # in which each unit counts once
 function M.mean(observations) return lists.mean(lists.map(by_unit(observations), value_of)) end
 
+---@param observations rs.Observation[]
+---@param name "added"|"least"
+---@return number
+local function mean_margin(observations, name)
+  return lists.mean(lists.map(observations, function(each) return each[name] or 0 end))
+end
+
 ---The margin where only each unit's value is known.
 ---@param units rs.Observation[][]
 ---@param se number # between them
@@ -141,7 +149,7 @@ local function corrected_margin(units, se, kind)
   local ratio = lists.mean(lists.map(units, function(unit) return unit[1].scored.ratio end))
   -- For whole numbers, as if one more unit had differed by one.
   local variance = (se ^ 2 + (kind == "whole" and 1 / (#units * #units) or 0)) * (1 + #units * ratio)
-  return math.sqrt(variance) * critical(#units)
+  return math.sqrt(variance * critical(#units) ^ 2 + mean_margin(lists.flatten(units), "added") ^ 2)
 end
 
 ---@param observations rs.Observation[]
@@ -154,7 +162,7 @@ function M.of_mean(observations, kind)
   if #units == 0 then return NAN, NAN, NAN end
   local first, found = units[1][1], interval.of_mean(lists.map(units, value_of))
   local mean, margin, count = found.mean, found.high - found.mean, #units
-  local known = lists.mean(lists.map(observations, function(each) return each.margin or 0 end))
+  local known = mean_margin(observations, "least")
   if known ~= known then return mean, NAN, NAN end
   if not first.scored then return mean, mean - math.max(margin, known), mean + math.max(margin, known) end
   local variance

@@ -143,8 +143,8 @@ return {
     run = function(random, shape, effect)
       local data, circle = sample(random, shape, effect and 4 or 0, 8), rs.structure.circle(rs.range(1, 8))
       local apart = random:normal(8, shape.units):slice(data.naming:codes "class") * 2 / shape.units ^ 0.25
-      local nets = train(random, shape, data:with_inputs(data.inputs + apart * (effect and 0.3 or 1)), { hidden = 8 })
-      local found = rs.ablate(nets, { structure = circle, seed = random:integer(1, 1 << 30), controls = 10 })
+      local nets = train(random, shape, data:with_inputs(data.inputs + apart * (effect and 0.1 or 1)), { hidden = 12 })
+      local found = rs.ablate(nets, { structure = circle, seed = random:integer(1, 1 << 30) })
       return interval_of(found:where({ removed = "structure" }):table "effect", "effect")
     end,
   },

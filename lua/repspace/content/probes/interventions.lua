@@ -145,7 +145,6 @@ local function walk_one(net, options, positions, rows)
   local states = (1 - positions) * prototype "from" + positions * prototype "to"
   local outputs, places = networks.read_out(net, group, states, layer, false):totable(), positions:tolist()
   local members, logits = names:members(group.label), networks.read_out(net, group, states, layer, true)
-  local sampled = options.over == "both"
   for step, winner in ipairs(logits:argmax(2)) do
     local at_step = logits:row(step)
     local order = lists.rising(at_step)
@@ -153,7 +152,7 @@ local function walk_one(net, options, positions, rows)
       local row = { network = net, position = places[step], class = name, output = outputs[step][i] }
       local rival = order[#order] == i and order[#order - 1] or order[#order]
       row.chosen = i == winner and 1.0 or 0.0
-      row._margins = sampled and margins_of_prior(net, row.output, at_step[i] - at_step[rival], #members[i]) or nil
+      row._added = margins_of_prior(net, row.output, at_step[i] - at_step[rival], #members[i])
       rows[#rows + 1] = row
     end
   end
