@@ -44,24 +44,41 @@ report("Table 3.1: accuracy, %", groups, { "all", "test" }, {
   { 99.44, 97.41, 80.91, 96.88, 99.84, 87.40 },
 }, function(group, part) return 100 * group.nets:mean("accuracy." .. part) end)
 
+-- A hypothesis, which the thesis does not state: that it replaced networks which scored under 0.85 on all chips.
+-- The threshold was fitted to the first row. Each width keeps its weight, as it would if they were replaced.
+report("Hypothesis: accuracy without the failed networks, %", { groups[3], groups[6] }, { "all" }, {
+  { 89.54, 92.21 },
+}, function(group)
+  local kept = group.nets:where(function(net) return net.accuracy.all >= 0.85 end)
+  local by_width = rs.measure(kept, function(net) return net.accuracy.all end, { samples = "all" }):by "hidden"
+  rs.report(group.name .. ": networks and widths that pass", { #kept, #by_width })
+  return 100 * rs.matrix({ by_width:column "value" }):mean()
+end)
+
 -- Hidden spaces of two and three units can be drawn as they are.
 local hues = by_name["hue 61"].nets
 local narrow = hues:where(function(net) return net.hidden <= 3 and net.repetition <= 2 end)
 rs.report("Figure 3.8: hidden states crowd at the edges", rs.plot.space(narrow, { prototypes = false }))
 rs.report("Figure 3.18: the hues' prototypes", rs.plot.space({ hues[1], hues[2] }, { join = "ring" }))
 
--- Spaces were compared by the correlation of the distances between their points.
+-- Spaces were compared by the correlation of the distances between their points. As in the thesis, those between
+-- prototypes were not corrected for the sizes of the classes.
+local function compare(spec)
+  spec.prototypes = spec.level == "prototypes" and "plain" or nil
+  return rs.compare(spec).mean
+end
+
 report("Table 3.2: hidden spaces with their inputs", groups, LEVELS, {
   { 0.30, 0.76, 0.44, 0.20, 0.69, 0.45 },
   { 0.76, 0.87, 0.88, 0.81, 0.86, 0.80 },
   { 0.54, 0.57, 0.61, 0.37, 0.55, 0.57 },
-}, function(group, level) return rs.compare({ group.hidden, group.chips:space(group.task), level = level }).mean end)
+}, function(group, level) return compare { group.hidden, group.chips:space(group.task), level = level } end)
 
 report("Table 3.3: hidden spaces with each other", groups, LEVELS, {
   { 0.90, 0.96, 0.81, 0.94, 0.96, 0.78 },
   { 0.92, 0.97, 0.98, 0.97, 0.97, 0.98 },
   { 0.66, 0.60, 0.81, 0.60, 0.48, 0.77 },
-}, function(group, level) return rs.compare({ group.hidden, level = level }).mean end)
+}, function(group, level) return compare { group.hidden, level = level } end)
 
 local function pairing(a, b) return { by_name[a].hidden, by_name[b].hidden, name = a .. " with " .. b } end
 
@@ -73,7 +90,7 @@ for _, bands in ipairs { " 61", " 421" } do
 end
 report("Table 3.4: across tasks", across_tasks, { "all" }, {
   { 0.17, 0.57, 0.33, 0.07, 0.40, 0.37 },
-}, function(pair) return rs.compare({ pair[1], pair[2] }).mean end)
+}, function(pair) return compare { pair[1], pair[2] } end)
 
 -- The two sets have 625 chips and five hues in common.
 local across_sets = {}
@@ -84,7 +101,7 @@ report("Table 3.5: across data sets", across_sets, LEVELS, {
   { 0.90, 0.95, 0.75 },
   { 0.90, 0.97, 0.97 },
   { 0.65, 0.48, 0.78 },
-}, function(pair, level) return rs.compare({ pair[1], pair[2], level = level, overlap = true }).mean end)
+}, function(pair, level) return compare { pair[1], pair[2], level = level, overlap = true } end)
 
 -- In the world, hues lie on a circle, and values and chromas on lines.
 local function structure(group)
@@ -98,7 +115,7 @@ end
 rs.report("Figure 3.17: the target structures", rs.plot.grid(structures, { columns = 3, legend = false }))
 report("Table 3.6: prototypes with the target structure", groups, { "prototypes" }, {
   { 0.89, 0.95, 0.94, 0.97, 0.97, 0.97 },
-}, function(group, level) return rs.compare({ group.hidden, structure(group), level = level }).mean end)
+}, function(group, level) return compare { group.hidden, structure(group), level = level } end)
 
 rs.report(
   "Figure A3.2: the Munsell solid",
@@ -114,6 +131,6 @@ report(
     { 0.54, 0.43, 0.78, 0.49, 0.48, 0.72 },
   },
   function(group, level)
-    return rs.compare({ group.hidden, rs.structure.munsell_solid(group.chips), level = level, label = group.task }).mean
+    return compare { group.hidden, rs.structure.munsell_solid(group.chips), level = level, label = group.task }
   end
 )

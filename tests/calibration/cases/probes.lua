@@ -136,15 +136,19 @@ return {
     end,
   },
   {
-    -- The classes differ with no effect too, but not as the circle says.
+    -- Twenty kinds differ from each other, and half are of each class. With no effect, the line says nothing of that.
     analysis = "`rs.ablate`, `effect` of a structure",
     truth = 0,
     quick = "many points",
     run = function(random, shape, effect)
-      local data, circle = sample(random, shape, effect and 4 or 0, 8), rs.structure.circle(rs.range(1, 8))
-      local apart = random:normal(8, shape.units):slice(data.naming:codes "class") * 2 / shape.units ^ 0.25
-      local nets = train(random, shape, data:with_inputs(data.inputs + apart * (effect and 0.1 or 1)), { hidden = 12 })
-      local found = rs.ablate(nets, { structure = circle, seed = random:integer(1, 1 << 30) })
+      local order, kinds = rs.range(1, 20), draw_classes(random, 4 * shape.points, 20, shape.unequal)
+      local classes = lists.map(kinds, function(kind) return kind <= 10 and 1 or 2 end)
+      local inputs = inputs_for(random, shape, classes, 2, 2) + random:normal(20, shape.units):slice(kinds)
+      local names = lists.pick(effect and order or random:shuffle(order), kinds)
+      local data = rs.dataset { inputs = inputs, labels = { class = classes, kind = names } }
+      local nets = train(random, shape, data, { hidden = 12, split_by = false })
+      local line = rs.structure.line(order)
+      local found = rs.ablate(nets, { structure = line, label = "kind", seed = random:integer(1, 1 << 30) })
       return interval_of(found:where({ removed = "structure" }):table "effect", "effect")
     end,
   },
