@@ -21,7 +21,7 @@ local NAN = 0 / 0
 ---@field keys any[] # for each; equal for the same row of two spaces, and for rows that were sampled together
 ---@field share number # of all the rows
 ---@field ratio number # n_test / n_train; 0 if scoring other rows would have changed nothing
----@field noun string # what was sampled
+---@field together? string|false # the label whose rows were sampled as one
 
 ---Scores can agree by luck, and then their spread is no guide: a fraction near 0 or 1, the difference of two
 ---accuracies, and a whole number.
@@ -46,7 +46,7 @@ function M.scored(names, rows, together, trained_on)
     keys = keys and lists.pick(keys, rows) or rows,
     share = #rows / names.count,
     ratio = others > 0 and #rows / math.min(trained_on or others, others) or 0,
-    noun = together and "values of " .. together or "rows",
+    together = together,
   }
 end
 
@@ -60,7 +60,7 @@ end
 ---Each scored row's part in a unit's deviation from `mean`.
 ---@param unit rs.Observation[]
 ---@param mean number
----@return { keys: any[], values: number[] }[]
+---@return { scored: rs.Scored, values: rs.Matrix }[]
 local function deviations(unit, mean)
   local sharing, kinds = lists.group(unit, function(observation) return observation.scored end)
   return lists.map(kinds, function(scored)
@@ -68,19 +68,22 @@ local function deviations(unit, mean)
     for _, observation in ipairs(sharing[scored]) do
       total = observation.scores + total
     end
-    return { keys = scored.keys, values = ((total - mean * #sharing[scored]) / (#unit * #scored.keys)):tolist() }
+    return { scored = scored, values = (total - mean * #sharing[scored]) / (#unit * #scored.keys) }
   end)
 end
 
 ---The sum over keys of the squared sum of each one's deviations.
----@param parts { keys: any[], values: number[] }[]
+---@param parts { scored: rs.Scored, values: rs.Matrix }[]
 ---@return number
 ---@return integer count # of distinct keys
 local function squared_sums(parts)
+  if #parts == 1 and not parts[1].scored.together then return parts[1].values:norm() ^ 2, parts[1].values.rows end
   local sums, count, squares = {}, 0, 0
   for _, part in ipairs(parts) do
-    for i, key in ipairs(part.keys) do
-      local before, value = sums[key], part.values[i]
+    local keys, values = part.scored.keys, part.values:tolist()
+    for i = 1, #keys do
+      local key, value = keys[i], values[i]
+      local before = sums[key]
       sums[key], count = (before or 0) + value, before and count or count + 1
       squares = squares + value * (2 * (before or 0) + value)
     end
@@ -206,7 +209,9 @@ function M.describe(observations, members)
   local first, several = observations[1], #by_unit(observations) > 1
   local kind = first.scored and (first.scores and "covariance" or first.scored.ratio > 0 and "corrected") or "plain"
   if not several and kind ~= "covariance" then return "nothing", "no interval" end
-  local over = kind == "plain" and members or (several and members .. " and " or "") .. first.scored.noun
+  local together = first.scored and first.scored.together
+  local rows = together and "values of " .. together or "rows"
+  local over = kind == "plain" and members or several and members .. " and " .. rows or rows
   methods.record(METHODS[kind][2], over)
   return over, METHODS[kind][1]
 end

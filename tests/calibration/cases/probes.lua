@@ -31,6 +31,15 @@ local function sample(random, shape, radius, count)
   return rs.dataset { inputs = inputs, labels = { class = classes }, categories = { class = rs.range(1, count or 2) } }
 end
 
+-- Four rows from each person, who has one class.
+local function patients(random, shape, effect)
+  local people = each_row(4 * shape.points, function(row) return (row + 3) // 4 end)
+  local classes = draw_classes(random, shape.points, 2, shape.unequal)
+  local inputs = inputs_for(random, shape, classes, 2, effect and 1.5 or 0):slice(people)
+  local labels = { class = lists.pick(classes, people), person = people }
+  return rs.dataset { inputs = inputs + random:normal(#people, shape.units) / 2, labels = labels }
+end
+
 local function train(random, shape, data, changes)
   local spec = { data = data, target = "class", hidden = 4, repeats = shape.members, epochs = 10 }
   spec.seed = random:integer(1, 1 << 30)
@@ -90,12 +99,7 @@ return {
     except = ONE,
     quick = "few units",
     run = function(random, shape, effect)
-      local people = each_row(4 * shape.points, function(row) return (row + 3) // 4 end)
-      local classes = draw_classes(random, shape.points, 2, shape.unequal)
-      local inputs = inputs_for(random, shape, classes, 2, effect and 1.5 or 0):slice(people)
-      local labels = { class = lists.pick(classes, people), person = people }
-      local space = rs.space(inputs + random:normal(#people, shape.units) / 2, { labels = labels })
-      return probe(space, { label = "class", group = "person" })
+      return probe(patients(random, shape, effect), { label = "class", group = "person" })
     end,
   },
   {
@@ -174,6 +178,13 @@ return {
     analysis = "`rs.intervene`, accuracy",
     run = function(random, shape, effect)
       return rs.intervene(networks(random, shape, effect), function(states) return states:sign() end)
+    end,
+  },
+  {
+    analysis = "`rs.intervene`, accuracy, split by person",
+    run = function(random, shape, effect)
+      local nets = train(random, shape, patients(random, shape, effect), { split_by = "person" })
+      return rs.intervene(nets, function(states) return states end)
     end,
   },
   {
