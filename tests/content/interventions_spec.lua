@@ -37,6 +37,19 @@ describe("changing hidden states", function()
     end
   end)
 
+  it("allows for the categories of a structure, unless they are fixed", function()
+    local chips = rs.dataset "munsell"
+    local function effect(data)
+      local nets = rs.series { data = data, target = "hue", hidden = 4, repeats = 3, epochs = 20 }
+      local found = rs.ablate(nets, { structure = rs.structure.circle(chips.categories.hue) })
+      return found.over, found:table("effect"):column("low")[2]
+    end
+    local fixed, fixed_low = effect(chips)
+    local sampled, sampled_low = effect(chips:with_fixed {})
+    assert.same({ "networks and rows", "networks and rows, and categories" }, { fixed, sampled })
+    assert.is_true(sampled_low <= fixed_low)
+  end)
+
   it("is never surer for allowing for the rows", function()
     local nets = rs.series { data = rs.dataset "sonar", hidden = 3, repeats = 4, epochs = 10 }
     for _, analysis in ipairs { rs.lesion, rs.probe, rs.match_means, rs.semantic_dimensionality } do

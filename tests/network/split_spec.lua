@@ -51,9 +51,12 @@ describe("a label that is nested in the target", function()
     support.fails(function() train({ state = people, person = people }, { output = "linear" }) end, "nested")
   end)
 
-  it("is not a crossed or coarser label, a synonym, another target, or ids with a tie", function()
+  it("is not a crossed, coarser or fixed label, a synonym, another target, or ids with a tie", function()
     train { state = state, side = data.labels.side, synonym = state }
     train { state = people, diagnosis = state }
+    local path = support.folder() .. "/nets.npz"
+    train({}, { data = data:with_fixed "person" }):save(path)
+    assert.equal("person", rs.load_series(path).data.fixed[1])
     train(data.labels, { target = { "state", "person" } })
     train { state = state, id = each_row(function(person, row) return person == 1 and 0 or row end) }
   end)
@@ -61,6 +64,7 @@ describe("a label that is nested in the target", function()
   it("is settled for a probe by the networks' own split", function()
     assert.equal("networks and values of person", rs.probe(few, { controls = {} }).over)
     assert.equal("networks and rows", rs.probe(few:with { split_by = false }).over)
+    support.fails(function() rs.probe(few:with { split_by = false }, { group = "person" }) end, "none is new")
   end)
 end)
 

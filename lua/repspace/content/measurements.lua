@@ -42,16 +42,19 @@ local metatable
 ---@param measure string
 ---@return rs.Observation[]
 local function observations(rows, measure)
-  return lists.map(rows, function(row)
-    return {
-      unit = row.network.lineage,
-      value = row[measure],
-      scored = row._scored,
-      scores = row._scores and row._scores[measure],
-      added = row._added and row._added[measure],
-      least = row._least and row._least[measure],
-    }
-  end)
+  return lists.map(
+    rows,
+    function(row)
+      return {
+        unit = row.network.lineage,
+        value = row[measure],
+        scored = row._scored,
+        scores = row._scores and row._scores[measure],
+        added = row._added and row._added[measure],
+        least = row._least and row._least[measure],
+      }
+    end
+  )
 end
 
 ---@param made table # the fields of rs.Measurements, less the summary

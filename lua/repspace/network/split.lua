@@ -84,7 +84,7 @@ end
 ---@param target string
 ---@param numeric boolean # each person may have a number of their own, but a class must hold several people
 ---@return boolean
-local function is_nested(names, label, target, numeric)
+function M.is_nested(names, label, target, numeric)
   local answers, groups = names:codes(target), names:members(label)
   local repeats, differing, same_by_chance = #answers - #groups, 0, 0
   if not numeric and #groups <= #names.categories[target] or repeats < LEAST_REPEATED * #answers then return false end
@@ -99,6 +99,7 @@ local function is_nested(names, label, target, numeric)
 end
 
 ---The first label that is nested in one of the targets. Recognising its categories would pass for learning the target.
+---A fixed label, such as the digit beneath odd and even, has no new categories to test on.
 ---@param names rs.Naming
 ---@param targets string[]
 ---@param numeric boolean
@@ -107,8 +108,8 @@ end
 function M.nested_label(names, targets, numeric)
   local is_target = lists.positions(targets)
   for _, label in ipairs(names.label_names) do
-    for _, target in ipairs(is_target[label] and {} or targets) do
-      if is_nested(names, label, target, numeric) then return label, target end
+    for _, target in ipairs((is_target[label] or names:is_fixed(label)) and {} or targets) do
+      if M.is_nested(names, label, target, numeric) then return label, target end
     end
   end
 end

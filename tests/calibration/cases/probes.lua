@@ -162,7 +162,7 @@ return {
     quick = "many points",
     run = function(random, shape, effect)
       local data = sample(random, shape, effect and 3 or 0, 5)
-      local nets = train(random, shape, data.with_fixed and data:with_fixed "class" or data, { hidden = 6 })
+      local nets = train(random, shape, data:with_fixed "class", { hidden = 6 })
       local options = { structure = rs.structure.circle(rs.range(1, 5)), seed = random:integer(1, 1 << 30) }
       return interval_of(rs.ablate(nets, options):where({ removed = "structure" }):table "effect", "effect")
     end,

@@ -156,7 +156,7 @@ function M.ablate(source, options)
   end
   local names = nets[1].data.naming
   local label = names:label(chosen.label or networks.group(nets[1], chosen.target).label)
-  local sampled = chosen.structure and chosen.over == "both" and not lists.positions(names.fixed or {})[label]
+  local sampled = chosen.structure and chosen.over == "both" and not names:is_fixed(label)
   if chosen.structure then allow_for_shuffles(rows, matrix.new(controls):mean(1):tolist(), sampled) end
   methods.record(
     "%s projected out of the hidden states, and the accuracy lost on %s was compared with the mean for %d %s.",

@@ -211,6 +211,20 @@ local function fold_group(space, options)
   return nested and said
 end
 
+---Folds of whole groups are no test on new ones, if the network has learned each group's answer.
+---@param net rs.Network
+---@param group string
+local function refuse_learned_groups(net, group)
+  local names = net.data.naming
+  if group == networks.split_by(net) or not names.labels[group] then return end
+  for _, target in ipairs(lists.pluck(net.groups, "label")) do
+    if target ~= group and splits.is_nested(names, group, target, net.output == "linear") then
+      local layout = "the network learned the %s of every %s, so none is new to it; train with split_by = %s"
+      check.fail(layout, text.printable(target), text.printable(group), text.show(group))
+    end
+  end
+end
+
 ---@param source any
 ---@param options table
 ---@return rs.Probed[]
@@ -219,6 +233,9 @@ local function to_probe(source, options)
   return lists.map(list or sides.list(source), function(space)
     check.that(class.kind(space) == "space", "what is probed", space, "a space, whose points have coordinates")
     local rows, group = scored_rows(space, options.samples), fold_group(space, options)
+    if group and space.network and (options.samples or "test") == "test" then
+      refuse_learned_groups(space.network, group)
+    end
     return { space = space, rows = rows, network = space.network, unit = repeats.unit(space), group = group }
   end)
 end
