@@ -17,7 +17,7 @@ local M = {}
 local NAN = 0 / 0
 
 ---The rows on which a network or a space is scored.
----@class rs.Scored
+---@class rs.ScoredRows
 ---@field keys any[] # for each; equal for the same row of two spaces, and for rows that were sampled together
 ---@field share number # of all the rows
 ---@field ratio number # n_test / n_train; 0 if scoring other rows would have changed nothing
@@ -30,7 +30,7 @@ local NAN = 0 / 0
 ---@class rs.Observation
 ---@field unit any # the same for those that are not independent
 ---@field value number
----@field scored? rs.Scored # nil if the rows are taken as fixed
+---@field scored? rs.ScoredRows # nil if the rows are taken as fixed
 ---@field scores? rs.Matrix # a column for the scored rows, whose mean is the value
 ---@field added? number # without `scores`: the margin of a further error, which all units share
 ---@field least? number # a margin that another argument shows to be needed
@@ -39,7 +39,7 @@ local NAN = 0 / 0
 ---@param rows integer[]
 ---@param together? string|false # a label, such as the person, whose rows were sampled as one
 ---@param trained_on? integer # how many rows
----@return rs.Scored
+---@return rs.ScoredRows
 function M.scored(names, rows, together, trained_on)
   local keys, others = together and names.labels[together] or names.ids, names.count - #rows
   return {
@@ -60,7 +60,7 @@ end
 ---Each scored row's part in a unit's deviation from `mean`.
 ---@param unit rs.Observation[]
 ---@param mean number
----@return { scored: rs.Scored, values: rs.Matrix }[]
+---@return { scored: rs.ScoredRows, values: rs.Matrix }[]
 local function deviations(unit, mean)
   local sharing, kinds = lists.group(unit, function(observation) return observation.scored end)
   return lists.map(kinds, function(scored)
@@ -73,7 +73,7 @@ local function deviations(unit, mean)
 end
 
 ---The sum over keys of the squared sum of each one's deviations.
----@param parts { scored: rs.Scored, values: rs.Matrix }[]
+---@param parts { scored: rs.ScoredRows, values: rs.Matrix }[]
 ---@return number
 ---@return integer count # of distinct keys
 local function squared_sums(parts)
