@@ -1,6 +1,7 @@
 -- rs.permutation_test: Mantel's (1967) test of whether spaces are more alike than if their points did not correspond.
 -- If b of N permutations score at least as well as observed, p = b / N when those are all that there are, and
 -- (b + 1) / (N + 1) when they are random (Phipson and Smyth 2010).
+local bootstrap = require "repspace.statistics.bootstrap"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local classes = require "repspace.core.classes"
@@ -10,22 +11,26 @@ local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
+local methods = require "repspace.results.methods"
 local null = require "repspace.statistics.null"
 local plans = require "repspace.similarity.plan"
 local progress = require "repspace.base.progress"
+local random_members = require "repspace.statistics.random_members"
 local remote = require "repspace.statistics.remote"
 local repeats = require "repspace.similarity.repeats"
 local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
+local unequal_noise = require "repspace.statistics.unequal_noise"
 
 local M = {}
 
 local MOST_PERMUTATIONS, TIE = 100000000, 1e-12
 
 ---The result of a permutation test.
----@class rs.PermutationTest
+---@class rs.PermutationTest: rs.Generalisation
 ---@field statistic number # the mean score; with a control, the partial one
 ---@field p number
+---@field p_points number # from the permutations alone, for these members only
 ---@field exact boolean # whether every permutation was tried
 ---@field permutations integer # how many were
 ---@field null rs.Matrix # one column: the score under each, to about five decimals; with a control, studentised
@@ -35,18 +40,21 @@ local MOST_PERMUTATIONS, TIE = 100000000, 1e-12
 local Test = {}
 
 function Test:__tostring()
-  return ("%s%s %s, p = %s (%s; %s %d permutations)"):format(
+  return ("%s%s %s, p = %s %s, %s, %s %d permutations"):format(
     self.partial and "partial " or "",
     self.measure,
     text.number(self.statistic),
     text.number(self.p),
-    self.tail == "both" and "two-sided" or "one-sided, for more " .. self.tail,
-    self.exact and "exact, over all" or "from a sample of",
+    bootstrap.describe(self),
+    self.tail == "both" and "two-sided" or "one-sided for more " .. self.tail,
+    self.exact and "from all" or "from a sample of",
     self.permutations
   )
 end
 
-function Test:__plain() return fields.pick(self, "statistic p exact permutations tail measure partial") end
+function Test:__plain()
+  return fields.pick(self, "statistic p p_points exact permutations tail measure partial " .. bootstrap.GENERALISATION)
+end
 
 local metatable = class.define { kind = "test", noun = "a permutation test", methods = Test }
 
@@ -97,12 +105,72 @@ local function p_value(test, observed, measure)
   return higher == (test.tail == "alike") and above or below
 end
 
+---@param test rs.PermutationTest
+---@param observed number
+---@param measure rs.Measure
+---@param variance rs.MemberVariance
+---@return number
+local function p_over_members(test, observed, measure, variance)
+  local function p(sign) return random_members.p_above(variance, sign * observed, test.null * sign) end
+  if test.tail == "both" then return math.min(1, 2 * math.min(p(1), p(-1))) end
+  return p(measure.higher == (test.tail == "alike") and 1 or -1)
+end
+
+---Says what a test generalises over and names its method, in the result and for `rs.methods`.
+---@param test rs.PermutationTest
+---@param plan rs.Plan
+---@param variance? rs.MemberVariance
+local function describe_method(test, plan, variance)
+  local points = plan.level == "prototypes" and "categories" or "points"
+  local rescaled = not test.partial and unequal_noise.any(plan, lists.flatten { plan.first, plan.second })
+  test.over, test.sampled =
+    variance and "both" or "points", variance and variance.sampled .. " and " .. points or points
+  test.method = table.concat(
+    lists.flatten {
+      { test.partial and (plan.options.method or "conditional") .. " partial Mantel test" or "Mantel test" },
+      { rescaled and "rescaled for unequal noise" or nil },
+      { repeats.pooling(plan.first) or repeats.pooling(plan.second) },
+    },
+    "; "
+  )
+  methods.record(
+    "Agreement was tested by permuting the %s (Mantel 1967)%s, %s%s.",
+    points,
+    rescaled and ", each rescaled to the sampling error of its new place" or "",
+    test.exact and "in every way" or ("at random %d times (Phipson and Smyth 2010)"):format(test.permutations),
+    variance and ("; the variance among the %s was added to the null distribution"):format(variance.sampled) or ""
+  )
+end
+
 ---@class rs.PermutationSpec: rs.CompareSpec
 ---@field permutations? integer # every permutation is tried if there are no more than this; default 9999
 ---@field tail? "alike"|"unlike"|"both" # the direction of the test; default "alike"
 ---@field control? rs.Side # one space whose distances are partialled out of both sides
 ---@field method? "conditional"|"plain" # with a control: what is taken out; default "conditional"
+---@field over? "both"|"points" # generalise over the members too, or only over the points; default: all that was sampled
+---@field fixed? "first"|"second"|"neither" # which of two groups holds models, and so is no sample
 ---@field seed? integer # default 1
+
+local NONE = check.NONE
+local DEFAULTS =
+  { permutations = 9999, tail = "alike", control = NONE, method = NONE, over = NONE, fixed = NONE, seed = 1 }
+
+---@param spec rs.PermutationSpec
+---@param plan rs.Plan
+---@param compared rs.Comparison
+---@return rs.MemberVariance?
+local function member_variance(spec, plan, compared)
+  if spec.over ~= nil then check.choice("over", spec.over, { "both", "points" }) end
+  if spec.fixed ~= nil then check.choice("fixed", spec.fixed, { "first", "second", "neither" }) end
+  if spec.over == "points" or plan.single then
+    check.unused(spec, "fixed", "chooses which of two groups is a sample")
+  end
+  local variance = spec.over ~= "points" and random_members.variance(plan, compared, plan.options) or nil
+  if spec.over == "both" and not variance then
+    check.fail 'there are too few networks or subjects to generalise over; use over = "points"'
+  end
+  return variance
+end
 
 ---Tests whether two sides are more alike than they would be if their points did not correspond (Mantel's test).
 ---One permutation serves all the spaces of a side. Given one group, it tests whether the members agree, and permutes
@@ -110,19 +178,21 @@ end
 ---@param spec rs.PermutationSpec
 ---@return rs.PermutationTest
 function M.test(spec)
-  local options =
-    plans.options(spec, { permutations = 9999, tail = "alike", control = check.NONE, method = check.NONE, seed = 1 }, 2)
+  local options = plans.options(spec, DEFAULTS, 2)
   if options.control == nil and spec.method ~= nil then
     check.fail '`method` is for a test with a `control`; did you mean "measure"?'
   end
   local asked = check.integer("permutations", options.permutations, 1, MOST_PERMUTATIONS)
   local tail, seed =
     check.choice("tail", options.tail, { "alike", "unlike", "both" }), check.integer("seed", options.seed)
-  if options[2] == nil then options[1] = repeats.pooled(sides.list(options[1])) end
+  options[1], options[2] = repeats.pooled(sides.list(options[1])), options[2] and repeats.pooled(sides.list(options[2]))
   local plan = plans.new(options, { options.control })
-  local plain_mean = comparison.of(plan).mean
+  local compared = comparison.of(plan)
+  local plain_mean = compared.mean
   local sample, by_sums = null.sampler(plan)
   local observed = by_sums and sample(null.permutations(plan), 0, 1):get(1, 1) or plain_mean
+
+  local variance = member_variance(spec, plan, compared)
 
   local possible = null.permutation_count(plan)
   local exact = possible <= asked
@@ -141,7 +211,9 @@ function M.test(spec)
   local test = { statistic = options.control and observed or plain_mean, exact = exact, permutations = ranges.count }
   test.null, test.tail, test.measure, test.partial =
     matrix.freeze(scores), tail, plan.measure.name, options.control ~= nil
-  test.p = p_value(test, observed, plan.measure)
+  test.p_points = p_value(test, observed, plan.measure)
+  test.p = math.max(test.p_points, variance and p_over_members(test, observed, plan.measure, variance) or 0)
+  describe_method(test, plan, variance)
   return setmetatable(test, metatable)
 end
 
