@@ -166,14 +166,50 @@ describe("rs.permutation_test on one group", function()
       return lists.map(rs.range(1, 6), function(i) return rs.space(shared + random:normal(15, 3) ^ (i % 2 + 1)) end)
     end
     for trial = 1, 400 do
-      rejected = rejected + (rs.permutation_test({ group(0), permutations = 39, seed = trial }).p <= 0.05 and 1 or 0)
+      rejected = rejected
+        + (rs.permutation_test({ group(0), permutations = 39, seed = trial }).p_points <= 0.05 and 1 or 0)
     end
     assert.near(20, rejected, 13) -- three binomial standard errors
     assert.is_true(rs.permutation_test({ group(random:normal(15, 3) * 1.5), permutations = 999 }).p < 0.01)
   end)
 
+  it("moves the sessions of a subject together", function()
+    local random = rs.random(1)
+    local spaces = lists.map(rs.range(1, 6), function() return rs.space(random:normal(3, 2)) end)
+    local group = rs.spaces(spaces, { properties = { subject = { 1, 1, 2, 2, 3, 3 }, session = { 1, 2, 1, 2, 1, 2 } } })
+    assert.equal(6 * 6, rs.permutation_test({ group }).permutations)
+  end)
+
   it("needs two members, and takes no control", function()
     support.fails(function() rs.permutation_test { inputs.a } end, "nothing to compare")
     support.fails(function() rs.permutation_test { { inputs.a, inputs.b }, control = inputs.c } end, "two sides")
+  end)
+end)
+
+describe("rs.permutation_test over members", function()
+  local random = rs.random(1)
+  local model = rs.space(random:normal(40, 2)):rdm()
+  local group = lists.map(
+    { 1, 0.8, 0.1, -0.6 },
+    function(weight) return rs.rdm(rs.space(random:normal(40, 10)):rdm():square() + model:square() * weight) end
+  )
+
+  it("claims no more than a t test of their scores, or than the permutations alone", function()
+    local test, points = rs.permutation_test { group, model }, rs.permutation_test { group, model, over = "points" }
+    local scores = rs.compare({ group, model }).matrix
+    -- Student's tail for 3 degrees of freedom has a closed form.
+    local x = (scores:mean() - test.null:mean()) / (scores:sd() / 2) / math.sqrt(3)
+    assert.near(0.5 - (x / (1 + x * x) + math.atan(x)) / math.pi, test.p, 0.01)
+    assert.same({ 1e-4, 1e-4, "both", "points" }, { test.p_points, points.p, test.over, points.over })
+    assert.matches("over subjects and points (Mantel test)", tostring(test), 1, true)
+  end)
+
+  it("does so with a control too", function()
+    local test = rs.permutation_test { group, model, control = random:normal(40, 2), method = "plain" }
+    assert.is_true(test.p_points < 0.01 and test.p > 0.1)
+  end)
+
+  it("refuses to generalise over one", function()
+    support.fails(function() rs.permutation_test { group[1], model, over = "both" } end, "too few")
   end)
 end)

@@ -13,6 +13,7 @@ local naming = require "repspace.geometry.naming"
 local plans = require "repspace.similarity.plan"
 local random = require "repspace.numbers.random"
 local rdm_vectors = require "repspace.statistics.rdm_vectors"
+local repeats = require "repspace.similarity.repeats"
 local results = require "repspace.results.table"
 local sides = require "repspace.similarity.sides"
 local structure = require "repspace.geometry.structure"
@@ -32,6 +33,8 @@ local MOST_CATEGORIES = 200
 ---@field best rs.Table # the best orderings; above 11 categories, the one that a search finds
 ---@field scores rs.Matrix # one column: the score of each order that was tried
 ---@field shapes rs.Table # the circle, the best line in the same order, and a simplex, by the cosine of their distances
+---@field over string # what the shapes' intervals generalise over; the rank describes these members only
+---@field method string
 local Circularity = {}
 
 ---A row for each shape, with its interval, and how far it falls behind the circle.
@@ -43,7 +46,7 @@ function Circularity:__tostring()
   return ("r = %s, rank %d of %s\n\n%s\n\n%s"):format(text.number(self.score), self.rank, among, self.best, self.shapes)
 end
 
-function Circularity:__plain() return fields.pick(self, "score rank orderings best shapes") end
+function Circularity:__plain() return fields.pick(self, "score rank orderings best shapes over method") end
 
 local metatable = class.define { kind = "circularity", noun = "a test of circularity", methods = Circularity }
 
@@ -145,12 +148,16 @@ local function rival_shapes(options, group, order)
     return structure.line(order, lists.map(order, function(_, i) return (i - cut) % #order end))
   end)
   local best_cut = fit(table.unpack(lines)).comparison.matrix:mean(1):argmax(2)[1]
-  local circle, line = fit(structure.circle(order)), fit(lines[best_cut])
+  local scored = { fit(structure.circle(order)), fit(lines[best_cut]), fit(structure.simplex(order)) }
+  local design = bootstrap.design(scored, options)
+  local replicates = lists.map(scored, function(each) return bootstrap.replicates(design, each) end)
   local listing = results.new { columns = { "shape", "mean", "low", "high", "behind", "behind_low", "behind_high" } }
-  for i, scored in ipairs { circle, line, fit(structure.simplex(order)) } do
-    local found, gap = bootstrap.interval({ scored }, options), bootstrap.interval({ circle, scored }, options)
-    listing:add { ({ "circle", "line", "simplex" })[i], found.mean, found.low, found.high, gap.mean, gap.low, gap.high }
+  for i, name in ipairs { "circle", "line", "simplex" } do
+    local found = bootstrap.estimate(design, replicates[i], scored[i].plan.measure)
+    local gap = bootstrap.difference(design, replicates[1], replicates[i])
+    listing:add { name, found.mean, found.low, found.high, gap.mean, gap.low, gap.high }
   end
+  listing.over, listing.method, listing.note = design.over, design.method, "intervals " .. bootstrap.describe(design)
   return listing
 end
 
@@ -160,6 +167,7 @@ end
 ---@field level? "all"|"prototypes" # default: the categories' prototypes, if there are categories
 ---@field label? string
 ---@field metric? string|function
+---@field prototypes? "corrected"|"plain"
 
 ---Ranks an order of the categories among all the ways to put them around a circle, and sets that circle against a
 ---line and a simplex. Where spaces have no categories, each point is one.
@@ -169,7 +177,7 @@ function M.circularity(spec)
   local defaults = fields.merge(bootstrap.DEFAULTS, { order = check.NONE })
   local options = plans.options(spec, defaults, 1)
   check.that(options.measure == "pearson", "measure", options.measure, "pearson, by which orderings are always ranked")
-  local group = sides.list(options[1])
+  local group = repeats.pooled(sides.list(options[1]))
   local label = group[1].naming:default_label(options.label or group[1].label)
   options.level = spec.level or label and "prototypes" or "all"
   local order = options.order or options.level == "prototypes" and group[1].naming.categories[label] or group[1].ids
@@ -192,6 +200,7 @@ function M.circularity(spec)
     found.exhaustive and "all their" or "a random sample of their"
   )
   found.shapes = rival_shapes(options, group, order)
+  found.over, found.method = found.shapes.over, found.shapes.method
   return setmetatable(found, metatable)
 end
 
