@@ -10,7 +10,7 @@ rs.report("Dissimilarity matrices, as in Figure 2.15 of Townsend (2023)", rs.plo
 local test = rs.permutation_test { monkey, human, seed = seed }
 rs.report("Monkey against human IT (published: r = 0.49)", test)
 rs.report("The same with the images shuffled", rs.plot.null(test))
-rs.report("Over other such images", rs.bootstrap { monkey, human, over = "points", seed = seed })
+rs.report("Over other such images", rs.bootstrap { monkey, human, seed = seed })
 
 -- Ekman (1954) had people rate the likeness of 14 lights, from 434 to 674 nm. The ratings were compared with a
 -- circle on which the lights are evenly spaced in order of wavelength, and with the wavelengths themselves.
@@ -22,8 +22,5 @@ end
 local circle, line = rs.structure.circle(ratings.ids), rs.structure.line(ratings.ids, wavelengths)
 rs.report("Colour judgements against a circle", rs.permutation_test { ratings, circle, seed = seed })
 rs.report("Colour judgements against wavelength", rs.permutation_test { ratings, line, seed = seed })
-rs.report(
-  "The circle's lead",
-  rs.bootstrap { ratings, circle, minus = { ratings, line }, over = "points", seed = seed }
-)
+rs.report("The circle's lead", rs.bootstrap { ratings, circle, minus = { ratings, line }, seed = seed })
 rs.report("The lights, placed by their ratings", rs.plot.space(ratings))

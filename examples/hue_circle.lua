@@ -21,6 +21,7 @@ rs.report("Resemblance to the hue circle", rs.compare { nets, circle, level = "p
 rs.report("One network's hidden space", rs.plot.space(nets[#nets], { align = circle, join = "ring" }))
 
 -- The same was done for the spectra themselves, the untrained networks, and networks trained on shuffled labels.
-local controls = rs.controls { nets, circle, level = "prototypes" }
+-- Munsell's ten hues are all that there are, so the intervals are over networks and chips, and not over hues.
+local controls = rs.controls { nets, circle, level = "prototypes", seed = seed }
 rs.report("How much of it was learned", controls)
 rs.report("The circle beside its controls", rs.plot.bars(controls:table(), { y_label = "r with the circle" }))

@@ -11,14 +11,17 @@ local nets =
   rs.series { data = chips, target = "hue", hidden = 10, repeats = 20, scale = "none", snapshots = epochs, seed = seed }
 local snapshots = nets:snapshots()
 
--- At each epoch, their prototypes were compared with the circle.
-local results = rs.table { columns = { "epoch", "test accuracy", "mean", "low", "high" } }
+-- At each epoch, their prototypes were compared with the circle, and the fit with that of epoch 0.
+local start = snapshots:where(function(net) return net.epoch == 0 end)
+local results =
+  rs.table { columns = { "epoch", "test accuracy", "mean", "low", "high", "gain", "gain_low", "gain_high" } }
 for _, epoch in ipairs(epochs) do
   local now = snapshots:where(function(net) return net.epoch == epoch end)
   local fit = rs.bootstrap { now, circle, level = "prototypes", seed = seed }
-  results:add { epoch, now:mean "accuracy.test", fit.mean, fit.low, fit.high }
+  local gain = rs.bootstrap { now, circle, minus = { start, circle }, level = "prototypes", seed = seed }
+  results:add { epoch, now:mean "accuracy.test", fit.mean, fit.low, fit.high, gain.mean, gain.low, gain.high }
 end
-rs.report("Resemblance to the hue circle over training, with 95% intervals over networks", results)
+rs.report("Resemblance to the hue circle over training, with 95% intervals over networks and chips", results)
 
 local resemblance = rs.plot.bars(results, { y = "mean", y_label = "r with the circle", y_range = { 0, 1 } })
 local accuracy = rs.plot.bars(epochs, results:column "test accuracy", { x_label = "epoch", y_label = "test accuracy" })

@@ -31,5 +31,5 @@ for _, variant in ipairs(variants) do
     results:add { variant[1], state, series:mean "accuracy.test", fit.mean, fit.low, fit.high }
   end
 end
-rs.report("Resemblance to the hue circle, with 95% intervals over networks", results)
+rs.report("Resemblance to the hue circle, with 95% intervals over networks and chips", results)
 rs.report("By recipe", rs.plot.bars(results, { y = "mean", by = "networks", y_label = "r with the circle" }))
