@@ -182,6 +182,25 @@ def crossed_files():
     scipy.io.savemat(HERE / "crossed.mat", {"rdms": stack.transpose(2, 3, 0, 1), **cells}, do_compression=True)
 
 
+def session_files():
+    """Three subjects in two sessions, where subject s in session r has the first RDM times 10 s + r."""
+    cells = [(name, r, PAIRS[0] * (10 * s + r)) for s, name in enumerate(["ann", "bo", "cy"], 1) for r in (1, 2)]
+    names, sessions, rdms = map(list, zip(*cells, strict=True))
+    RDMs(np.array(rdms), rdm_descriptors={"subj": names, "session": sessions}).save(
+        str(HERE / "sessions.hdf5"), overwrite=True
+    )
+    grid = np.empty(6, dtype=object)
+    grid[:] = rdms
+    titled = [(f"IT | {name} | Session: {r}", rdm) for name, r, rdm in cells]
+    content = {
+        "fields": np.array(cells, [("participant", "O"), ("ses", "O"), ("RDM", "O")]),
+        "toolbox": np.array(titled, [("name", "O"), ("RDM", "O")]).reshape(1, 3, 2),
+        "repeated": np.array(list(zip(names, rdms, strict=True)), [("name", "O"), ("RDM", "O")]),
+        "grid": grid.reshape(3, 2),
+    }
+    scipy.io.savemat(HERE / "sessions.mat", content, do_compression=True)
+
+
 def deep_colour_png():
     """Two pixels, the second a fifth opaque. Pillow cannot write these."""
 
@@ -224,6 +243,7 @@ for write in (
     mat_files,
     hdf5_files,
     crossed_files,
+    session_files,
     safetensors_file,
     image_files,
     deep_colour_png,

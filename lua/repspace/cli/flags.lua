@@ -77,7 +77,7 @@ function M.reading(given)
   return reading.track(options), as_rdms
 end
 
-local SET_BY_WORD = lists.positions { "level", "measure", "metric", "label", "folds", "precision" }
+local SET_BY_WORD = lists.positions { "level", "measure", "metric", "label", "folds", "precision", "over", "fixed" }
 
 ---Runs `work`, and rewrites any option that its error names as the flag that sets it.
 ---@param work fun()

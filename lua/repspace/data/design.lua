@@ -25,6 +25,13 @@ end
 
 local function are_equivalent(a, b) return follows_from(a, b) and follows_from(b, a) end
 
+---@param each rs.Properties[]
+---@param name string
+---@return string[]
+local function column_of(each, name)
+  return lists.map(each, function(values) return properties.text(values[name] or "") end)
+end
+
 ---@param texts string[]
 ---@param split fun(whole: string): string[]
 ---@return string[][] # the first part of each, then the second, and so on; the texts whole, unless they split alike
@@ -111,7 +118,7 @@ local function rename(names, factors, each)
     named[name] = factors[j]
   end
   for _, old in ipairs(lists.sorted_keys(each[1])) do
-    local values = lists.map(each, function(own) return own[old] or "" end)
+    local values = column_of(each, old)
     local is_same = lists.any(factors, function(factor) return are_equivalent(factor, values) end)
     for _, own in ipairs((properties.is_factor(old) or is_same and not properties.standard(old)) and each or {}) do
       own[old] = nil
@@ -155,6 +162,8 @@ function M.apply(members, given)
   local own = lists.pluck(sides, "name")
   local factors = M.factors(lists.map(members, function(member, i) return member.place or own[i] end))
   if #factors < 2 then factors = M.factors(own) end
+  local found_before = lists.filter(lists.sorted_keys(each[1]), properties.is_factor)
+  if #found_before > 1 then factors = lists.map(found_before, function(name) return column_of(each, name) end) end
   local names = type(given) == "string" and { given } or check.is_plain_table(given) and #given > 0 and given
   if names then
     names = lists.map(check.list("properties", names), properties.check_name)

@@ -53,7 +53,8 @@ end
 function M.properties(names)
   local found = lists.map(names, function(name) return fields.merge(M.spelt(name), of_toolbox(name)) end)
   local last = lists.map(names, function(name) return name:match "[^/]*$" end)
-  if not lists.any(last, vocabulary.is_layer) then return found end
+  local by_layer, layers = lists.group(last, vocabulary.layer_in)
+  if #layers < 2 or 2 * #lists.flatten(lists.pick(by_layer, layers)) < #names then return found end
   local are_numbered = not lists.any(found, function(values) return not values.layer end)
   for i, values in ipairs(found) do
     values.layer = are_numbered and values.layer or last[i]

@@ -41,12 +41,17 @@ M.of_stimuli = any_of "conds?$ condition stim word image img picture sentence co
 ---Words for names of any kind.
 M.of_names = any_of "ids?$ cond stim item label obs$ pattern name file image img picture word sentence concept object"
 
-local is_layer_word = any_of "conv$ fc$ layers?$ blocks?$ %a*pool$ relu$ dense$ hidden$ states$ encoder$ decoder$ %d"
+local is_layer_word = any_of "conv$ fc$ layers?$ blocks?$ %a*pool$ relu$ dense$ hidden$ states$ encoder$ decoder$"
 
 ---@param name string
----@return boolean # whether it plainly names a layer of a model, as "conv1" and "encoder.layers.3" do
-function M.is_layer(name)
-  return name:find "^%a" ~= nil and not lists.any(M.words(name), function(word) return not is_layer_word { word } end)
+---@return string? # the layer of a model that it starts with, as "conv1" and "encoder.blocks.3.attn" do
+function M.layer_in(name)
+  local layer = {}
+  for i, word in ipairs(M.words(name)) do
+    if not (is_layer_word { word } or i > 1 and tonumber(word)) then break end
+    layer[i] = word
+  end
+  return layer[1] and table.concat(layer, " ")
 end
 
 ---@param words string[]

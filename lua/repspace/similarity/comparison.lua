@@ -6,7 +6,7 @@ local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local plans = require "repspace.similarity.plan"
-local properties = require "repspace.geometry.properties"
+local repeats = require "repspace.similarity.repeats"
 local results = require "repspace.results.table"
 local score_matrix = require "repspace.core.score_matrix"
 local text = require "repspace.base.text"
@@ -28,6 +28,8 @@ local MOST_NAMED = 5
 ---@field first rs.Geometry[]
 ---@field second rs.Geometry[]
 ---@field measure string
+---@field method string # the measure, in words
+---@field over string # what it describes, since a comparison generalises over nothing
 ---@field metric string
 ---@field level "all"|"prototypes"|"within"
 ---@field paired boolean
@@ -121,6 +123,8 @@ function M.of(plan)
     first = plan.first,
     second = plan.second,
     measure = plan.measure.name,
+    method = plan.measure.title,
+    over = plan:described(),
     metric = plan.measure.metric and "euclidean" or plan.metric.name,
     level = plan.level,
     paired = plan.paired,
@@ -229,7 +233,7 @@ function Comparison:__tostring()
     { self.metric == "euclidean" and self.measure or ("%s of %s distances"):format(self.measure, self.metric), units }
   if self.count > 1 then table.insert(notes, 1, ("sd %s over %d pairs"):format(text.number(self.sd), self.count)) end
   local values = type(self._mask) ~= "string" and self.first[1].properties
-  if values and properties.owner(values) then
+  if values and repeats.owner(self.first[1]) then
     notes[#notes + 1] = ("no %s with itself"):format(not values.subject and values.layer and "model" or "subject")
   end
   if self.undefined > 0 then notes[#notes + 1] = self.undefined .. " undefined" end
@@ -237,7 +241,8 @@ function Comparison:__tostring()
 end
 
 function Comparison:__plain()
-  return fields.pick(self, "mean sd count undefined matrix row_names col_names measure metric level size dropped")
+  local scores = "mean sd count undefined matrix row_names col_names"
+  return fields.pick(self, scores .. " measure method over metric level size dropped")
 end
 
 metatable = class.define {

@@ -1,7 +1,7 @@
 -- Which pairs enter a comparison's mean.
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
-local properties = require "repspace.geometry.properties"
+local repeats = require "repspace.similarity.repeats"
 local score_matrix = require "repspace.core.score_matrix"
 
 local M = {}
@@ -56,11 +56,11 @@ end
 ---A subject's agreement with itself, in another session or region, is no agreement between subjects. Nor is a model's.
 ---@param first rs.Geometry[]
 ---@param second rs.Geometry[]
----@return rs.Matrix? # 1 for each pair of one owner; nil if there is none
-local function own_pairs(first, second)
+---@return rs.Matrix? # 0 for each pair of one owner, and otherwise 1; nil if there is no such pair
+local function between_owners(first, second)
   local function owners(list)
     return lists.map(list, function(side)
-      local owner = properties.owner(side.properties)
+      local owner = repeats.owner(side)
       return (owner ~= "" or first == second) and owner or false -- Two groups of layers need not be of one model.
     end)
   end
@@ -78,7 +78,8 @@ local function own_pairs(first, second)
     end
     return marks
   end
-  return indicators(rows):dot(indicators(cols):t())
+  local ones = { matrix.new(#rows, 1, 1), matrix.new(#cols, 1, 1) }
+  return (-indicators(rows)):hcat(ones[1]):dot(indicators(cols):hcat(ones[2]):t()) -- 1 - R C', with no large temporary.
 end
 
 ---@param first rs.Geometry[]
@@ -89,8 +90,8 @@ end
 function M.pairs(first, second, paired, symmetric)
   local pattern = paired and "diagonal" or first ~= second and "all" or symmetric and "above" or "others"
   if paired then return pattern end
-  local counted, own = without_self_pairs(pattern, first, second), own_pairs(first, second)
-  if own then counted = (counted or M.matrix(pattern, #first, #second)) * (1 - own) end
+  local counted, between = without_self_pairs(pattern, first, second), between_owners(first, second)
+  if between then counted = (counted or M.matrix(pattern, #first, #second)) * between end
   -- Someone who compares a network or a subject with nothing but itself means to.
   return counted and counted:max() > 0 and counted or pattern
 end

@@ -9,14 +9,17 @@ local text = require "repspace.base.text"
 
 local M = {}
 
+---@param side rs.Geometry
+---@return string? # the subject or model that its properties name; a network is known by its own lineage
+function M.owner(side)
+  return (not side.network or (side.properties or {}).subject) and properties.owner(side.properties) or nil
+end
+
 ---The sampling unit that a member belongs to. A subject's sessions, times and regions are one unit, and so are a
 ---model's layers, and a network's layers, snapshots and untrained form.
 ---@param side rs.Geometry
 ---@return any
-function M.unit(side)
-  if side.network and not (side.properties or {}).subject then return side.network.lineage end
-  return properties.owner(side.properties) or side.points or side.values
-end
+function M.unit(side) return M.owner(side) or side.network and side.network.lineage or side.points or side.values end
 
 ---@param list rs.Geometry[]
 ---@return table<string, string[]> # each property's distinct values
@@ -82,6 +85,7 @@ function M.pooled(list)
   local function is_condition(name)
     return not properties.REPEATS[name] and (#levels[name] < #list or properties.WITHIN[name])
   end
+  local function tells_apart(name) return is_condition(name) and #levels[name] > 1 end
   local sets, keys = lists.group(list, function(side)
     local values = side.properties or {}
     if class.kind(side) ~= "rdm" or not (values.session or values.run) then return {} end
@@ -90,7 +94,7 @@ function M.pooled(list)
   if #keys == #list or #keys == 1 then return list end
   local pooled = lists.flatten(lists.map(lists.pick(sets, keys), function(set)
     ---@cast set rs.RDM[]
-    local mean = are_repeats(set) and rdms.mean(set, properties.describe(set[1].properties, is_condition))
+    local mean = are_repeats(set) and rdms.mean(set, properties.describe(set[1].properties, tells_apart))
     return mean and { mean } or set
   end))
   if #pooled == #list then return list end

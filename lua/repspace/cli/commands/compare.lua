@@ -12,18 +12,26 @@ local function compare(paths, given)
   local permutations = given.permutations and flags.count(given.permutations, "permutations")
   local seed = given.seed and flags.count(given.seed, "seed")
   local level = given.level and flags.one_of { "all", "prototypes", "within" }(given.level, "level")
+  local sampling = {
+    over = given.over and flags.one_of { "subjects", "points", "both" }(given.over, "over"),
+    fixed = given.fixed and flags.one_of { "categories", "first", "second", "neither" }(given.fixed, "fixed"),
+  }
   if given.plot then output.check_plot(given.plot) end
   local spec = fields.merge(require("repspace.cli.compare.sides").read(paths, given), options)
   spec.level, spec.overlap, spec.paired = level, given.overlap, given.paired
-  local c, test = rs.compare(spec), nil
+  local c, found = rs.compare(spec), {}
   if #c.first == 1 then usage.refuse(given, { "paired" }, "is for sides of several layers, and these have one each") end
-  local ranking = given.models and #c.first > 2 and not (given.paired or given.json) and rs.rank_models(spec)
-  if permutations then
-    spec.permutations, spec.seed = permutations, seed
-    test = rs.permutation_test(spec)
+  local ranks = given.models and #c.first > 2 and not given.paired
+  if not (ranks or given.interval) then
+    usage.refuse(given, { "over", "fixed" }, "is for --interval, or a ranking of --models against three files or more")
   end
-  (given.json and output.print_json or output.print_text)(c, settings, test)
-  if ranking then print("\n" .. tostring(ranking)) end
+  found.ranking = ranks and rs.rank_models(fields.merge(spec, sampling)) or nil
+  if given.interval then
+    local fixed = given.models and #c.second > 1 and { "second", sampling.fixed } or nil
+    found.interval = rs.bootstrap(fields.merge(spec, sampling, { fixed = sampling.over ~= "points" and fixed or nil }))
+  end
+  found.test = permutations and rs.permutation_test(fields.merge(spec, { permutations = permutations, seed = seed }));
+  (given.json and output.print_json or output.print_text)(c, settings, found)
   if given.plot then output.save_plot(c, given.plot, scoring.of_metric(options)) end
 end
 
@@ -38,6 +46,13 @@ return {
     { name = "paired", help = "compare only the first layer with the first, the second with the second..." },
     { name = "permutations", value = "N", help = "test the score against N shuffles of the points" },
     { name = "seed", value = "N", help = "for the shuffles (default 1)" },
+    { name = "interval", help = "give a 95% interval for the mean score" },
+    { name = "over", value = "WHAT", help = "what intervals allow for: subjects, points or both (default: all)" },
+    {
+      name = "fixed",
+      value = "WHAT",
+      help = "what is no sample: categories; or of two groups, first, second or neither",
+    },
     { name = "plot", value = "FILE", help = "draw the two RDMs, or the table of scores, as SVG, PNG or PDF" },
     { name = "json", help = "print the result as JSON" },
   }),

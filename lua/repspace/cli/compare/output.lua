@@ -18,24 +18,32 @@ local function score_table(c)
   return tostring(results.new { columns = { "", table.unpack(c.col_names) }, rows = rows })
 end
 
+---What was asked for besides the comparison.
+---@class rs.Inferences
+---@field test? rs.PermutationTest
+---@field interval? rs.Interval
+---@field ranking? rs.Table
+
 ---@param c rs.Comparison
 ---@param settings table<string, string|number>
----@param test? table
-function M.print_text(c, settings, test)
+---@param found rs.Inferences
+function M.print_text(c, settings, found)
   if #c.row_names * #c.col_names == 1 then
     print(("%s with %s: %s"):format(text.printable(c.row_names[1]), text.printable(c.col_names[1]), c))
   else
     print(("%s\n\nmean %s"):format(score_table(c), c))
   end
   if next(settings) then print("with " .. require("repspace.results.report").describe(settings)) end
-  if test then print(test) end
+  if found.interval then print(found.interval) end
+  if found.test then print(found.test) end
+  if found.ranking then print("\n" .. tostring(found.ranking)) end
 end
 
 ---@param c rs.Comparison
 ---@param settings table<string, string|number>
----@param test? table
-function M.print_json(c, settings, test)
-  local plain = fields.merge(require("repspace.base.class").plain(c), settings)
+---@param found rs.Inferences
+function M.print_json(c, settings, found)
+  local plain, test = fields.merge(require("repspace.base.class").plain(c), settings, found), found.test
   if test then
     plain.p, plain.exact, plain.permutations = test.p, test.exact, test.permutations
   end

@@ -93,14 +93,15 @@ function M.read_body(layout, ...)
   return body or M.fail(layout, fault)
 end
 
----Numbers count as text if they are in quotes, and the row's last cell is not.
+---Numbers count as text if they are in quotes, and the row's last cell is not. A stray "n/a" decides nothing.
 ---@param layout rs.Layout
 ---@param column integer
 ---@return boolean
 function M.holds_text(layout, column)
   if not kinds.holds_numbers(layout.rows, column) then return true end
   local first = layout.rows[1]
-  return first.quoted[column] and not first.quoted[#first] and layout.dialect.decimal == "."
+  local is_stray = not (kinds.is_numeric(first[column] or "") or layout.rows[#layout.rows].quoted[column])
+  return first.quoted[column] and not is_stray and not first.quoted[#first] and layout.dialect.decimal == "."
 end
 
 ---Checks that cells are UTF-8, and takes off the apostrophe that keeps a spreadsheet from running one as a formula.

@@ -89,7 +89,9 @@ local function name_columns(layout, asked, ignored)
       or vocabulary.of_members(vocabulary.words(heading))
       or are_headed(layout, column - 1, column)
       or are_headed(layout, column, column + 1)
-    return could_name and layout.width < 100 and (property == "time" or kinds.are_whole(roles.sampled(layout, column)))
+    return could_name
+      and layout.width < 100
+      and (property and property ~= "model" or kinds.are_whole(roles.sampled(layout, column)))
   end)
   found = lists.distinct(lists.append(lists.head(found, MOST_CANDIDATES), asked))
   table.sort(found)
