@@ -35,6 +35,10 @@ add("split_by", function()
 end)
 add("partial", function() return (rs.permutation_test { fresh(1), fresh(2), control = fresh(3), permutations = 9 }) end)
 add(
+  "plain partial",
+  function() return (rs.permutation_test { fresh(1), fresh(2), control = fresh(3), method = "plain", permutations = 9 }) end
+)
+add(
   "agreement",
   function() return (rs.permutation_test { { fresh(1), fresh(2) }, measure = "cka", permutations = 9 }) end
 )
