@@ -215,7 +215,7 @@ describe("the command line", function()
   it("gives each result's method, and what it generalises over", function()
     local words = { "{subject}_{session}.npy", "--models", "model.csv", "--interval", "--permutations", "9" }
     local result = json.decode(run("--json", "--over", "subjects", table.unpack(words)).out)
-    for _, part in ipairs { result, result.ranking, result.interval } do
+    for _, part in ipairs { result, result.ranking, result.interval, result.test } do
       assert.same({ "string", "string" }, { type(part.method), type(part.over) })
     end
     assert.same({ 2, 9 }, { result.interval.df, result.test.permutations })

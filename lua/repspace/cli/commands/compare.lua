@@ -4,34 +4,52 @@ local flags = require "repspace.cli.flags"
 local scoring = require "repspace.cli.compare.scoring"
 local usage = require "repspace.cli.usage"
 
+---@param spec table # for rs.compare
+---@param c rs.Comparison
+---@param given table<string, any>
+---@param asked { over: string?, fixed: string?, permutations: integer?, seed: integer? }
+---@return rs.Inferences
+local function infer(spec, c, given, asked)
+  local rs, found, over, fixed = require "repspace", {}, asked.over, asked.fixed
+  local models = given.models and #c.second > 1 and over ~= "points" and "second" or nil -- They are never a sample.
+  if given.models and #c.first > 2 and not given.paired then
+    found.ranking = rs.rank_models(fields.merge(spec, { over = over, fixed = fixed }))
+  end
+  if given.interval then
+    found.interval = rs.bootstrap(fields.merge(spec, { over = over, fixed = models and { models, fixed } or fixed }))
+  end
+  if not asked.permutations then
+    if not next(found) then usage.refuse(given, { "over", "fixed" }, "is for a test, an interval or a ranking") end
+    return found
+  end
+  local test = fields.merge(spec, asked)
+  -- A test always permutes the points, so these were meant for the others.
+  if next(found) and over == "subjects" then test.over = nil end
+  if next(found) and fixed == "categories" then test.fixed = nil end
+  test.fixed = test.fixed or models
+  found.test = rs.permutation_test(test)
+  return found
+end
+
 ---@param paths string[]
 ---@param given table<string, any>
 local function compare(paths, given)
   local rs, output = require "repspace", require "repspace.cli.compare.output"
   local options, settings = scoring.chosen(given)
-  local permutations = given.permutations and flags.count(given.permutations, "permutations")
-  local seed = given.seed and flags.count(given.seed, "seed")
   local level = given.level and flags.one_of { "all", "prototypes", "within" }(given.level, "level")
-  local sampling = {
+  local asked = {
+    permutations = given.permutations and flags.count(given.permutations, "permutations"),
+    seed = given.seed and flags.count(given.seed, "seed"),
     over = given.over and flags.one_of { "subjects", "points", "both" }(given.over, "over"),
     fixed = given.fixed and flags.one_of { "categories", "first", "second", "neither" }(given.fixed, "fixed"),
   }
   if given.plot then output.check_plot(given.plot) end
   local spec = fields.merge(require("repspace.cli.compare.sides").read(paths, given), options)
   spec.level, spec.overlap, spec.paired = level, given.overlap, given.paired
-  local c, found = rs.compare(spec), {}
+  local c = rs.compare(spec)
   if #c.first == 1 then usage.refuse(given, { "paired" }, "is for sides of several layers, and these have one each") end
-  local ranks = given.models and #c.first > 2 and not given.paired
-  if not (ranks or given.interval) then
-    usage.refuse(given, { "over", "fixed" }, "is for --interval, or a ranking of --models against three files or more")
-  end
-  found.ranking = ranks and rs.rank_models(fields.merge(spec, sampling)) or nil
-  if given.interval then
-    local fixed = given.models and #c.second > 1 and { "second", sampling.fixed } or nil
-    found.interval = rs.bootstrap(fields.merge(spec, sampling, { fixed = sampling.over ~= "points" and fixed or nil }))
-  end
-  found.test = permutations and rs.permutation_test(fields.merge(spec, { permutations = permutations, seed = seed }));
-  (given.json and output.print_json or output.print_text)(c, settings, found)
+  local print_all = given.json and output.print_json or output.print_text
+  print_all(c, settings, infer(spec, c, given, asked))
   if given.plot then output.save_plot(c, given.plot, scoring.of_metric(options)) end
 end
 
@@ -47,7 +65,7 @@ return {
     { name = "permutations", value = "N", help = "test the score against N shuffles of the points" },
     { name = "seed", value = "N", help = "for the shuffles (default 1)" },
     { name = "interval", help = "give a 95% interval for the mean score" },
-    { name = "over", value = "WHAT", help = "what intervals allow for: subjects, points or both (default: all)" },
+    { name = "over", value = "WHAT", help = "what to generalise over: subjects, points or both (default: all)" },
     {
       name = "fixed",
       value = "WHAT",
