@@ -74,13 +74,14 @@ local ONE = { "few members" }
 return {
   {
     analysis = "`rs.probe`, one space",
+    quick = "few units",
     except = ONE,
     run = function(random, shape, effect) return probe(sample(random, shape, effect and 1 or 0)) end,
   },
   {
     analysis = "`rs.probe`, one space beats `baseline`",
-    except = ONE,
     quick = "few units",
+    except = ONE,
     run = function(random, shape, effect)
       local found = probe(sample(random, shape, effect and 1 or 0))
       return found.low > found.baseline
@@ -88,16 +89,16 @@ return {
   },
   {
     analysis = "`rs.probe`, one space, numeric",
-    except = ONE,
     quick = "few units",
+    except = ONE,
     run = function(random, shape, effect)
       return probe(with_amount(random, sample(random, shape, 0), effect), { label = "amount", numeric = true })
     end,
   },
   {
     analysis = "`rs.probe`, one space, by person",
-    except = ONE,
     quick = "few units",
+    except = ONE,
     run = function(random, shape, effect)
       return probe(patients(random, shape, effect), { label = "class", group = "person" })
     end,
@@ -120,8 +121,8 @@ return {
   },
   {
     analysis = "`rs.probe`, one network",
-    except = ONE,
     quick = "many points",
+    except = ONE,
     run = function(random, shape, effect) return probe(networks(random, shape, effect, { repeats = 1 })[1]) end,
   },
   {
@@ -134,6 +135,7 @@ return {
   },
   {
     analysis = "`rs.probe`, `learned`",
+    quick = "many points",
     truth = 0,
     run = function(random, shape, effect)
       return probe(networks(random, shape, effect, { hidden = 2 }), { controls = { "untrained" }, folds = 3 }).learned
@@ -142,8 +144,8 @@ return {
   {
     -- Twenty kinds differ from each other, and half are of each class. With no effect, the line says nothing of that.
     analysis = "`rs.ablate`, `effect` of a structure",
-    truth = 0,
     quick = "many points",
+    truth = 0,
     run = function(random, shape, effect)
       local order, kinds = rs.range(1, 20), draw_classes(random, 4 * shape.points, 20, shape.unequal)
       local classes = lists.map(kinds, function(kind) return kind <= 10 and 1 or 2 end)
@@ -158,8 +160,8 @@ return {
   },
   {
     analysis = "`rs.ablate`, `effect` of a structure of fixed categories",
-    truth = 0,
     quick = "many points",
+    truth = 0,
     run = function(random, shape, effect)
       local data = sample(random, shape, effect and 3 or 0, 5)
       local nets = train(random, shape, data:with_fixed "class", { hidden = 6 })
@@ -169,6 +171,7 @@ return {
   },
   {
     analysis = "`rs.lesion`, `drop`",
+    quick = "few units",
     truth = 0,
     run = function(random, shape, effect)
       return interval_of(rs.lesion(networks(random, shape, effect), { units = { 1, 2, 3 } }):table "drop", "drop")
@@ -176,12 +179,14 @@ return {
   },
   {
     analysis = "`rs.intervene`, accuracy",
+    quick = "few members",
     run = function(random, shape, effect)
       return rs.intervene(networks(random, shape, effect), function(states) return states:sign() end)
     end,
   },
   {
     analysis = "`rs.intervene`, accuracy, split by person",
+    quick = "few units",
     run = function(random, shape, effect)
       local nets = train(random, shape, patients(random, shape, effect), { split_by = "person" })
       return rs.intervene(nets, function(states) return states end)
@@ -190,8 +195,8 @@ return {
   {
     -- The truth is that network's own, found on many new rows. The null is that the drop is no other.
     analysis = "`rs.intervene`, `drop` in one network",
-    except = ONE,
     quick = "many points",
+    except = ONE,
     run = function(random, shape, effect)
       local net = networks(random, shape, true, { repeats = 1 })[1]
       local found = interval_of(rs.intervene(net, function(states) return -states end):table "drop", "drop")
@@ -208,6 +213,7 @@ return {
   },
   {
     analysis = "`rs.walk`",
+    quick = "few units",
     run = function(random, shape, effect)
       local nets = networks(random, shape, effect, { stratify = true, split = { 0.6, 0.15, 0.25 } })
       return rs.walk(nets, { from = 1, to = 2, steps = 1 }):where { position = 0, class = "1" }
@@ -215,6 +221,7 @@ return {
   },
   {
     analysis = "`rs.match_means`, patterns",
+    quick = "few members",
     truth = 0,
     except = { "few units" },
     run = function(random, shape, effect)
@@ -224,13 +231,14 @@ return {
   },
   {
     analysis = "`rs.measure`, test accuracy",
+    quick = "few members",
     run = function(random, shape, effect)
       return rs.measure(networks(random, shape, effect), function(net) return net.accuracy.test end)
     end,
   },
   {
     analysis = "`rs.semantic_dimensionality`, some width solves the task",
-    quick = "many points",
+    quick = "few members",
     run = function(random, shape, effect)
       local nets = networks(random, shape, effect, { hidden = { 1, 4 }, repeats = shape.members // 2 })
       return rs.semantic_dimensionality(nets).least ~= false
@@ -238,7 +246,7 @@ return {
   },
   {
     analysis = "`rs.semantic_dimensionality`, more than one unit is needed",
-    quick = "many points",
+    quick = "few units",
     run = function(random, shape, effect)
       local data = sample(random, shape, effect and 3 or 1.5, effect and 4 or 2)
       local nets = train(random, shape, data, { hidden = { 1, 4 }, repeats = shape.members // 2, epochs = 20 })
@@ -247,6 +255,7 @@ return {
   },
   {
     analysis = "`rs.semantic_dimensionality`, `used`",
+    quick = "few units",
     run = function(random, shape, effect)
       local nets = train(random, shape, sample(random, shape, effect and 3 or 0, 4))
       return interval_of(rs.semantic_dimensionality(nets):table "used", "used")
@@ -254,6 +263,7 @@ return {
   },
   {
     analysis = "`rs.semantic_dimensionality`, `spread`",
+    quick = "few members",
     run = function(random, shape, effect)
       local nets = train(random, shape, sample(random, shape, effect and 3 or 0, 2))
       return interval_of(rs.semantic_dimensionality(nets):table "spread", "spread")
@@ -261,6 +271,7 @@ return {
   },
   {
     analysis = "`rs.ablate`, `variance`",
+    quick = "few members",
     run = function(random, shape, effect)
       local nets = train(random, shape, sample(random, shape, effect and 2.5 or 0, 5), { hidden = 6 })
       local found = rs.ablate(nets, { structure = rs.structure.circle(rs.range(1, 5)), controls = 1 })
@@ -269,6 +280,7 @@ return {
   },
   {
     analysis = "`rs.walk`, `chosen`",
+    quick = "few units",
     run = function(random, shape, effect)
       local nets = networks(random, shape, effect, { stratify = true, split = { 0.6, 0.15, 0.25 } })
       local found = rs.walk(nets, { from = 2, to = 1, steps = 1 }):where { position = 0, class = "2" }
