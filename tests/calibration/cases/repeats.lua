@@ -30,7 +30,7 @@ local function add(analysis, about, analyse)
       return analyse(members, points, random)
     end
     cases[#cases + 1] =
-      { analysis = ("%s, with %ss"):format(analysis, property), truth = 0, quick = "unequal", run = run }
+      { analysis = ("%s, with %ss"):format(analysis, property), truth = 0, quick = about.quick or "unequal", run = run }
   end
 end
 
@@ -54,7 +54,7 @@ add(
 
 add(
   "`rs.permutation_test` of a group",
-  { properties = { "session", "time", "layer" }, effect = 0.7 },
+  { properties = { "session", "time", "layer" }, effect = 0.7, quick = "many points" },
   function(members, _, random)
     return rs.permutation_test({ members, permutations = 99, seed = random:integer(1, 1 << 30) }).p
   end
