@@ -212,12 +212,19 @@ describe("what a script gives to rs.write", function()
 end)
 
 describe("a lock of format 1", function()
-  it("passes as it was released", function()
-    local study, released = new_study "", support.root .. "/tests/cli/released/interventions"
+  local function check_released(name)
+    local study, released = new_study "", support.root .. "/tests/cli/released/" .. name
     support.write(study:path "a.lua", support.read(released .. ".lua.txt"))
     support.write(study:path "a.lock", support.read(released .. ".lock"))
-    passes(study:run "check")
-  end)
+    return study:run "check"
+  end
+
+  it("passes as it was released, though results have gained fields", function() passes(check_released "coverage") end)
+
+  it(
+    "has the same networks where a default has changed, and gives that as the cause",
+    function() fails(check_released "interventions", 'is in report "Removing a plane"', "defaults have changed") end
+  )
 
   it("knows nothing of rs.write, of ratios or of a file's earlier state", function()
     local study = new_study [[

@@ -8,7 +8,7 @@ local random = rs.random()
 local a, b, c = random:normal(700, 2), random:normal(700, 2), random:normal(700, 2)
 for _, spec in ipairs {
   { { a, c }, b, permutations = 2100 },
-  { a, rs.space(b):rdm(), control = c, permutations = 2100 },
+  { a, rs.space(b):rdm(), control = c, method = "plain", permutations = 2100 },
   { { a, b, c }, permutations = 200 },
   { a, b, measure = "procrustes", permutations = 100 },
 } do

@@ -8,11 +8,28 @@ local M = {}
 
 local MOST_CAUSES = 5
 
+---The fields that results have gained since locks of format 1 were made.
+local LATER_FIELDS =
+  lists.positions(text.matches("apparent baseline fixed method note over p p_points properties reason sampled", "%S+"))
+
+---@param locked rs.LockEntry
+---@param entry rs.LockEntry
+---@return rs.LockEntry # without the later fields that the lock lacks
+local function as_in_format_1(locked, entry)
+  local function path(line) return line:match "^%S*" end
+  local known = lists.positions(lists.map(locked, path))
+  return lists.filter(entry, function(line)
+    return known[path(line)]
+      or not lists.any(text.matches(path(line), "[%w_]+"), function(name) return LATER_FIELDS[name] end)
+  end)
+end
+
 ---@param locked? rs.LockEntry
 ---@param entry? rs.LockEntry
 ---@param version integer # the lock's format
 ---@return string? # nil if they agree
 function M.of_entry(locked, entry, version)
+  if locked and entry and version == 1 then entry = as_in_format_1(locked, entry) end
   local line = locked and entry and format.first_difference(locked, entry, version)
   if locked and entry and not line then return nil end
   local old, new = locked and locked[line or 1], entry and entry[line or 1]
@@ -68,7 +85,9 @@ end
 ---@param now rs.Lock
 ---@return string? # nil if they were made by the same repspace
 function M.changed_version(locked, now)
-  if locked.version == now.version and locked.numerics == now.numerics then return nil end
+  if locked.version == now.version and locked.numerics == now.numerics then
+    return locked.format == 1 and "the lock was made by the first release, some of whose defaults have changed" or nil
+  end
   return ("the lock was made by version %s with numerics %s, and this is version %s with numerics %s"):format(
     locked.version,
     locked.numerics,

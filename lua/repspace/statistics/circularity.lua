@@ -128,7 +128,7 @@ end
 ---@param group rs.Geometry[]
 ---@return rs.RDM
 local function as_model(shape, options, group)
-  local metric = group[1].points and metrics.choose(options) or group[1]
+  local metric = group[1].points and metrics.choose(options) or group[1] --[[@as table]]
   return shape:rdm { metric = (metric.squared or metric.angular) and "sqeuclidean" or "euclidean" }
 end
 
@@ -196,7 +196,7 @@ function M.circularity(spec)
   )
   methods.record(
     "The given order of the categories was ranked among %s orders around a circle, by the correlation of each circle's "
-      .. "distances with the observed ones.",
+      .. "distances with the observed ones. That circle was set against a line and a simplex by the cosine.",
     found.exhaustive and "all their" or "a random sample of their"
   )
   found.shapes = rival_shapes(options, group, order)

@@ -88,10 +88,13 @@ local function spread(residual)
   return square.condense(sums * sums:t(), "upper")
 end
 
+---A test of a group scores each member apart too, and the regression is most of the work.
+---@type table<integer[], rs.Regression>
+local regressions = setmetatable({}, { __mode = "k" })
+
 ---@param plan rs.Plan
 ---@return fun(set: rs.PairSet, block: integer[]): { scores: rs.Matrix[], spreads: rs.Matrix[], inflation: number }
 local function conditional_terms(plan)
-  local regressions = {}
   return function(set, block)
     regressions[block] = regressions[block]
       or residuals.regression(plan, block)
