@@ -167,6 +167,8 @@ describe("crossnobis", function()
   it("takes the identity, and says so, where nothing is left to estimate the noise from", function()
     near(answers["rdm.crossnobis.identity"], distances(trials), 1e-10)
     assert.matches("identity precision", tostring(trials:rdm { metric = "crossnobis", folds = "run" }))
+    local c = rs.compare { trials, trials, level = "prototypes", metric = "crossnobis", folds = "run" }
+    assert.matches("identity precision", tostring(c))
     fails(function() distances(trials, "shrinkage") end, "3 folds with no repeats")
   end)
 

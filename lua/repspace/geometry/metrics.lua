@@ -171,12 +171,10 @@ function metrics.crossnobis(options)
         or whiten and "a given matrix"
         or "a shrinkage estimate (Schäfer and Strimmer 2005), from residuals that were independent of them"
     )
-    return reader_of(source), note
+    return reader_of(source), note or not whiten and "shrinkage precision" or nil
   end
-  local settings = { precision = options.precision or "shrinkage" }
   return {
     read = read,
-    settings = settings,
     of_categories = true,
     plain = true,
     squared = true,

@@ -29,6 +29,7 @@ local MOST_NAMED = 5
 ---@field second rs.Geometry[]
 ---@field measure string
 ---@field method string # the measure, in words
+---@field note? string # how some side's distances were corrected, or their noise estimated
 ---@field over string # what it describes, since a comparison generalises over nothing
 ---@field metric string
 ---@field level "all"|"prototypes"|"within"
@@ -136,6 +137,7 @@ function M.of(plan)
     _by_position = plan.by_position,
     _once = plan.single and plan.measure.symmetric,
   }, metatable) --[[@as rs.Comparison]]
+  c.note = plan.note
   c.mean, c.sd, c.count, c.undefined = score_matrix.summary(c.matrix, plan.mask)
   c.skipped = plan.block_names and missing - c.undefined * #plan.blocks or 0
   c.undefined = c.undefined + c.skipped
@@ -236,13 +238,14 @@ function Comparison:__tostring()
   if values and repeats.owner(self.first[1]) then
     notes[#notes + 1] = ("no %s with itself"):format(not values.subject and values.layer and "model" or "subject")
   end
+  notes[#notes + 1] = self.note
   if self.undefined > 0 then notes[#notes + 1] = self.undefined .. " undefined" end
   return ("%s (%s)"):format(text.number(self.mean), table.concat(notes, "; "))
 end
 
 function Comparison:__plain()
   local scores = "mean sd count undefined matrix row_names col_names"
-  return fields.pick(self, scores .. " measure method over metric level size dropped")
+  return fields.pick(self, scores .. " measure method note over metric level size dropped")
 end
 
 metatable = class.define {
