@@ -51,6 +51,19 @@ describe("a label that is nested in the target", function()
     support.fails(function() train({ state = people, person = people }, { output = "linear" }) end, "nested")
   end)
 
+  it("is found despite a slip in a person's first row", function()
+    -- 1 of 120 rows slips, where chance would give 57 another answer.
+    local person = lists.map(rs.range(0, 119), function(row) return row // 20 end)
+    local slipped = lists.map(person, function(who, row) return row == 1 and 1 or who % 2 end)
+    local long = rs.dataset { inputs = rs.random():normal(120, 2), labels = { person = person, state = slipped } }
+    support.fails(function() train({}, { data = long }) end, "nested")
+  end)
+
+  it("is the coarsest of several, since a split by a finer one would still share people", function()
+    local clip = each_row(function(person, row) return 2 * person + row % 2 end)
+    support.fails(function() train { clip = clip, person = people, state = state } end, 'split_by = "person"')
+  end)
+
   it("is not a crossed, coarser or fixed label, a synonym, another target, or ids with a tie", function()
     train { state = state, side = data.labels.side, synonym = state }
     train { state = people, diagnosis = state }

@@ -77,8 +77,19 @@ function M.plan(task, kept_together)
   return plan
 end
 
----A label is nested in a target if, like people in diagnoses, its categories are finer and each has one answer. Rows
----that repeat a category are compared with its first.
+---@param answers integer[]
+---@param rows integer[]
+---@return integer # how many of the rows lack their commonest answer
+local function count_differing(answers, rows)
+  local counts, most = {}, 0
+  for _, row in ipairs(rows) do
+    counts[answers[row]] = (counts[answers[row]] or 0) + 1
+    most = math.max(most, counts[answers[row]])
+  end
+  return #rows - most
+end
+
+---A label is nested in a target if, like people in diagnoses, its categories are finer and each has one answer.
 ---@param names rs.Naming
 ---@param label string
 ---@param target string
@@ -89,7 +100,7 @@ function M.is_nested(names, label, target, numeric)
   local repeats, differing, same_by_chance = #answers - #groups, 0, 0
   if not numeric and #groups <= #names.categories[target] or repeats < LEAST_REPEATED * #answers then return false end
   for _, rows in ipairs(groups) do
-    differing = differing + #lists.filter(rows, function(row) return answers[row] ~= answers[rows[1]] end)
+    differing = differing + count_differing(answers, rows)
   end
   for _, rows in ipairs(names:members(target)) do
     same_by_chance = same_by_chance + (#rows / #answers) ^ 2
@@ -98,7 +109,7 @@ function M.is_nested(names, label, target, numeric)
   return expected >= FEWEST_EXPECTED and differing <= MOST_DIFFERING * expected
 end
 
----The first label that is nested in one of the targets. Recognising its categories would pass for learning the target.
+---The coarsest label that is nested in a target. Recognising its categories would pass for learning the target.
 ---A fixed label, such as the digit beneath odd and even, has no new categories to test on.
 ---@param names rs.Naming
 ---@param targets string[]
@@ -107,7 +118,8 @@ end
 ---@return string? target
 function M.nested_label(names, targets, numeric)
   local is_target = lists.positions(targets)
-  for _, label in ipairs(names.label_names) do
+  local counts = lists.map(names.label_names, function(label) return #names.categories[label] end)
+  for _, label in ipairs(lists.pick(names.label_names, lists.rising(counts))) do
     for _, target in ipairs((is_target[label] or names:is_fixed(label)) and {} or targets) do
       if M.is_nested(names, label, target, numeric) then return label, target end
     end
