@@ -74,6 +74,12 @@ describe("a label that is nested in the target", function()
     train { state = state, id = each_row(function(person, row) return person == 1 and 0 or row end) }
   end)
 
+  it("is asked about when a loaded series is given a new target", function()
+    local path = support.folder() .. "/nets.npz"
+    train(data.labels, { target = "side" }):save(path)
+    support.fails(function() rs.load_series(path):with { target = "state" } end, 'split_by = "person"')
+  end)
+
   it("is settled for a probe by the networks' own split", function()
     assert.equal("networks and values of person", rs.probe(few, { controls = {} }).over)
     assert.equal("networks and rows", rs.probe(few:with { split_by = false }).over)

@@ -158,6 +158,14 @@ local function check_memory(task_list)
   runtime.check_memory(bytes, "a series of " .. text.count(#task_list * #recipe.hidden * recipe.repeats, "network"))
 end
 
+---@param task rs.Task
+---@return string? label # that is nested in a target, if the recipe has not said whether to split by it
+---@return string? target
+local function unsettled_label(task)
+  if task.recipe.split_by ~= nil or task.recipe.split[1] == 1 then return nil end
+  return splits.nested_label(task.data.naming, lists.pluck(task.groups, "label"), task.recipe.output == "linear")
+end
+
 ---@param spec any
 ---@param given any # the options that the script has just given
 ---@param wanted? fun(run: rs.Run): any
@@ -166,11 +174,8 @@ local function plan_and_train(spec, given, wanted)
   local recipe, list = recipes.check(spec), {}
   recipes.refuse_unused(given, recipe)
   local shared = tasks.prepare(recipe)
-  if recipe.split_by == nil and recipe.split[1] < 1 then
-    local targets = lists.pluck(shared.groups, "label")
-    local nested, target = splits.nested_label(shared.data.naming, targets, recipe.output == "linear")
-    if nested and target then splits.refuse(nested, target, "split_by") end
-  end
+  local nested, target = unsettled_label(shared)
+  if nested and target then splits.refuse(nested, target, "split_by") end
   warn_of_seen_rows(shared)
   local function on_top(base) return tasks.on_top_of(shared, base) end
   local task_list = recipe.frozen and lists.map(recipe.frozen, on_top) or { shared }
@@ -311,7 +316,8 @@ end
 function M.load(path)
   local nets = portable.unpack(archive.read(check.string("the path", path), FORMAT, "a saved series"))
   local spec = recipes.as_options(nets[1].recipe)
-  spec.split_by = spec.split_by or false -- Its split is settled, so its controls need not ask.
+  -- Version 0.1 split by rows without asking, and the controls of such a series must do the same.
+  if unsettled_label(nets[1]._run.task) then spec.split_by = false end
   return assemble(nets, spec)
 end
 
