@@ -136,12 +136,13 @@ describe("rs.polytopes", function()
       assert.same({ "a", "b" }, field(regions, "content"))
       assert.is_nil(regions.faithful)
       support.fails(function() regions:test() end, "held_out")
-      assert.is_true(regions_of(nested, { held_out = true }).faithful)
+      assert.is_true(regions_of(nested, { held_out = true, group = false }).faithful)
     end)
 
     it("tests only the classes that the other samples nominate", function()
       -- One of the 70 ways to halve eight samples puts every a in a's region.
-      support.near(1 / 70, regions_of(nested, { held_out = { 1, 2, 3, 4, 21, 22, 23, 24 } })[1].p, 0.004)
+      local options = { held_out = { 1, 2, 3, 4, 21, 22, 23, 24 }, group = false }
+      support.near(1 / 70, regions_of(nested, options)[1].p, 0.004)
     end)
 
     it("permutes whole people, or their classes, where samples are grouped", function()

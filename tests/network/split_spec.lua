@@ -80,6 +80,18 @@ describe("a label that is nested in the target", function()
     support.fails(function() rs.load_series(path):with { target = "state" } end, 'split_by = "person"')
   end)
 
+  it("is asked about before content is credited, unless the split kept its rows together", function()
+    local labels = fields.merge(data.labels, { half = each_row(function(person) return person % 4 end) })
+    labels.run = each_row(function(_, row) return row // 2 % 4 end)
+    local function net(split_by) return train(labels, { target = "side", split_by = split_by })[1] end
+    support.fails(function() rs.content_clusters(data:space "state") end, 'group = "person"')
+    for _, analyse in ipairs { rs.polytopes, rs.probe } do
+      support.fails(function() analyse(net(), { label = "state" }) end, 'group = "person"')
+      support.fails(function() analyse(net "run", { label = "state" }) end, 'group = "person"')
+      assert.matches("half", analyse(net "half", { label = "state" }).over)
+    end
+  end)
+
   it("is settled for a probe by the networks' own split", function()
     assert.equal("networks and values of person", rs.probe(few, { controls = {} }).over)
     assert.equal("networks and rows", rs.probe(few:with { split_by = false }).over)

@@ -8,6 +8,7 @@ local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local network_core = require "repspace.core.network"
 local scores = require "repspace.network.scores"
+local splits = require "repspace.network.split"
 
 local M = {}
 
@@ -66,6 +67,33 @@ end
 ---@param net rs.Network
 ---@return string|false|nil # false if the script chose to split by rows
 function M.split_by(net) return net.recipe.split_by and net.data.naming:label(net.recipe.split_by) end
+
+---Whether a network's `split_by` says what to do about a label that is nested in another: by being false, by having
+---been chosen for that target, or by keeping the nested label's rows together.
+---@param net rs.Network
+---@param names rs.Naming
+---@param nested string
+---@param label string
+---@return boolean
+local function split_settles(net, names, nested, label)
+  local split_by = M.split_by(net)
+  if not split_by or split_by == label then return split_by == false end
+  if lists.positions(lists.pluck(net.groups, "label"))[label] then return true end
+  return names.labels[split_by] ~= nil and splits.is_nested(names, nested, split_by, true)
+end
+
+---Whether a label is nested in those that are tested. Unless a network's split settles that, it asks for `group`.
+---@param names rs.Naming
+---@param tested string[]
+---@param numeric boolean
+---@param net? rs.Network
+---@return boolean
+function M.check_nesting(names, tested, numeric, net)
+  local nested, label = splits.nested_label(names, tested, numeric)
+  if not (nested and label) then return false end
+  if not (net and split_settles(net, names, nested, label)) then splits.refuse(nested, label, "group") end
+  return true
+end
 
 ---The mean of each class among some rows of points, or zeros if it has none.
 ---@param points rs.Matrix

@@ -117,15 +117,16 @@ local function cluster_numbers(clusters, held_out, nearest_members)
 end
 
 ---@param space rs.Space
+---@param label string
 ---@param options table
 ---@return rs.HeldOut
-local function held_out_of(space, options)
+local function held_out_of(space, label, options)
   local net = space.layer ~= "input" and space.network or nil
   if net and space.naming ~= net.data.naming and options.held_out == nil and options.content == "tested" then
     return { rows = {}, reason = "give `held_out` the rows that the space's network did not learn from" }
   end
   local all = not net and options.content == "tested" and { held_out = true } or {}
-  return evidence.held_out(space.naming, net, fields.merge(all, options))
+  return evidence.held_out(space.naming, { label }, net, fields.merge(all, options))
 end
 
 ---@param clusters rs.ContentClusters
@@ -199,7 +200,7 @@ function M.new(source, options)
       .. "content was the class that all its members shared (Shea 2007).",
     text.show(chosen.linkage)
   )
-  local nearest, held_out = core.nearest(clustered.points), held_out_of(space, chosen)
+  local nearest, held_out = core.nearest(clustered.points), held_out_of(space, label, chosen)
   clusters.reach = nearest:slice(nil, 2):max()
   credit(clusters, label, held_out, cluster_numbers(clusters, held_out.rows, nearest))
   if class.kind(source) == "network" then

@@ -64,10 +64,11 @@ end
 
 ---Which samples are held out, and how they are grouped.
 ---@param names rs.Naming # of the samples
+---@param labels string[] # that give their classes
 ---@param net? rs.Network # that may have learned from them
 ---@param options table # with `content`, `held_out`, `group` and `data`
 ---@return rs.HeldOut
-function M.held_out(names, net, options)
+function M.held_out(names, labels, net, options)
   if check.choice("content", options.content, { "tested", "plain" }) == "plain" then
     check.unused(options, "held_out group", "is for tested content")
     return { rows = {}, reason = "the plain definition was asked for" }
@@ -88,6 +89,7 @@ function M.held_out(names, net, options)
   elseif net then
     rows, reason = networks.any_rows(net, "test"), "the network has no test samples; use `split`, or give new `data`"
   end
+  if #rows > 0 and options.group == nil then networks.check_nesting(names, labels, false, net) end
   return { rows = rows, reason = #rows == 0 and reason or nil, group = group, groups = group and names:codes(group) }
 end
 

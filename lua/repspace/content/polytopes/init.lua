@@ -130,15 +130,18 @@ end
 
 ---@param readout rs.Readout
 ---@param label? string
+---@return string[] # the labels whose categories may be contents
+local function content_labels(readout, label)
+  local groups = label ~= nil and { { label = label } } or readout.groups
+  return lists.map(groups, function(group) return readout.naming:label(group.label) end)
+end
+
+---@param names rs.Naming
+---@param targets string[]
 ---@return string[] # each sample's class
 ---@return string[] # the classes, in order
 ---@return rs.Matrix codes # each sample's place among those
-local function classes_of(readout, label)
-  local names = readout.naming
-  local targets = lists.map(
-    label ~= nil and { { label = label } } or readout.groups,
-    function(group) return names:label(group.label) end
-  )
+local function classes_of(names, targets)
   local labels = names.labels[targets[1]]
   if #targets == 1 then return labels, names.categories[targets[1]], scores.codes(names, targets[1]) end
   for i = 2, #targets do
@@ -220,12 +223,13 @@ function M.new(source, options)
     check.fail "`samples` picks among the network's own data; leave it or `data` out"
   end
   local readout = readouts.new(source, chosen)
-  local labels, names, codes = classes_of(readout, chosen.label)
+  local targets = content_labels(readout, chosen.label)
+  local labels, names, codes = classes_of(readout.naming, targets)
   local regions = { classes = names, box = readout.box, network = readout.network, _readout = readout }
   regions.points, regions.labels = matrix.freeze(readout.points), labels
   regions._tiling, regions._options = tiling_of(readout, chosen), chosen
   local rows = chosen.samples and networks.rows(source, chosen.samples) or nil
-  ascribe_content(regions, codes, rows, evidence.held_out(readout.naming, readout.network, chosen))
+  ascribe_content(regions, codes, rows, evidence.held_out(readout.naming, targets, readout.network, chosen))
   information.record_definition()
   return setmetatable(regions, metatable)
 end

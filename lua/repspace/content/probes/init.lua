@@ -205,10 +205,7 @@ end
 local function fold_group(space, options)
   local names, label = space.naming, spaces.category_label(space, options.label)
   if options.group ~= nil then return options.group and names:label(options.group) end
-  local nested, said =
-    splits.nested_label(names, { label }, options.numeric), space.network and networks.split_by(space.network)
-  if nested and (said == nil or said == label) then splits.refuse(nested, label, "group") end
-  return nested and said
+  return networks.check_nesting(names, { label }, options.numeric, space.network) and networks.split_by(space.network)
 end
 
 ---Folds of whole groups are no test on new ones, if the network has learned each group's answer.
