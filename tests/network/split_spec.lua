@@ -132,6 +132,7 @@ describe("accept", function()
       assert.same({ net.digest, net.history, {} }, { seen.digest, seen.history, seen.split.test })
       assert.matches("validation", tostring(seen))
       support.fails(function() return seen.accuracy.test end, "does not see the test rows")
+      support.fails(function() rs.lesion(seen) end, "does not see the test rows")
     end
   end)
 end)

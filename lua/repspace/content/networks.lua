@@ -56,7 +56,9 @@ end
 ---@return integer[]
 function M.rows(net, samples)
   local rows = M.any_rows(net, samples)
-  if #rows == 0 then
+  if #rows == 0 and samples == "test" and net._run.whole then
+    check.fail 'accept does not see the test rows; choose samples = "validation", "train" or "all"'
+  elseif #rows == 0 then
     local remedy = 'hold some out with `split`, or choose samples = "all" to count those that it memorised too'
     check.fail("the network has no %s samples; %s", samples, remedy)
   end
