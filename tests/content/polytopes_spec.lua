@@ -139,6 +139,11 @@ describe("rs.polytopes", function()
       assert.is_true(regions_of(nested, { held_out = true, group = false }).faithful)
     end)
 
+    it("does not print a small p as zero", function()
+      -- 2 of the 2,704,156 ways to halve 24 samples are perfect, so p is 1 / 10,000.
+      assert.matches("0.0001", tostring(regions_of(nested, { held_out = true, group = false })), 1, true)
+    end)
+
     it("tests only the classes that the other samples nominate", function()
       -- One of the 70 ways to halve eight samples puts every a in a's region.
       local options = { held_out = { 1, 2, 3, 4, 21, 22, 23, 24 }, group = false }

@@ -284,10 +284,8 @@ end
 function Polytopes:table()
   local info = self.information
   local tested = not info.reason and { "apparent", "p" } or {}
-  local found = results.new {
-    columns = lists.append({ "region", "content", "share", "samples", "misclassified" }, tested),
-    digits = 3,
-  }
+  local found =
+    results.new { columns = lists.append({ "region", "content", "share", "samples", "misclassified" }, tested) }
   for i, region in ipairs(self) do
     local share = region.apparent and info.shares:get(info.apparent[i], i) or 0.0
     local row = { region.name, region.content or "none", share, region.count, #region.misclassified }
