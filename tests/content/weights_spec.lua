@@ -85,6 +85,7 @@ describe("fan-ins", function()
   it("are correlated number by number", function()
     local found = rs.compare_weights { with { { 1, 2, 3 } }, with { { 2, 4, 6 } }, with { { 2, 3, 1 } } }
     support.near({ 1, -0.5, -0.5 }, found.values)
+    support.near(-0.5, rs.compare_weights({ with { { 1, 2, 3 } }, with { { 2, 3, 1 } } }).mean)
     support.fails(function() rs.compare_weights { with { { 1, 2, 3 } }, with(means) } end, "different widths")
   end)
 end)
@@ -96,6 +97,7 @@ describe("rs.measure", function()
     -- Student's t for 2 degrees of freedom is 4.302653.
     support.near({ 2, 2 - 4.302653 / math.sqrt(3) }, { widths.mean, widths.low }, 1e-6)
     -- Nadeau and Bengio add 10 / 75 of the variance to its third.
+    support.fails(function() rs.measure(nets, tonumber, { samples = "tset", over = "networks" }) end, "unknown samples")
     local both = rs.measure(nets, function(net) return net.hidden end)
     support.near(2 - 4.302653 * math.sqrt(1 / 3 + 10 / 75), both.low, 1e-6)
     assert.same({ "networks", "networks and rows" }, { widths.over, both.over })

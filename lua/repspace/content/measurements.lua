@@ -116,6 +116,7 @@ end
 function M.measure(source, measure, options)
   local chosen = check.options(options, { range = {}, samples = check.NONE, over = "both" })
   check.callable("the second argument", measure)
+  if chosen.samples ~= nil then check.entry("samples", chosen.samples, networks.SAMPLE_NAMES) end
   local names
   local rows = lists.map(networks.list(source), function(net)
     ---@type any, table<string, any>

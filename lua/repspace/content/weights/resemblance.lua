@@ -185,7 +185,7 @@ function M.compare_weights(source, options)
     matrix = matrix.freeze(correlations),
     values = column:tolist(),
     mean = column:mean(),
-    sd = column:sd(),
+    sd = column.rows * column.cols > 1 and column:sd() or 0 / 0,
     min = column:min(),
     max = column:max(),
     names = lists.pluck(nets, "name"),
