@@ -189,6 +189,18 @@ describe("fixed categories", function()
     support.near(found.se, rs.bootstrap({ data:space():prototypes(), line }).se)
   end)
 
+  it("are resampled after all if one has a single row, whose error nothing shows", function()
+    local space = rs.space(truth, { labels = { 1, 2, 3, 4, 2, 3, 4, 2, 3, 4, 5, 5 } })
+    local spec = { space, rs.structure.line(rs.range(1, 5)), level = "prototypes" }
+    local warnings, found = support.warnings(
+      function() return rs.bootstrap(fields.merge(spec, { fixed = "categories" })) end
+    )
+    assert.matches('"1" has too few rows', warnings[1])
+    assert.same(rs.bootstrap(spec), found)
+    local without = { space, rs.structure.line(rs.range(2, 5)), level = "prototypes", overlap = true }
+    assert.equal("rows", rs.bootstrap(fields.merge(without, { fixed = "categories" })).sampled)
+  end)
+
   it("leave only the members of RDMs", function()
     local rdms = lists.map(group, function(each) return each:rdm() end)
     local found = rs.bootstrap { rdms, truth, fixed = "categories" }

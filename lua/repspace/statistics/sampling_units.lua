@@ -6,6 +6,7 @@ local naming = require "repspace.geometry.naming"
 local random = require "repspace.numbers.random"
 local repeats = require "repspace.similarity.repeats"
 local score_matrix = require "repspace.core.score_matrix"
+local text = require "repspace.base.text"
 
 local M = {}
 
@@ -105,6 +106,7 @@ end
 ---@field owner rs.Plan|rs.Naming
 ---@field keys table<integer, string|integer> # by number; one that has none is never left out
 ---@field count integer
+---@field categories? string[] # of rows
 ---@field cells? string[] # what each belongs to, if the groups are to share out each cell's evenly
 
 ---Deals stimuli into random groups.
@@ -181,11 +183,13 @@ local function rows_of(plans)
       local names, folds = view.geometry._origin and view.geometry._origin.naming, plan.options.folds
       if names and not seen[names] then
         local fold_of = type(folds) == "string" and names.labels[names:label(folds)] or folds
+        local categories = names.labels[view.geometry.label]
         local cells = lists.map(
-          names.labels[view.geometry.label],
+          categories,
           function(category, row) return fold_of and ("%s %s"):format(category, fold_of[row]) or category end
         )
-        seen[names], sets[#sets + 1] = true, { owner = names, count = names.count, cells = cells, keys = {} }
+        seen[names] = true
+        sets[#sets + 1] = { owner = names, count = names.count, categories = categories, cells = cells, keys = {} }
       end
     end
   end
@@ -199,6 +203,18 @@ local function rows_of(plans)
     end
   end
   return sets
+end
+
+---Rows that have to stay show nothing of their error, so an interval over the other rows would be too narrow.
+---@param plan rs.Plan
+---@return string? # the category of such a row, if other rows are left out
+local function with_lone_row(plan)
+  local compared = plan.names and lists.positions(plan.names)
+  for _, set in ipairs(rows_of { plan }) do
+    for row = 1, next(set.keys) and set.count or 0 do
+      if not set.keys[row] and (not compared or compared[set.categories[row]]) then return set.categories[row] end
+    end
+  end
 end
 
 ---The label of a plan's categories, if a side declares them fixed, or the script does. At level "all" that matters
@@ -224,9 +240,11 @@ end
 ---@return rs.Stratum[] # the finer first, each with its `noun`
 ---@return string? # the label that is fixed
 local function stimuli(plans, declared, seed)
-  local by_points, by_prototypes, by_categories, blocks, fixed = {}, {}, {}, {}, nil
+  local by_points, by_prototypes, by_categories, blocks, fixed, lone = {}, {}, {}, {}, nil, nil
   for _, plan in ipairs(plans) do
     local label = fixed_label(plan, declared)
+    local its_lone = label and with_lone_row(plan)
+    lone, label = lone or its_lone, not its_lone and label or nil
     fixed = fixed or label
     local has_means = lists.any(views_of(plan), function(view) return view.geometry._origin end)
     if plan.level == "prototypes" or plan.level == "all" and has_means then
@@ -238,6 +256,13 @@ local function stimuli(plans, declared, seed)
     elseif not label then
       table.insert(by_points, plan)
     end
+  end
+  if lone then
+    check.warn(
+      "%s has too few rows to show the error of its mean, so the categories are resampled, although they are fixed; "
+        .. "give it more rows, or leave it out",
+      text.show(lone)
+    )
   end
   local strata, stream = {}, random.new(seed):fork "groups of points"
   local function add(noun, sets, additive)
