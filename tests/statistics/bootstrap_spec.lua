@@ -133,6 +133,12 @@ describe("rs.bootstrap", function()
     )
   end)
 
+  it("has fewer degrees of freedom where some subjects have more members", function()
+    local properties = { subject = { 1, 1, 1, 2, 3, 4 }, session = { 1, 2, 3, 1, 1, 1 } }
+    local uneven = rs.spaces(noisy_copies(truth, 6, 0.5, rs.random(2)), { properties = properties })
+    support.near(6 ^ 2 / (9 + 1 + 1 + 1) - 1, rs.bootstrap({ uneven, truth }).df)
+  end)
+
   it("adds Nadeau and Bengio's term for networks that share training rows", function()
     local data = rs.dataset { inputs = truth, labels = { kind = { 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3 } } }
     local nets = rs.series { data = data, hidden = 3, repeats = 4, epochs = 2, split = { 0.75, 0, 0.25 } }

@@ -26,6 +26,7 @@ local SHARE_OF_PAIRS, LEAST_KEPT = 0.5, 0.7
 ---@field additive? boolean # whether too little belongs to pairs of units to be worth measuring
 ---@field grouped? boolean # whether a unit is a group of several stimuli
 ---@field trained? boolean # whether they are networks
+---@field most_df? number # if the units may weigh unequally
 ---@field long_tailed? boolean # whether a few units may sway the statistic, as remote points sway a correlation
 
 ---Contrasts whose variance estimates a part of the statistic's. The k-th is the sum over the terms of `weight` times
@@ -205,7 +206,7 @@ function M.standard_error(jackknife, replicates)
   for s, units in ipairs(jackknife.members) do
     local own = lists.filter(jackknife.member_parts, function(part) return part.strata == 1 << (s - 1) end)
     local variance, own_df = over_one(units, own, by_members)
-    shares[s], df = { strata = own[1].strata, value = variance }, math.min(df, own_df)
+    shares[s], df = { strata = own[1].strata, value = variance }, math.min(df, own_df, units.most_df or df)
     if units.trained and #jackknife.stimuli > 0 then
       of_training = of_training + #units * mean_square(contrasts(own[1], replicates:slice(nil, replicates.cols)))
     end

@@ -14,7 +14,11 @@ local M = {}
 local MOST_SINGLY, GROUPS = 30, 20
 
 ---A network or a subject: its rows and columns in each comparison.
----@alias rs.SampledMember { rows: table<rs.Plan, integer[]>, cols: table<rs.Plan, integer[]>, network: rs.Network? }
+---@class rs.SampledMember
+---@field rows table<rs.Plan, integer[]>
+---@field cols table<rs.Plan, integer[]>
+---@field network? rs.Network
+---@field weight integer # the most members that it has in one side
 
 ---Stimuli that are left out together: some of each plan's units, or of the rows behind its prototypes.
 ---@alias rs.StimulusGroup table<rs.Plan|rs.Naming, integer[]>
@@ -59,6 +63,17 @@ local function is_sampled(plan, axis, options)
   return true
 end
 
+---A unit with more members weighs more in a mean, so n units are worth (sum of w)^2 / sum of w^2 (Kish 1965).
+---@param units rs.SampledMember[]
+---@return number
+local function effective_count(units)
+  local sum, squares = 0, 0
+  for _, unit in ipairs(units) do
+    sum, squares = sum + unit.weight, squares + unit.weight ^ 2
+  end
+  return sum ^ 2 / squares
+end
+
 ---Networks and subjects, in strata of those that play the same part.
 ---@param scored rs.Scored[]
 ---@param options table
@@ -67,13 +82,14 @@ local function members(scored, options)
   local units, order, roles = {}, {}, {}
   local function add(key, j, axis, index, side)
     if not units[key] then
-      units[key], order[#order + 1] = { rows = {}, cols = {}, network = side.network }, key
+      units[key], order[#order + 1] = { rows = {}, cols = {}, network = side.network, weight = 1 }, key
     end
     local places, plan = units[key][axis], scored[j].plan
     if not places[plan] then
       places[plan], roles[key] = {}, (roles[key] or "") .. axis .. j
     end
     table.insert(places[plan], index)
+    units[key].weight = math.max(units[key].weight, #places[plan])
   end
   local has_score = {}
   for j, each in ipairs(scored) do
@@ -96,7 +112,7 @@ local function members(scored, options)
   local strata = lists.pick(by_role, distinct_roles)
   if lists.any(strata, function(stratum) return #stratum < 2 end) then strata = { lists.pick(units, order) } end
   for _, stratum in ipairs(strata) do
-    stratum.trained = stratum[1].network ~= nil
+    stratum.trained, stratum.most_df = stratum[1].network ~= nil, math.max(1, effective_count(stratum) - 1)
   end
   return strata
 end
