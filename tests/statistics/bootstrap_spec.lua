@@ -169,6 +169,10 @@ describe("rs.bootstrap", function()
     local nets = rs.series { data = data, target = "kind", hidden = 3, repeats = 4, epochs = 2, split = { 1, 0, 0 } }
     local means = rs.compare({ nets, group }).matrix:mean(2)
     support.near(means:sd() / 2, rs.bootstrap({ nets, group, over = "networks" }).se)
+    local ann = rs.spaces({ truth }, { properties = { subject = "ann" } })
+    assert.equal("networks and points", rs.bootstrap({ nets, ann }).sampled)
+    assert.equal("subjects and points", rs.bootstrap({ group, nets[1] }).sampled)
+    assert.equal("subjects and points", rs.permutation_test({ group, nets[1], permutations = 9 }).sampled)
   end)
 
   it("says when there is nothing to resample", function()

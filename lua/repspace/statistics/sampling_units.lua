@@ -18,6 +18,7 @@ local MOST_SINGLY, GROUPS = 30, 20
 ---@field rows table<rs.Plan, integer[]>
 ---@field cols table<rs.Plan, integer[]>
 ---@field network? rs.Network
+---@field subject? string|number
 ---@field weight integer # the most members that it has in one side
 
 ---Stimuli that are left out together: some of each plan's units, or of the rows behind its prototypes.
@@ -82,7 +83,8 @@ local function members(scored, options)
   local units, order, roles = {}, {}, {}
   local function add(key, j, axis, index, side)
     if not units[key] then
-      units[key], order[#order + 1] = { rows = {}, cols = {}, network = side.network, weight = 1 }, key
+      units[key] = { rows = {}, cols = {}, network = side.network, subject = side.subject, weight = 1 }
+      order[#order + 1] = key
     end
     local places, plan = units[key][axis], scored[j].plan
     if not places[plan] then
@@ -309,6 +311,22 @@ function M.fixed(given)
   return fixed
 end
 
+---What the resampled members are. Those that do not say are subjects, unless the script has called them networks.
+---@param strata rs.Stratum[]
+---@param plan rs.Plan
+---@param over? string
+---@return string[]
+local function nouns_of(strata, plan, over)
+  local has_networks = lists.any(lists.flatten { plan.first, plan.second }, function(side) return side.network end)
+  local unnamed = over == "networks" and not has_networks and over or "subjects"
+  return lists.distinct(
+    lists.map(
+      lists.flatten(strata),
+      function(unit) return unit.network and "networks" or unit.subject and "subjects" or unnamed end
+    )
+  )
+end
+
 ---What some comparisons have sampled, of all that `over` allows for.
 ---@class rs.Sample
 ---@field members rs.Stratum[]
@@ -325,19 +343,15 @@ function M.of(scored, options, more)
   local plans, over, fixed = lists.append(lists.pluck(scored, "plan"), more or {}), options.over, M.fixed(options.fixed)
   if over ~= nil then check.choice("over", over, { "networks", "subjects", "points", "both" }) end
   local sample = { members = members(scored, { over = over, side = fixed.side }), stimuli = {} }
-  if over == "networks" or over == "subjects" then
-    if fixed.categories then check.fail('over = "%s" resamples no categories; leave out fixed = "categories"', over) end
-    return fields.merge(sample, { over = over, sampled = over })
+  local nouns, of_members = nouns_of(sample.members, plans[1], over), over == "networks" or over == "subjects"
+  if not of_members then
+    local label
+    sample.stimuli, label = stimuli(plans, fixed.categories, check.integer("seed", options.seed))
+    sample.fixed = label == naming.UNNAMED and "categories" or label
+  elseif fixed.categories then
+    check.fail('over = "%s" resamples no categories; leave out fixed = "categories"', over)
   end
-  local label
-  sample.stimuli, label = stimuli(plans, fixed.categories, check.integer("seed", options.seed))
-  sample.fixed = label == naming.UNNAMED and "categories" or label
-  local nouns = {}
-  for _, side in ipairs(#sample.members > 0 and lists.flatten { plans[1].first, plans[1].second } or {}) do
-    nouns[#nouns + 1] = side.network and "networks" or side.subject and "subjects" or nil
-  end
-  nouns = #sample.members > 0 and #nouns == 0 and { "subjects" } or lists.distinct(nouns)
-  sample.over = #sample.stimuli == 0 and nouns[1] or #nouns == 0 and "points" or "both"
+  sample.over = #sample.stimuli == 0 and nouns[1] or of_members and over or #nouns == 0 and "points" or "both"
   lists.append(nouns, lists.pluck(sample.stimuli, "noun"))
   sample.sampled = table.concat(nouns, ", "):gsub(", (%a+)$", " and %1")
   return sample --[[@as rs.Sample]]
