@@ -133,6 +133,21 @@ describe("rs.bootstrap", function()
     )
   end)
 
+  it("counts a subject's pairs once, whichever side names the sessions", function()
+    local properties = { subject = { 1, 1, 2, 2, 3, 3 }, session = { 1, 2, 1, 2, 1, 2 } }
+    local bare, spaces = noisy_copies(truth, 6, 0.5, rs.random(3)), noisy_copies(truth, 6, 0.5, rs.random(2))
+    local named = rs.rdms(lists.map(spaces, function(each) return each:rdm() end), { properties = properties })
+    local means = rs.matrix(
+      3,
+      2,
+      function(s, k) return rs.compare({ bare[2 * s + k - 2], spaces[2 * s + k - 2] }).mean end
+    )
+    for _, spec in ipairs { { bare, named }, { named, bare } } do
+      local found = rs.bootstrap(fields.merge(spec, { paired = true, over = "subjects" }))
+      support.near({ means:mean(2):sd() / math.sqrt(3), 2 }, { found.se, found.df })
+    end
+  end)
+
   it("has fewer degrees of freedom where some subjects have more members", function()
     local properties = { subject = { 1, 1, 1, 2, 3, 4 }, session = { 1, 2, 3, 1, 1, 1 } }
     local uneven = rs.spaces(noisy_copies(truth, 6, 0.5, rs.random(2)), { properties = properties })

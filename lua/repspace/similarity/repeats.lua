@@ -78,7 +78,7 @@ end
 ---else, since they are then what is studied.
 ---@param list rs.Geometry[]
 ---@return rs.Geometry[] # `list` itself, if there is nothing to pool
-function M.pooled(list)
+local function pool(list)
   ask(list)
   local levels = levels_in(list)
   -- A property whose values all differ, such as a file's name or a date, marks no condition.
@@ -97,10 +97,27 @@ function M.pooled(list)
     local mean = are_repeats(set) and rdms.mean(set, properties.describe(set[1].properties, tells_apart))
     return mean and { mean } or set
   end))
-  if #pooled == #list then return list end
-  methods.record "The RDMs of each subject's sessions or runs were averaged before inference (Nili et al. 2014)."
-  return pooled
+  return #pooled == #list and list or pooled
 end
+
+---Both sides, pooled. Paired sides stay as they are if pooling would leave their numbers unequal.
+---@param first rs.Geometry[]
+---@param second? rs.Geometry[]
+---@param paired? boolean
+---@return rs.Geometry[], rs.Geometry[]?
+function M.pooled_sides(first, second, paired)
+  local a, b = pool(first), second and pool(second)
+  if paired and b and #a ~= #b then return first, second end
+  if a ~= first or b ~= second then
+    methods.record "The RDMs of each subject's sessions or runs were averaged before inference (Nili et al. 2014)."
+  end
+  return a, b
+end
+
+---One side, pooled.
+---@param list rs.Geometry[]
+---@return rs.Geometry[] # `list` itself, if there is nothing to pool
+function M.pooled(list) return (M.pooled_sides(list)) end
 
 ---What a result says of a list that came from `pooled`.
 ---@param list rs.Geometry[]

@@ -81,8 +81,8 @@ M.DEFAULTS = { over = check.NONE, fixed = check.NONE, confidence = 0.95, seed = 
 ---@param options table # as from plans.options
 ---@return rs.Scored
 function M.score(options)
-  local function pooled(side) return side and repeats.pooled(sides.list(side)) end
-  local plan = plans.new(M.with_sides(options, repeats.pooled(sides.list(options[1])), pooled(options[2])))
+  local first, second = sides.list(options[1]), options[2] and sides.list(options[2])
+  local plan = plans.new(M.with_sides(options, repeats.pooled_sides(first, second, options.paired)))
   return { plan = plan, comparison = comparison.of(plan) }
 end
 

@@ -64,6 +64,15 @@ local function is_sampled(plan, axis, options)
   return true
 end
 
+---The unit of each pair: by the side that tells of more repeats, unless that is all of one unit.
+---@param plan rs.Plan
+---@return any[]
+local function units_of_pairs(plan)
+  local first, second = lists.map(plan.first, repeats.unit), lists.map(plan.second, repeats.unit)
+  local of_first, of_second = #lists.distinct(first), #lists.distinct(second)
+  return of_second > 1 and (of_second < of_first or of_first == 1) and second or first
+end
+
 ---A unit with more members weighs more in a mean, so n units are worth (sum of w)^2 / sum of w^2 (Kish 1965).
 ---@param units rs.SampledMember[]
 ---@return number
@@ -98,7 +107,7 @@ local function members(scored, options)
     local plan = each.plan
     for _, axis in ipairs { "rows", "cols" } do
       local list = axis == "rows" and plan.first or plan.second
-      local keys = lists.map(plan.paired and plan.first or list, repeats.unit)
+      local keys = plan.paired and units_of_pairs(plan) or lists.map(list, repeats.unit)
       for i in ipairs(is_sampled(plan, axis, options) and list or {}) do
         add(keys[i], j, axis, i, list[i])
       end
