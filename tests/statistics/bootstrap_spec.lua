@@ -30,6 +30,12 @@ describe("rs.bootstrap", function()
     support.near(without:sd() * 4 / math.sqrt(5), rs.bootstrap({ group, over = "subjects" }).se)
   end)
 
+  it("does not depend on the order of named members", function()
+    local named = rs.spaces(noisy_copies(truth, 9, 3, rs.random(4)))
+    local mixed = lists.pick(named, { 4, 1, 7, 9, 2, 6, 3, 8, 5 })
+    support.near(rs.bootstrap({ named }).se, rs.bootstrap({ mixed }).se)
+  end)
+
   it("pairs the members for a difference", function()
     local other = rs.random(2):normal(12, 3)
     local gaps = rs.compare({ group, truth }).matrix - rs.compare({ group, other }).matrix

@@ -3,6 +3,7 @@ local check = require "repspace.base.check"
 local fields = require "repspace.base.fields"
 local lists = require "repspace.base.lists"
 local naming = require "repspace.geometry.naming"
+local paths = require "repspace.data.paths"
 local random = require "repspace.numbers.random"
 local repeats = require "repspace.similarity.repeats"
 local score_matrix = require "repspace.core.score_matrix"
@@ -18,6 +19,7 @@ local MOST_SINGLY, GROUPS = 30, 20
 ---@field rows table<rs.Plan, integer[]>
 ---@field cols table<rs.Plan, integer[]>
 ---@field network? rs.Network
+---@field name? string
 ---@field subject? string|number
 ---@field weight integer # the most members that it has in one side
 
@@ -73,6 +75,16 @@ local function units_of_pairs(plan)
   return of_second > 1 and (of_second < of_first or of_first == 1) and second or first
 end
 
+---Which units are left out in pairs follows from their order. So those that names tell apart go in the names' order.
+---@param keys any[]
+---@param units table<any, rs.SampledMember>
+---@return any[]
+local function by_name(keys, units)
+  local names = lists.map(keys, function(key) return not units[key].network and units[key].name or "" end)
+  if lists.positions(names)[""] or lists.find_repeat(names) then return keys end
+  return lists.pick(keys, lists.pick(lists.positions(names), paths.sort(lists.copy(names))))
+end
+
 ---A unit with more members weighs more in a mean, so n units are worth (sum of w)^2 / sum of w^2 (Kish 1965).
 ---@param units rs.SampledMember[]
 ---@return number
@@ -93,7 +105,7 @@ local function members(scored, options)
   local function add(key, j, axis, index, side)
     if not units[key] then
       units[key] = { rows = {}, cols = {}, network = side.network, subject = side.subject, weight = 1 }
-      order[#order + 1] = key
+      units[key].name, order[#order + 1] = repeats.owner(side) or side.name, key
     end
     local places, plan = units[key][axis], scored[j].plan
     if not places[plan] then
@@ -116,7 +128,7 @@ local function members(scored, options)
       end
     end
   end
-  order = lists.filter(order, function(key) return has_score[key] end)
+  order = by_name(lists.filter(order, function(key) return has_score[key] end), units)
   if #order < 2 then return {} end
   local by_role, distinct_roles = lists.group(lists.pick(units, order), function(_, i) return roles[order[i]] end)
   ---@type rs.Stratum[]
