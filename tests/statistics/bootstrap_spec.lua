@@ -158,6 +158,10 @@ describe("rs.bootstrap", function()
     local properties = { subject = { 1, 1, 1, 2, 3, 4 }, session = { 1, 2, 3, 1, 1, 1 } }
     local uneven = rs.spaces(noisy_copies(truth, 6, 0.5, rs.random(2)), { properties = properties })
     support.near(6 ^ 2 / (9 + 1 + 1 + 1) - 1, rs.bootstrap({ uneven, truth }).df)
+    local ranking = rs.rank_models { uneven, { truth } }
+    support.near({ rs.noise_ceiling({ uneven }).upper }, ranking:column "ceiling_upper")
+    -- The upper bound is the root of the mean of all the members' correlations, each one's with itself included.
+    support.near(math.sqrt(rs.compare({ uneven }).matrix:mean()), rs.noise_ceiling({ uneven }).upper)
   end)
 
   it("adds Nadeau and Bengio's term for networks that share training rows", function()

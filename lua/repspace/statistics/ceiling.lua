@@ -130,12 +130,7 @@ function M.noise_ceiling(spec)
   options[1] = repeats.pooled(sides.list(options[1]))
   local plan = plans.new(options)
   local lower, upper = M.of_members(plan)
-  local function mean(bounds)
-    return lists.mean(
-      lists.map(plan:independent(), function(members) return lists.mean(lists.pick(bounds, members)) end)
-    )
-  end
-  local ceiling = { lower = mean(lower), upper = mean(upper), count = #lower, measure = plan.measure.name }
+  local ceiling = { lower = lists.mean(lower), upper = lists.mean(upper), count = #lower, measure = plan.measure.name }
   ceiling.method, ceiling.over = "leave-one-out pooling", plan:described()
   return setmetatable(ceiling, metatable)
 end
