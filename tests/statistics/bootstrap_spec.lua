@@ -300,6 +300,17 @@ describe("rs.rank_models", function()
     assert.matches('"flat"', warnings[1])
   end)
 
+  it("leaves a constant member out of the ceiling too", function()
+    local alive, model = lists.head(subjects, 4), { truth:slice(nil, 1) }
+    local _, ranking = support.warnings(
+      function() return rs.rank_models { { rs.space(truth * 0), table.unpack(alive) }, model } end
+    )
+    local expected = rs.rank_models { alive, model }
+    for _, column in ipairs { "low", "p_ceiling", "ceiling_lower" } do
+      support.near(expected:column(column), ranking:column(column))
+    end
+  end)
+
   it("writes a ceiling as one row", function()
     local path, ceiling = support.folder() .. "/ceiling.csv", rs.noise_ceiling { subjects }
     rs.write(path, ceiling)

@@ -152,6 +152,18 @@ local function score_models(given, group, options)
   return models, undefined
 end
 
+---@param group rs.Geometry[]
+---@param scored rs.Scored[] # of each model against it
+---@return rs.Geometry[] # the members that have a score with some model
+local function with_scores(group, scored)
+  return lists.filter(group, function(_, i)
+    return lists.any(scored, function(each)
+      local score = each.comparison.matrix:get(i, 1)
+      return score == score
+    end)
+  end)
+end
+
 ---Sorts the models, the best first, and tests each against chance and against the best.
 ---@param models table[]
 ---@param design rs.Design
@@ -202,8 +214,9 @@ function M.rank(spec)
   local models, undefined = score_models(named_models(given), group, options)
   local scored, batches = lists.pluck(models, "scored"), batches_of(models, options)
   local measure, alone = scored[1].plan.measure, nil
-  if #group > 1 and measure.pooling then
-    local plan = plans.new(bootstrap.with_sides(options, group), { lists.pluck(models, "side") })
+  local scoring = with_scores(group, scored)
+  if #scoring > 1 and measure.pooling then
+    local plan = plans.new(bootstrap.with_sides(options, scoring), { lists.pluck(models, "side") })
     alone = { plan = plan, comparison = comparison.of(plan) }
   end
   local design = bootstrap.design(lists.append(scored, { alone }), options, lists.pluck(batches, "plan"))
