@@ -116,6 +116,13 @@ describe("subjects and sessions", function()
     assert.matches("NPZ keeps", support.warnings(function() rs.write(support.folder() .. "/a.npy", group) end)[1])
   end)
 
+  it("give a mean RDM the mean of their prototypes' variances", function()
+    local function rdm(labels) return rs.space(rs.random(1):normal(8, 20), { labels = labels }):prototypes():rdm() end
+    local a, b = rdm { 1, 1, 2, 2, 3, 3, 3, 3 }, rdm { 1, 1, 1, 1, 2, 2, 3, 3 }
+    local mean = rs.rdms({ a, b }, { properties = { subject = 1 } }):mean_by("subject")[1]
+    support.near((a._variances["1"] + b._variances["1"]) / 2, mean._variances["1"])
+  end)
+
   it("are averaged by id, and only where the points and all else agree", function()
     local a, b = rs.rdm({ 1, 2, 3 }, { ids = { "p", "q", "r" } }), rs.rdm({ 5, 6, 7 }, { ids = { "r", "q", "p" } })
     local other = rs.rdm({ 1, 2, 3 }, { ids = { "p", "q", "s" } })

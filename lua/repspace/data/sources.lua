@@ -45,7 +45,7 @@ local function rdm_of_value(value, options)
   if kind == "rdm" then
     local made = dissimilarities.from_matrix(value.values, value.naming, fields.merge({ label = value.label }, options))
     made = class.amended(made, properties.attach({}, value.properties))
-    return options.similarity and made or class.amended(made, fields.pick(value, "metric squared"))
+    return options.similarity and made or class.amended(made, fields.pick(value, "metric squared note pooled _variances"))
   end
   if kind == "dataset" then
     local m, names = rdm_table.match_names(value.inputs, value.ids, value.features)

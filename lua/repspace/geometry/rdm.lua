@@ -80,6 +80,18 @@ end
 ---@return rs.Source
 function M.source(rdm, rows) return { metric = "stored", numbers = rdm.values, rows = rows, noise = rdm._noise } end
 
+---@param list rs.RDM[] # of the same points
+---@return table<string, number>? # the mean of those that they have
+local function mean_variances(list)
+  local known = lists.filter(list, function(rdm) return rdm._variances end)
+  if #known == 0 then return nil end
+  local means = {}
+  for _, id in ipairs(known[1].ids) do
+    means[id] = lists.mean(lists.map(known, function(rdm) return rdm._variances[id] end))
+  end
+  return means
+end
+
 ---The mean of some RDMs, whose points are matched by id. It keeps the properties that they share.
 ---@param list rs.RDM[]
 ---@param name string
@@ -100,7 +112,7 @@ function M.mean(list, name)
   end
   local about =
     { name = name, noise = noise, properties = properties.shared(list), pooled = #list > 1 and #list or nil }
-  about._variances = first._variances
+  about._variances = mean_variances(list)
   for _, field in ipairs { "metric", "squared", "network", "layer", "note" } do
     if not lists.any(list, function(rdm) return rdm[field] ~= first[field] end) then about[field] = first[field] end
   end
