@@ -103,6 +103,14 @@ describe("subjects and sessions", function()
     end)
   end
 
+  it("are asked about, given a list of even steps beside a stack", function()
+    local path, rdms = support.folder() .. "/stack.npz", lists.map(sessions(), function(rdm) return rdm:square():tolist() end)
+    npz.write(path, { rdms = rs.matrix(rdms), epoT = { -0.1, 0, 0.1, 0.2, 0.3, 0.4 } }, { rdms = { 6, 4, 4 } })
+    support.fails(function() rs.bootstrap { read(path) } end, "6 (", 'properties = {"time"}')
+    assert.equal(1, units(repeats.pooled(read(path, { properties = { "time" } }))))
+    assert.equal(6, units(repeats.pooled(read(path, { properties = { "subject" } }))))
+  end)
+
   it("survive writing", function()
     local group = sessions { subject = SUBJECTS, session = SESSIONS, memo = "a=b; [c] 5%" }
     for _, format in ipairs { "csv", "npz" } do

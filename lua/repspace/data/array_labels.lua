@@ -11,6 +11,8 @@ local vocabulary = require "repspace.data.vocabulary"
 
 local M = {}
 
+local FEWEST_IN_SCALE = 4
+
 local UNSURE = "may or may not name these points; give its name as `id`"
 local OF_PAIRS = "seems to name the pairs; save them as a table with a row for each"
 local OR_POSITION = "or set `id` to false to match by position"
@@ -138,6 +140,17 @@ function Labels:members(data, counts, name)
   return distinct[1] and (descriptors.names(distinct[1])), sure[1] and (descriptors.names(distinct[1] or sure[1]))
 end
 
+---Whether a list rises in even steps, as times do, and not by ones, as a count of the members does.
+---@param leaf rs.Variable
+---@return boolean
+local function is_scale(leaf)
+  local texts = leaf.kind == "numbers" and array.finite_texts(leaf) or {}
+  local values = lists.map(texts, function(value) return tonumber(value) end)
+  local step = #values >= FEWEST_IN_SCALE and values[2] - values[1] or 0
+  local function is_uneven(value, i) return i > 1 and math.abs(value - values[i - 1] - step) > step / 100 end
+  return step > 0 and step ~= 1 and not lists.any(values, is_uneven)
+end
+
 ---What the lists beside a stack, such as `subjects` and `times`, say of each step along an axis.
 ---@param data rs.Variable
 ---@param counts { members: integer, points: integer }
@@ -149,8 +162,9 @@ function Labels:properties(data, counts)
     local name, fits = array.own_name(leaf), descriptor.length == counts.members and not (leaf.why or leaf.step)
     -- As many runs or times as points are more likely the points'.
     local is_theirs = counts.members ~= counts.points or vocabulary.of_members(descriptor.words)
-    for i, value in ipairs(fits and is_theirs and properties.standard(name, true) and array.finite_texts(leaf) or {}) do
-      each[i][name] = value
+    local is_named = properties.standard(name, true)
+    for i, value in ipairs(fits and is_theirs and (is_named or is_scale(leaf)) and array.finite_texts(leaf) or {}) do
+      each[i][is_named and name or "step"] = value
     end
   end
   return lists.map(each, properties.standardised)

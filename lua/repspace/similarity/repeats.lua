@@ -62,6 +62,13 @@ local function ask(list)
       within,
       #list
     )
+  elseif #(levels.step or {}) > 1 and not within then
+    check.fail(
+      "the members are at %s steps, so they may be repeated measures; say what those are, by reading them with "
+        .. 'properties = {"time"} or the like, or if all %d are independent, with properties = {"subject"}',
+      shown "step",
+      #list
+    )
   end
 end
 
