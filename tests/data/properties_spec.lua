@@ -104,7 +104,8 @@ describe("subjects and sessions", function()
   end
 
   it("are asked about, given a list of even steps beside a stack", function()
-    local path, rdms = support.folder() .. "/stack.npz", lists.map(sessions(), function(rdm) return rdm:square():tolist() end)
+    local path, rdms =
+      support.folder() .. "/stack.npz", lists.map(sessions(), function(rdm) return rdm:square():tolist() end)
     npz.write(path, { rdms = rs.matrix(rdms), epoT = { -0.1, 0, 0.1, 0.2, 0.3, 0.4 } }, { rdms = { 6, 4, 4 } })
     support.fails(function() rs.bootstrap { read(path) } end, "6 (", 'properties = {"time"}')
     assert.equal(1, units(repeats.pooled(read(path, { properties = { "time" } }))))
@@ -236,5 +237,8 @@ describe("the command line", function()
     assert.same({ 2, 9 }, { result.interval.df, result.test.permutations })
     assert.matches("p_best.*jackknife", run(table.unpack(words)).out)
     assert.matches("--over is for", run("*.npy", "--over", "subjects").err, nil, true)
+    assert.matches("always permutes", run("*.npy", "--permutations", "9", "--fixed", "categories").err)
+    local found = json.decode(run("{subject}_{session}.npy", "--interval", "--seed", "2", "--json").out).interval
+    support.near(rs.bootstrap({ rs.rdms(folder .. "/{subject}_{session}.npy"), seed = 2 }).se, found.se)
   end)
 end)

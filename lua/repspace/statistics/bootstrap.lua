@@ -190,7 +190,7 @@ local function standard_errors(design, replicates)
   all.df, of_members.df =
     math.min(all.df, design.most_df or all.df), math.min(of_members.df, design.most_df or of_members.df)
   if of_members.se == math.huge then
-    check.fail "without one of the members there is no score, so there is no interval; give more of them"
+    check.fail 'without one member there is no score, so there is no interval; give more, or use over = "points"'
   elseif all.se == math.huge and not design.warned then
     design.warned = true
     check.warn(

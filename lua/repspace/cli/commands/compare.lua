@@ -12,20 +12,27 @@ local usage = require "repspace.cli.usage"
 local function infer(spec, c, given, asked)
   local rs, found, over, fixed = require "repspace", {}, asked.over, asked.fixed
   local models = given.models and #c.second > 1 and over ~= "points" and "second" or nil -- They are never a sample.
-  if given.models and #c.first > 2 and not given.paired then
-    found.ranking = rs.rank_models(fields.merge(spec, { over = over, fixed = fixed }))
-  end
+  -- Intervals refuse a seed that they have no use for, so one that a test uses is kept from them.
+  local resampled =
+    fields.merge(spec, { over = over, fixed = fixed, seed = not asked.permutations and asked.seed or nil })
+  if given.models and #c.first > 2 and not given.paired then found.ranking = rs.rank_models(resampled) end
   if given.interval then
-    found.interval = rs.bootstrap(fields.merge(spec, { over = over, fixed = models and { models, fixed } or fixed }))
+    found.interval = rs.bootstrap(fields.merge(resampled, { fixed = models and { models, fixed } }))
   end
   if not asked.permutations then
-    if not next(found) then usage.refuse(given, { "over", "fixed" }, "is for a test, an interval or a ranking") end
+    if not next(found) then
+      usage.refuse(given, { "over", "fixed", "seed" }, "is for a test, an interval or a ranking")
+    end
     return found
   end
   local test = fields.merge(spec, asked)
   -- A test always permutes the points, so these were meant for the others.
-  if next(found) and over == "subjects" then test.over = nil end
-  if next(found) and fixed == "categories" then test.fixed = nil end
+  local unusable = over == "subjects" and "--over subjects" or fixed == "categories" and "--fixed categories"
+  if unusable and not next(found) then
+    usage.fail("a test always permutes the points; leave out %s, or add --interval", unusable)
+  end
+  if over == "subjects" then test.over = nil end
+  if fixed == "categories" then test.fixed = nil end
   test.fixed = test.fixed or models
   found.test = rs.permutation_test(test)
   return found
@@ -63,7 +70,7 @@ return {
     { name = "overlap", help = "use the ids that the files have in common" },
     { name = "paired", help = "compare only the first layer with the first, the second with the second..." },
     { name = "permutations", value = "N", help = "test the score against N shuffles of the points" },
-    { name = "seed", value = "N", help = "for the shuffles (default 1)" },
+    { name = "seed", value = "N", help = "for the shuffles, or else for an interval's groups (default 1)" },
     { name = "interval", help = "give a 95% interval for the mean score" },
     { name = "over", value = "WHAT", help = "what to generalise over: subjects, points or both (default: all)" },
     {
@@ -76,7 +83,9 @@ return {
   }),
   run = function(paths, given)
     if #paths == 0 then usage.fail "name the files to compare, as in `repspace compare a.npy b.npy`" end
-    if not given.permutations then usage.refuse(given, { "seed" }, "is for a test; add --permutations N") end
+    if not (given.permutations or given.interval or given.models) then
+      usage.refuse(given, { "seed" }, "is for a test; add --permutations N")
+    end
     if given.rdm or given.similarity then
       usage.refuse(given, { "metric" }, "is for activations, and RDMs hold their distances already; choose a --measure")
     end
