@@ -17,7 +17,6 @@ local FEWEST_WITHIN = 3
 ---@field geometry rs.Geometry # a row for each of its units
 ---@field names? string[] # of those rows
 ---@field rows? integer[] # the row of each matched unit; nil if they are the same
----@field origin? rs.Space # the space whose prototypes these are
 ---@field label? string
 
 ---@class rs.Matching
@@ -152,7 +151,7 @@ local function prototype_view(side, label)
     prototypes = (side --[[@as rs.Space]]):prototypes(label)
     last_prototypes[side] = prototypes
   end
-  return { geometry = prototypes, names = side.naming.categories[label], origin = side, label = label }
+  return { geometry = prototypes, names = side.naming.categories[label], label = label }
 end
 
 ---The category of each matched unit, on which all the sides that have labels must agree.
