@@ -22,6 +22,15 @@ describe("distances between prototypes", function()
   )
   local squares = { 100 - 3, 900 - 8, 400 - 3 - 8 }
 
+  it("are plain, with a warning, once renamed; but a renamed RDM keeps their noise", function()
+    local renaming = { ids = { "x", "y", "z" } }
+    local warnings, group = support.warnings(function() return rs.spaces({ space:prototypes() }, renaming) end)
+    assert.matches("not corrected", warnings[1])
+    near({ 10, 30, 20 }, group[1]:rdm():condensed())
+    local rdm = space:prototypes():rdm()
+    assert.equal(rdm._variances.b, rs.rdm(rdm, renaming)._variances.y)
+  end)
+
   it("lose the excess of each mean's squared error over the least", function()
     local means = space:prototypes()
     near(squares, means:rdm({ metric = "sqeuclidean" }):condensed())

@@ -45,7 +45,12 @@ local function rdm_of_value(value, options)
   if kind == "rdm" then
     local made = dissimilarities.from_matrix(value.values, value.naming, fields.merge({ label = value.label }, options))
     made = class.amended(made, properties.attach({}, value.properties))
-    return options.similarity and made or class.amended(made, fields.pick(value, "metric squared note pooled _variances"))
+    local kept = fields.pick(value, "metric squared note pooled")
+    for i, id in ipairs(value._variances and made.ids or {}) do
+      kept._variances = kept._variances or {}
+      kept._variances[id] = value._variances[value.ids[i]]
+    end
+    return options.similarity and made or class.amended(made, kept)
   end
   if kind == "dataset" then
     local m, names = rdm_table.match_names(value.inputs, value.ids, value.features)
@@ -207,6 +212,10 @@ end
 local function with_names(side, options)
   if not (options.ids or options.given_labels) then return side end
   reading.use(options, "ids")
+  if side._origin then
+    check.warn "renamed prototypes are not corrected for the means' noise; rename the categories, then take prototypes"
+    side = space.assemble(side.points, side.naming, side.label, fields.pick(side, "name network layer properties"))
+  end
   local labelled = options.given_labels and { labels = options.given_labels } or side.naming
   local names =
     naming.new(#side, { ids = options.ids or side.ids, labels = labelled.labels, label_names = labelled.label_names })
