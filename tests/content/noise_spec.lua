@@ -29,6 +29,14 @@ local LUCK = 0.13
 local function says(words, result) assert.is_truthy(tostring(result):find(words, 1, true)) end
 
 describe("in noise", function()
+  it("polytopes get no credit for test samples that repeat learned ones", function()
+    local rows = lists.map(cycle(20), function(row) return row + 1 end)
+    local data = rs.dataset { inputs = noise.inputs:slice(rows), labels = { y = cycle(2) } }
+    local net = rs.series({ data = data, hidden = 4, split = { 0.8, 0, 0.2 }, epochs = 30 })[1]
+    assert.is_nil(rs.polytopes(net).faithful)
+    assert.is_true(rs.polytopes(net, { group = false }).faithful)
+  end)
+
   it("a probe reads nothing, unless asked to score what was learned", function()
     local probe = rs.probe(nets, "y")
     support.near({ 1 / 3, 0 }, { probe.mean, probe.learned.mean }, LUCK)

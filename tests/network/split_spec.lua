@@ -45,6 +45,21 @@ describe("a label that is nested in the target", function()
     train(data.labels, { split = { 1, 0, 0 } })
   end)
 
+  it("is not settled by a split that would still share its categories", function()
+    local labels = { person = people, state = state, run = each_row(function(_, row) return row % 3 end) }
+    support.fails(function() train(labels, { split_by = "run" }) end, 'split_by = "person"', "with_fixed")
+    train({}, { data = rs.dataset { inputs = data.inputs, labels = labels, fixed = "person" }, split_by = "run" })
+  end)
+
+  it("is found in a column of subjects' numbers", function()
+    local inputs = data.inputs:slice(nil, 1):hcat(rs.matrix({ data.naming:codes "person" }):t())
+    for _, heading in ipairs { "person", "Subject_ID" } do
+      local numbered = rs.dataset { inputs = inputs, features = { "x", heading }, labels = { state = state } }
+      support.fails(function() train({}, { data = numbered }) end, ('split_by = "%s"'):format(heading))
+      train({}, { data = numbered, split_by = heading })
+    end
+  end)
+
   it("is found despite a slip, and where each person has a number", function()
     local slipped = lists.map(state, function(value, row) return row == 50 and "unknown" or value end)
     support.fails(function() train { state = slipped, person = people } end, "nested")

@@ -81,7 +81,7 @@ local function split_settles(net, names, nested, label)
   local split_by = M.split_by(net)
   if not split_by or split_by == label then return split_by == false end
   if lists.positions(lists.pluck(net.groups, "label"))[label] then return true end
-  return names.labels[split_by] ~= nil and splits.is_nested(names, nested, split_by, true)
+  return names.labels[split_by] ~= nil and splits.keeps_together(names, split_by, nested)
 end
 
 ---Whether a label is nested in those that are tested. Unless a network's split settles that, it asks for `group`.

@@ -27,7 +27,7 @@ M.GETTERS = {}
 ---@type table<string, string>
 local STANDARD = {}
 for name, others in pairs {
-  subject = "subj sub participant rater observer patient animal monkey mouse",
+  subject = "subj sub person participant rater observer patient animal monkey mouse",
   session = "sess ses visit day",
   time = "timepoint latency",
   region = "roi area",

@@ -10,6 +10,7 @@ local matrix_core = require "repspace.core.matrix"
 local methods = require "repspace.results.methods"
 local networks = require "repspace.network.network"
 local portable = require "repspace.network.portable"
+local properties = require "repspace.geometry.properties"
 local random = require "repspace.numbers.random"
 local recipes = require "repspace.network.recipe"
 local results = require "repspace.results.table"
@@ -162,8 +163,18 @@ end
 ---@return string? label # that is nested in a target, if the recipe has not said whether to split by it
 ---@return string? target
 local function unsettled_label(task)
-  if task.recipe.split_by ~= nil or task.recipe.split[1] == 1 then return nil end
-  return splits.nested_label(task.data.naming, lists.pluck(task.groups, "label"), task.recipe.output == "linear")
+  local data, split_by = task.data, task.recipe.split_by
+  if split_by == false or task.recipe.split[1] == 1 then return nil end
+  -- A column of subjects' numbers is read as an input.
+  for _, column in ipairs(data.inputs.cols > 1 and data.features or {}) do
+    if not column:find "%d" and properties.standard(column) == "subject" then
+      data = data:with_column_as_label(column)
+    end
+  end
+  local names = data.naming
+  local nested, target = splits.nested_label(names, lists.pluck(task.groups, "label"), task.recipe.output == "linear")
+  if nested and split_by and splits.keeps_together(names, names:label(split_by), nested) then return nil end
+  return nested, target
 end
 
 ---@param spec any
@@ -175,7 +186,7 @@ local function plan_and_train(spec, given, wanted)
   recipes.refuse_unused(given, recipe)
   local shared = tasks.prepare(recipe)
   local nested, target = unsettled_label(shared)
-  if nested and target then splits.refuse(nested, target, "split_by") end
+  if nested and target then splits.refuse(nested, target, "split_by", recipe.split_by) end
   warn_of_seen_rows(shared)
   local function on_top(base) return tasks.on_top_of(shared, base) end
   local task_list = recipe.frozen and lists.map(recipe.frozen, on_top) or { shared }

@@ -129,11 +129,20 @@ end
 ---@param label string
 ---@param target string
 ---@param option string # the one that settles it
-function M.refuse(label, target, option)
+---@param other? string|false # the label that it names now
+function M.refuse(label, target, option, other)
   local layout = "%s is nested in %s, so recognising it gives the answer; add %s = %s to test on new ones, "
-    .. "or %s = false to test on new rows of the same ones"
-  check.fail(layout, text.show(label), text.show(target), option, text.show(label), option)
+    .. "or %s to test on new rows of the same ones"
+  local instead = other and "declare it fixed with `data:with_fixed`" or option .. " = false"
+  check.fail(layout, text.show(label), text.show(target), option, text.show(label), instead)
 end
+
+---Whether a split by one label keeps together the rows of each category of another.
+---@param names rs.Naming
+---@param split_by string
+---@param label string
+---@return boolean
+function M.keeps_together(names, split_by, label) return split_by == label or M.is_nested(names, label, split_by, true) end
 
 ---Whether a split that was drawn by `other` will do for `plan`.
 ---@param plan rs.SplitPlan

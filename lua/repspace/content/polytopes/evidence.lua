@@ -88,6 +88,10 @@ function M.held_out(names, labels, net, options)
     reason = "the network learned from every one of these samples, or from its group; use `split_by`, or other `data`"
   elseif net then
     rows, reason = networks.any_rows(net, "test"), "the network has no test samples; use `split`, or give new `data`"
+    if #rows > 0 and options.group == nil then
+      rows = unseen_rows(net, net.data)
+      reason = "every test sample repeats the inputs of a learned one; add group = false if that is meant"
+    end
   end
   if #rows > 0 and options.group == nil then networks.check_nesting(names, labels, false, net) end
   return { rows = rows, reason = #rows == 0 and reason or nil, group = group, groups = group and names:codes(group) }
