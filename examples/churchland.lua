@@ -60,7 +60,9 @@ for column, group in ipairs(groups) do
     local first, second, level = table.unpack(row)
     local other = second ~= first and layers[second] or nil
     local paired = first == "hidden" and second == "output"
-    local score = rs.compare { layers[first], other, level = level, measure = "churchland", paired = paired }
+    local spec = { layers[first], other, level = level, measure = "churchland", paired = paired }
+    spec.prototypes = level == "prototypes" and "plain" or nil -- the thesis's uncorrected means
+    local score = rs.compare(spec)
     scores:add { first .. " with " .. second, level, score.mean, row[4][column] }
   end
   rs.report("Table A2: " .. group.data, scores)
@@ -69,7 +71,8 @@ for column, group in ipairs(groups) do
     accuracy:add { part, 100 * nets:mean("accuracy." .. part), group.accuracy[i] }
   end
   rs.report("Its accuracy", accuracy)
-  rs.report("Its hidden prototypes by Pearson's r", rs.compare({ layers.hidden, level = "prototypes" }).mean)
+  local by_pearson = rs.compare { layers.hidden, level = "prototypes", prototypes = "plain" }
+  rs.report("Its hidden prototypes by Pearson's r", by_pearson.mean)
 
   -- Churchland pictures two networks' prototypes as the corners of solids, and asks whether they have one shape.
   local solids = rs.plot.space({ nets[#nets - 1], nets[#nets] }, { dimensions = 3, join = true, points = false })

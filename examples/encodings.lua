@@ -31,7 +31,8 @@ for _, code in ipairs(codes) do
   first:add { code.name, code.inputs.cols, nets:mean "accuracy.all", agreement, "> 0.9", with_input, 0.2, across }
 end
 rs.report("Experiment 1 (published: every code agrees with the others but the sequential one)", first)
-local pair = { of_real[1]:space():prototypes(), of_real[2]:space():prototypes() }
+local plain = { prototypes = "plain" }
+local pair = { of_real[1]:space():prototypes():rdm(plain), of_real[2]:space():prototypes():rdm(plain) }
 rs.report("Figure 2.2: how two networks of the real code group the hues", rs.plot.dendrogram(pair))
 
 -- Experiment 2: one to ten hidden units on two of the codes, and then ten more networks of five units.

@@ -34,10 +34,10 @@ add("split_by", function()
   return (objects.series:with { data = data, split_by = "person", repeats = 1 })
 end)
 add("partial", function() return (rs.permutation_test { fresh(1), fresh(2), control = fresh(3), permutations = 9 }) end)
-add(
-  "plain partial",
-  function() return (rs.permutation_test { fresh(1), fresh(2), control = fresh(3), method = "plain", permutations = 9 }) end
-)
+add("plain partial", function()
+  local spec = { fresh(1), fresh(2), control = fresh(3), method = "plain", permutations = 9 }
+  return (rs.permutation_test(spec))
+end)
 add(
   "agreement",
   function() return (rs.permutation_test { { fresh(1), fresh(2) }, measure = "cka", permutations = 9 }) end

@@ -147,9 +147,8 @@ describe("rs.permutation_test on one group", function()
     local group = { space(), space(rs.matrix(24, 2)), space(nil, random:shuffle(ids)), space() }
     for measure in ("pearson spearman cosine whitened_pearson cka cka_linear"):gmatch "%S+" do
       for _, level in ipairs { "all", "prototypes", "within" } do
-        local plan = plans.new(
-          plans.options { group, level = level, measure = measure, prototypes = level == "prototypes" and "plain" or nil }
-        )
+        local prototypes = level == "prototypes" and "plain" or nil
+        local plan = plans.new(plans.options { group, level = level, measure = measure, prototypes = prototypes })
         local by_sums, quick = null.sampler(plan)
         local stubbed = stub(require "repspace.statistics.null_sums", "pooled")
         local afresh = null.sampler(plan)
@@ -207,6 +206,15 @@ describe("rs.permutation_test over members", function()
   it("does so with a control too", function()
     local test = rs.permutation_test { group, model, control = random:normal(40, 2), method = "plain" }
     assert.is_true(test.p_points < 0.01 and test.p > 0.1)
+  end)
+
+  it("allows for subjects beside networks", function()
+    local data = rs.dataset {
+      inputs = random:normal(40, 3),
+      labels = { y = lists.map(rs.range(1, 40), function(i) return i % 2 end) },
+    }
+    local nets = rs.series { data = data, hidden = 3, repeats = 3, epochs = 0 }
+    assert.equal("networks, subjects and points", rs.permutation_test({ nets, group, permutations = 9 }).sampled)
   end)
 
   it("refuses to generalise over one", function()

@@ -18,7 +18,15 @@ local M = {}
 
 ---The manual's page on comparing spaces defines each.
 ---@alias rs.MetricName
----| "euclidean"|"sqeuclidean"|"cityblock"|"chebyshev"|"braycurtis"|"cosine"|"correlation"|"mahalanobis"|"crossnobis"
+---| "euclidean"
+---| "sqeuclidean"
+---| "cityblock"
+---| "chebyshev"
+---| "braycurtis"
+---| "cosine"
+---| "correlation"
+---| "mahalanobis"
+---| "crossnobis"
 
 ---The inverse of the noise's covariance, or where it comes from.
 ---@alias rs.Precision rs.MatrixLike|"identity"|"own"|"shrinkage"

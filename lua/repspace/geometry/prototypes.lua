@@ -52,8 +52,8 @@ function M.shortened(source, errors, degree)
   return { metric = "stored", numbers = (values + coincide) * ratio, noise = noise }
 end
 
----Noise lengthens a mean, and so weakens its cosines. Each is weakened as far as if it had the greatest v: strengthening
----the others instead would divide by a length that may be 0.
+---Noise lengthens a mean, and so weakens its cosines. Each is weakened as far as if it had the greatest v:
+---strengthening the others instead would divide by a length that may be 0.
 ---@param source rs.Source # 1 - cosine, for all the prototypes
 ---@param errors rs.Matrix
 ---@param lengths rs.Matrix # of the prototypes

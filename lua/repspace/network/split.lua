@@ -142,7 +142,10 @@ end
 ---@param split_by string
 ---@param label string
 ---@return boolean
-function M.keeps_together(names, split_by, label) return split_by == label or M.is_nested(names, label, split_by, true) end
+function M.keeps_together(names, split_by, label)
+  -- As for a numeric target, the two labels may have as many categories.
+  return split_by == label or M.is_nested(names, label, split_by, true)
+end
 
 ---Whether a split that was drawn by `other` will do for `plan`.
 ---@param plan rs.SplitPlan

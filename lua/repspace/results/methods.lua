@@ -77,7 +77,9 @@ local function absorb(sentence, words)
   local differing = lists.filter(lists.range(1, #words), function(k) return words[k] ~= sentence.choices[k][1] end)
   local k = differing[1]
   if #differing ~= 1 or k ~= (sentence.varied or k) then return false end
-  if not (words[k]:find "^%w" and sentence.choices[k][1]:find "^%w") then return false end
+  -- Lists among alternatives could not be told apart.
+  local function is_simple(choice) return choice:find "^%w" and not (choice:find ", " or choice:find " and ") end
+  if not (is_simple(words[k]) and is_simple(sentence.choices[k][1])) then return false end
   sentence.varied = k
   table.insert(sentence.choices[k], words[k])
   return true

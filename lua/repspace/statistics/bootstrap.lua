@@ -113,9 +113,10 @@ function M.design(scored, options, more)
   local confidence = check.number("confidence", options.confidence, 0.5, 0.999999)
   local design = sampling_units.of(scored, options, more) --[[@as rs.Design]]
   design.jackknife = jackknife.new(design.members, design.stimuli)
-  design.confidence, design.measure, design.method = confidence, scored[1].plan.measure.name, "jackknife"
-  local pooling = repeats.pooling(scored[1].plan.first) or repeats.pooling(scored[1].plan.second)
-  if pooling then design.method = "jackknife; " .. pooling end
+  local plan = scored[1].plan
+  local pooling = repeats.pooling(plan.first) or repeats.pooling(plan.second)
+  local words = lists.flatten { { "jackknife" }, { plan.metric.of_categories and plan.note or nil }, { pooling } }
+  design.confidence, design.measure, design.method = confidence, plan.measure.name, table.concat(words, "; ")
   return design
 end
 
@@ -200,10 +201,10 @@ local function standard_errors(design, replicates)
     )
   end
   methods.record(
-    "Intervals and tests generalised over %s%s, by Student's t with a jackknife standard error (Tukey 1958) that "
+    "Standard errors over %s%s, for use with Student's t, came from a jackknife (Tukey 1958) that "
       .. "was corrected for counting twice the variance of pairs (Efron and Stein 1981)%s.",
     design.sampled,
-    design.fixed and ", with the categories taken as fixed" or "",
+    design.fixed and " (with the categories fixed)" or "",
     design.over == "both" and " and that of both factors (Schütt et al. 2023)" or ""
   )
   if #design.stimuli > 0 and lists.any(design.members, function(units) return units.trained end) then

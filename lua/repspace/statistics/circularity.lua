@@ -129,7 +129,7 @@ end
 ---@return rs.RDM
 local function as_model(shape, options, group)
   local metric = group[1].points and metrics.choose(options) or group[1] --[[@as table]]
-  return shape:rdm { metric = (metric.squared or metric.angular) and "sqeuclidean" or "euclidean" }
+  return (metric.squared or metric.angular) and shape:rdm { metric = "sqeuclidean" } or shape:rdm()
 end
 
 ---A simplex's distances are all equal and so have no correlation; the cosine serves for every shape.

@@ -123,12 +123,13 @@ end
 local function describe_method(test, plan, variance)
   local points = plan.level == "prototypes" and "categories" or "points"
   local rescaled = not test.partial and unequal_noise.any(plan, lists.flatten { plan.first, plan.second })
-  test.over, test.sampled =
-    variance and "both" or "points", variance and variance.sampled .. " and " .. points or points
+  test.over = variance and "both" or "points"
+  test.sampled = variance and ("%s and %s"):format(variance.sampled:gsub(" and ", ", "), points) or points
   test.method = table.concat(
     lists.flatten {
       { test.partial and (plan.options.method or "conditional") .. " partial Mantel test" or "Mantel test" },
       { rescaled and "rescaled for unequal noise" or nil },
+      { plan.metric.of_categories and plan.note or nil },
       { repeats.pooling(plan.first) or repeats.pooling(plan.second) },
     },
     "; "
@@ -147,7 +148,7 @@ end
 ---@field tail? "alike"|"unlike"|"both" # the direction of the test; default "alike"
 ---@field control? rs.Side # one space whose distances are partialled out of both sides
 ---@field method? "conditional"|"plain" # with a control: what is taken out; default "conditional"
----@field over? "both"|"points" # generalise over the members too, or only over the points; default: all that was sampled
+---@field over? "both"|"points" # whether to allow for the members too; default: all that was sampled
 ---@field fixed? "first"|"second"|"neither" # which of two groups holds models, and so is no sample
 ---@field seed? integer # default 1
 
@@ -185,7 +186,8 @@ function M.test(spec)
   local asked = check.integer("permutations", options.permutations, 1, MOST_PERMUTATIONS)
   local tail, seed =
     check.choice("tail", options.tail, { "alike", "unlike", "both" }), check.integer("seed", options.seed)
-  options[1], options[2] = repeats.pooled(sides.list(options[1])), options[2] and repeats.pooled(sides.list(options[2]))
+  local second = options[2] and sides.list(options[2])
+  options[1], options[2] = repeats.pooled_sides(sides.list(options[1]), second, options.paired)
   local plan = plans.new(options, { options.control })
   local compared = comparison.of(plan)
   local plain_mean = compared.mean

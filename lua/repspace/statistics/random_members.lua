@@ -38,8 +38,12 @@ end
 ---@return rs.MemberVariance? # nil if there are too few members to resample
 function M.variance(plan, compared, options)
   if plan.single and #plan:independent() < 3 then return nil end
-  local of_networks = lists.any(lists.flatten { plan.first, plan.second }, function(side) return side.network end)
-  local resampling = { over = of_networks and "networks" or "subjects", fixed = options.fixed, confidence = 0.95 }
+  local function has_networks(list)
+    return lists.any(list, function(side) return side.network end)
+  end
+  local first, second = has_networks(plan.first), has_networks(plan.second)
+  local fixed = options.fixed or first ~= second and "neither" or nil
+  local resampling = { over = (first or second) and "networks" or "subjects", fixed = fixed, confidence = 0.95 }
   local design = bootstrap.design({ { plan = plan, comparison = compared } }, resampling)
   if #design.members == 0 then return nil end
   local function estimate(scores)

@@ -66,9 +66,10 @@ local function add(analysis, about, run) cases[#cases + 1] = fields.merge(about,
 
 -- The other measures' scores between unrelated spaces depend on the number of points, and are not 0.
 local CENTRED = { pearson = true, spearman = true }
+local QUICK = { cosine = "many units", mutual_knn = "many units" }
 
 for _, measure in ipairs { "pearson", "spearman", "cosine", "cka_linear", "mutual_knn", "angular_shape" } do
-  local about = { truth = CENTRED[measure] and 0 or nil, quick = measure == "cosine" and "many units" or "unequal" }
+  local about = { truth = CENTRED[measure] and 0 or nil, quick = QUICK[measure] or "unequal" }
   add(
     "`rs.bootstrap`, a group against a model, " .. measure,
     about,
@@ -118,7 +119,7 @@ add("`rs.bootstrap`, prototypes", { truth = 0, quick = "many points" }, function
   return rs.bootstrap { members, of_categories(fit), level = "prototypes" }
 end)
 
-add("`rs.bootstrap`, prototypes of fixed categories", {}, function(random, shape, effect)
+add("`rs.bootstrap`, prototypes of fixed categories", { quick = "few members" }, function(random, shape, effect)
   local centres = stimuli(rs.random(1), categories(shape))
   local members = group(random, small(shape), rows_around(random, shape, centres * (effect and 0.7 or 0)))
   return rs.bootstrap { members, of_categories(centres), level = "prototypes", fixed = "categories" }
