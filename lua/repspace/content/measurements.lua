@@ -51,7 +51,7 @@ local function observations(rows, measure)
         scored = row._scored,
         scores = row._scores and row._scores[measure],
         added = row._added and row._added[measure],
-        least = row._least and row._least[measure],
+        control = row._control and row._control[measure],
       }
     end
   )

@@ -33,7 +33,7 @@ local NAN = 0 / 0
 ---@field scored? rs.ScoredRows # nil if the rows are taken as fixed
 ---@field scores? rs.Matrix # a column for the scored rows, whose mean is the value
 ---@field added? number # without `scores`: the margin of a further error, which all units share
----@field least? number # a margin that another argument shows to be needed
+---@field control? number # the margin of a random control's error, which is independent of the rows' and the units'
 
 ---@param names rs.Naming
 ---@param rows integer[]
@@ -137,7 +137,7 @@ local function value_of(unit) return lists.mean(lists.pluck(unit, "value")) end
 function M.mean(observations) return lists.mean(lists.map(by_unit(observations), value_of)) end
 
 ---@param observations rs.Observation[]
----@param name "added"|"least"
+---@param name "added"|"control"
 ---@return number
 local function mean_margin(observations, name)
   return lists.mean(lists.map(observations, function(each) return each[name] or 0 end))
@@ -165,9 +165,11 @@ function M.of_mean(observations, kind)
   if #units == 0 then return NAN, NAN, NAN end
   local first, found = units[1][1], interval.of_mean(lists.map(units, value_of))
   local mean, margin, count = found.mean, found.high - found.mean, #units
-  local known = mean_margin(observations, "least")
-  if known ~= known then return mean, NAN, NAN end
-  if not first.scored then return mean, mean - math.max(margin, known), mean + math.max(margin, known) end
+  local control = mean_margin(observations, "control")
+  local function with_control(below, above)
+    return mean, mean - math.sqrt(below ^ 2 + control ^ 2), mean + math.sqrt(above ^ 2 + control ^ 2)
+  end
+  if not first.scored then return with_control(margin, margin) end
   local variance
   if first.scores then
     local shared
@@ -182,8 +184,7 @@ function M.of_mean(observations, kind)
   if count < 2 then return mean, NAN, NAN end
   local least = kind == "fraction" and wilson(mean, variance, count)
     or interval.around(mean, math.sqrt(variance), count - 1)
-  margin = math.max(margin, known)
-  return mean, math.min(mean - margin, least.low), math.max(mean + margin, least.high)
+  return with_control(math.max(margin, mean - least.low), math.max(margin, least.high - mean))
 end
 
 local METHODS = {

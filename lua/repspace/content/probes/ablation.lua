@@ -123,7 +123,7 @@ local function allow_for_shuffles(rows, by_shuffle, sampled)
   local margin = found.high - found.mean
   local margins = { structure = margin * math.sqrt(sampled and #by_shuffle + 1 or 1), shuffled = 0 }
   for _, row in ipairs(rows) do
-    row._least = { effect = margins[row.removed] or margin }
+    row._control = { effect = margins[row.removed] or margin }
   end
 end
 
