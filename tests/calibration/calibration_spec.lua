@@ -6,7 +6,7 @@ local lists = require "repspace.base.lists"
 local RUNS, MOST_ERRORS = 40, 8
 
 for _, topic in ipairs(calibration.TOPICS) do
-  describe("the calibration of", function()
+  describe("the #calibration of", function()
     for _, case in ipairs(calibration.cases(topic)) do
       local shapes = lists.filter(
         calibration.SHAPES,
