@@ -37,8 +37,6 @@ local MOST_NAMED = 5
 ---@field size integer # how many points were matched; at level "prototypes", categories
 ---@field dropped integer # how many `overlap` left out
 ---@field categories? string[] # at level "within", those that were scored
----@field package _mask rs.Mask
----@field package _by_position boolean
 ---@field _plan rs.Plan
 ---@field _once boolean # whether each pair is in the matrix twice, and counted once
 local Comparison = {}
@@ -133,8 +131,6 @@ function M.of(plan)
     dropped = plan.dropped,
     categories = plan.block_names,
     _plan = plan,
-    _mask = plan.mask,
-    _by_position = plan.by_position,
     _once = plan.single and plan.measure.symmetric,
   }, metatable) --[[@as rs.Comparison]]
   c.note = plan.note
@@ -226,7 +222,7 @@ end
 
 function Comparison:__tostring()
   local units = self.level == "prototypes" and text.count(self.size, "prototype") or text.count(self.size, "point")
-  if self._by_position then units = units .. ", matched by position" end
+  if self._plan.by_position then units = units .. ", matched by position" end
   if self.dropped > 0 then units = ("%s in common, %d left out"):format(units, self.dropped) end
   if self.categories then
     units = ("%s, within %s"):format(units, text.count(#self.categories, "category", "categories"))
@@ -234,7 +230,7 @@ function Comparison:__tostring()
   local notes =
     { self.metric == "euclidean" and self.measure or ("%s of %s distances"):format(self.measure, self.metric), units }
   if self.count > 1 then table.insert(notes, 1, ("sd %s over %d pairs"):format(text.number(self.sd), self.count)) end
-  local values = type(self._mask) ~= "string" and self.first[1].properties
+  local values = type(self._plan.mask) ~= "string" and self.first[1].properties
   if values and repeats.owner(self.first[1]) then
     notes[#notes + 1] = ("no %s with itself"):format(not values.subject and values.layer and "model" or "subject")
   end
@@ -255,7 +251,7 @@ metatable = class.define {
   methods = Comparison,
   getters = {
     counted = function(self)
-      self.counted = matrix.freeze(counting.matrix(self._mask, #self.first, #self.second))
+      self.counted = matrix.freeze(counting.matrix(self._plan.mask, #self.first, #self.second))
       return self.counted
     end,
   },

@@ -259,14 +259,14 @@ function Plan:described()
   return ("these %s%s only%s"):format(members, points, pooling and ", " .. pooling or "")
 end
 
----The blocks, with only some of their units.
----@param keep? integer[] # default: all
----@return integer[][]
-function Plan:blocks_of(keep)
-  if not keep then return self.blocks end
-  if not self.block_names then return { keep } end
+---@param plan rs.Plan
+---@param keep? integer[]
+---@return (integer[]|false)[] # false for all the units
+local function kept_blocks(plan, keep)
+  if not plan.block_names then return { keep or false } end
+  if not keep then return plan.blocks end
   local kept = lists.positions(keep)
-  return lists.map(self.blocks, function(block)
+  return lists.map(plan.blocks, function(block)
     return lists.filter(block, function(unit) return kept[unit] end)
   end)
 end
@@ -295,7 +295,7 @@ end
 ---@return rs.Matrix
 function Plan:scores(changes)
   changes = changes or {}
-  local blocks = self.block_names and self:blocks_of(changes.keep) or { changes.keep or false }
+  local blocks = kept_blocks(self, changes.keep)
   local sum, count
   for k, units in ipairs(blocks) do
     local scores = score_block(self, units or nil, changes)

@@ -1,6 +1,7 @@
 -- What can be compared: anything that holds spaces or RDMs.
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
+local lists = require "repspace.base.lists"
 local space = require "repspace.geometry.space"
 local text = require "repspace.base.text"
 
@@ -65,6 +66,12 @@ function M.are_rdms(value, depth)
     if not some then break end
   end
   return some
+end
+
+---@param list rs.Geometry[]
+---@return boolean # whether any comes from a network
+function M.has_networks(list)
+  return lists.any(list, function(side) return side.network end)
 end
 
 ---The one space or RDM that a side holds.

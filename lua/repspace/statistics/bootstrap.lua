@@ -46,6 +46,15 @@ function M.describe(result)
   return ("over %s%s (%s)"):format(result.sampled, fixed, result.method)
 end
 
+---A method's name, with how a plan's crossnobis weighed the noise and whether its sessions were pooled.
+---@param name string
+---@param plan rs.Plan
+---@return string
+function M.method_name(name, plan)
+  local pooling = repeats.pooling(plan.first) or repeats.pooling(plan.second)
+  return table.concat(lists.flatten { { name }, { plan.metric.of_categories and plan.note or nil }, { pooling } }, "; ")
+end
+
 function Interval:__tostring()
   return ("%s%s %s, %s%% interval %s to %s %s%s"):format(
     self.p and "difference in " or "",
@@ -114,9 +123,7 @@ function M.design(scored, options, more)
   local design = sampling_units.of(scored, options, more) --[[@as rs.Design]]
   design.jackknife = jackknife.new(design.members, design.stimuli)
   local plan = scored[1].plan
-  local pooling = repeats.pooling(plan.first) or repeats.pooling(plan.second)
-  local words = lists.flatten { { "jackknife" }, { plan.metric.of_categories and plan.note or nil }, { pooling } }
-  design.confidence, design.measure, design.method = confidence, plan.measure.name, table.concat(words, "; ")
+  design.confidence, design.measure, design.method = confidence, plan.measure.name, M.method_name("jackknife", plan)
   return design
 end
 

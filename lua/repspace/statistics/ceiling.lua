@@ -95,9 +95,8 @@ local POOLINGS = { cosines = from_cosines, ranks = from_pooled_ranks }
 
 ---Each member's two bounds.
 ---@param plan rs.Plan # of one group
----@param keep? integer[] # the points or categories to use; default all
 ---@return number[] lower, number[] upper
-function M.of_members(plan, keep)
+function M.of_members(plan)
   local pooling = POOLINGS[plan.measure.pooling]
   if not pooling then
     check.fail("%s has no way to pool a group; use one of %s", plan.measure.name, measures.having "pooling")
@@ -107,7 +106,7 @@ function M.of_members(plan, keep)
       .. "that against the pool of all (Nili et al. 2014)."
   )
   local lower, upper, units = {}, {}, plan:independent()
-  local blocks = lists.filter(plan:blocks_of(keep), function(block) return #block >= plan.measure.least end)
+  local blocks = lists.filter(plan.blocks, function(block) return #block >= plan.measure.least end)
   for _, block in ipairs(blocks) do
     local block_lower, block_upper = pooling(plan, block, units)
     for i in ipairs(plan.first) do

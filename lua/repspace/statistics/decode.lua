@@ -76,19 +76,20 @@ local metatable = class.define { kind = "decoding", noun = "a decoding", methods
 ---A member's distances. Unequal noise is taken out, or else it would give away which categories are the small ones.
 ---@param plan rs.Plan
 ---@param i integer
----@return rs.Matrix
----@return number round_off
+---@return { values: rs.Matrix, noise: number }
 local function distances_of(plan, i)
-  return distances.condensed(unequal_noise.mover(plan, plan.first[i], true)(plan.blocks[1]))
+  local values, noise = distances.condensed(unequal_noise.mover(plan, plan.first[i], true)(plan.blocks[1]))
+  return { values = values, noise = noise }
 end
 
 ---@param plan rs.Plan
 ---@param i integer
+---@param own { values: rs.Matrix, noise: number } # its distances
 ---@param pool rs.Matrix # the sum of the distances of other subjects' members
 ---@param stream rs.Random
 ---@return rs.Decoded
-local function decode_member(plan, i, pool, stream)
-  local rdm, noise = distances_of(plan, i)
+local function decode_member(plan, i, own, pool, stream)
+  local rdm, noise = own.values, own.noise
   local name = plan.first[i].name or tostring(i)
   -- The search must not start from the answer, or break a tie in its favour.
   local hidden = stream:permutation(plan.size)
@@ -138,16 +139,15 @@ function M.decode(spec)
   if plan.size > MOST_POINTS then
     check.fail('got %d points to name, and the limit is %d; use level = "prototypes"', plan.size, MOST_POINTS)
   end
-  local function sum_of(places)
-    return rdm_vectors.sum(places, function(i) return (distances_of(plan, i)) end)
-  end
-  local pool, units, members = sum_of(lists.range(1, #plan.first)), plan:independent(), {}
+  local pool = assert(rdm_vectors.sum(lists.range(1, #plan.first), function(i) return distances_of(plan, i).values end))
+  local units, members = plan:independent(), {}
   local bar <close> = progress "decoding"
   for u, places in ipairs(units) do
     bar:update((u - 1) / #units)
-    local others = pool - sum_of(places)
-    for _, i in ipairs(places) do
-      members[i] = decode_member(plan, i, others, random.new(options.seed):fork("decoding", i))
+    local own = lists.map(places, function(i) return distances_of(plan, i) end)
+    local others = pool - rdm_vectors.sum(own, function(each) return each.values end)
+    for k, i in ipairs(places) do
+      members[i] = decode_member(plan, i, own[k], others, random.new(options.seed):fork("decoding", i))
     end
   end
   methods.record(

@@ -2,7 +2,6 @@
 -- sides is one Mantel sum, of a(i, j) b(p(i), p(j)) over pairs, where a and b are the sums of each side's vectors.
 local check = require "repspace.base.check"
 local core = require "repspace.core.statistics"
-local distances = require "repspace.core.distances"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local rdm_vectors = require "repspace.statistics.rdm_vectors"
@@ -67,10 +66,6 @@ function M.vector_of(plan, side, block)
   return rdm_vectors.split(plan, side, block)
     or check.fail "a side's distances differ by little more than round-off; leave it out"
 end
-
----@param vector rs.Matrix
----@return rs.Matrix
-local function square(vector) return distances.square { metric = "stored", numbers = vector } end
 
 ---One set's part of the mean is `constant` plus the Mantel sum of two vectors, before any root.
 ---@class rs.MantelTerm
@@ -155,8 +150,8 @@ local function pooled_block(plan, block, weights)
   local plain, weighted, means, self_products = {}, {}, 0, 0
   for i, m in ipairs(members) do
     local vector = M.vector_of(plan, plan.first[m], plan.blocks[block])
-    plain[i] = square(vector.plain)
-    weighted[i] = rawequal(vector.weighted, vector.plain) and plain[i] or square(vector.weighted)
+    plain[i] = rdm_vectors.square(vector.plain)
+    weighted[i] = rawequal(vector.weighted, vector.plain) and plain[i] or rdm_vectors.square(vector.weighted)
     means, self_products = means + vector.mean, self_products + (vector.plain * vector.weighted):sum() + vector.mean ^ 2
   end
   return function(permutations, first, count)

@@ -50,7 +50,7 @@ local function plain_term(plan, set, block)
     residual = residual - level * mean
     return { plain = residual, weighted = residual, mean = mean }
   end)
-  return { fixed = term.fixed, moved = residuals.square(term.moved), constant = term.constant, control = centred }
+  return { fixed = term.fixed, moved = rdm_vectors.square(term.moved), constant = term.constant, control = centred }
 end
 
 ---Studentises by the points' shares of the score.
@@ -104,7 +104,7 @@ local function conditional_terms(plan)
         or check.fail 'the control explains a side fully; leave that one out, or add method = "plain"'
       return { plain = residual, weighted = residual, mean = 0 }
     end)
-    local fixed, moved = residuals.square(term.fixed), residuals.square(term.moved)
+    local fixed, moved = rdm_vectors.square(term.fixed), rdm_vectors.square(term.moved)
     local inflation = residuals.inflation(regressions[block], fixed, moved)
     return { scores = { term.fixed, term.moved }, spreads = { spread(fixed), spread(moved) }, inflation = inflation }
   end

@@ -125,15 +125,8 @@ local function describe_method(test, plan, variance)
   local rescaled = not test.partial and unequal_noise.any(plan, lists.flatten { plan.first, plan.second })
   test.over = variance and "both" or "points"
   test.sampled = variance and ("%s and %s"):format(variance.sampled:gsub(" and ", ", "), points) or points
-  test.method = table.concat(
-    lists.flatten {
-      { test.partial and (plan.options.method or "conditional") .. " partial Mantel test" or "Mantel test" },
-      { rescaled and "rescaled for unequal noise" or nil },
-      { plan.metric.of_categories and plan.note or nil },
-      { repeats.pooling(plan.first) or repeats.pooling(plan.second) },
-    },
-    "; "
-  )
+  local name = test.partial and (plan.options.method or "conditional") .. " partial Mantel test" or "Mantel test"
+  test.method = bootstrap.method_name(rescaled and name .. "; rescaled for unequal noise" or name, plan)
   methods.record(
     "Agreement was tested by permuting the %s (Mantel 1967)%s, %s%s.",
     points,

@@ -8,6 +8,7 @@ local interval = require "repspace.statistics.interval"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local null = require "repspace.statistics.null"
+local sides = require "repspace.similarity.sides"
 
 local M = {}
 
@@ -38,10 +39,7 @@ end
 ---@return rs.MemberVariance? # nil if there are too few members to resample
 function M.variance(plan, compared, options)
   if plan.single and #plan:independent() < 3 then return nil end
-  local function has_networks(list)
-    return lists.any(list, function(side) return side.network end)
-  end
-  local first, second = has_networks(plan.first), has_networks(plan.second)
+  local first, second = sides.has_networks(plan.first), sides.has_networks(plan.second)
   local fixed = options.fixed or first ~= second and "neither" or nil
   local resampling = { over = (first or second) and "networks" or "subjects", fixed = fixed, confidence = 0.95 }
   local design = bootstrap.design({ { plan = plan, comparison = compared } }, resampling)

@@ -4,6 +4,10 @@ local square = require "repspace.core.square"
 
 local M = {}
 
+---@param values rs.Matrix # the upper triangle
+---@return rs.Matrix # the symmetric matrix
+function M.square(values) return distances.square { metric = "stored", numbers = values } end
+
 ---@param values rs.Matrix
 ---@param noise number # the round-off in each value
 ---@return rs.Matrix? # nil if nothing but round-off is left
@@ -52,7 +56,7 @@ function M.split(plan, side, block)
   local row_weight, mean_weight = plan.measure.weights(#block)
   values = values / math.max(values:max(), -values:min())
   local plain, mean = values - values:mean(), values:mean() * math.sqrt(mean_weight)
-  local rows = distances.square({ metric = "stored", numbers = plain }):sum(1) * row_weight
+  local rows = M.square(plain):sum(1) * row_weight
   local weighted = plain - square.condense(rows + rows:t(), "upper")
   local length = math.sqrt((plain * weighted):sum() + mean * mean)
   return length > 0 and { plain = plain / length, weighted = weighted / length, mean = mean / length } or nil

@@ -10,6 +10,7 @@ local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local metrics = require "repspace.geometry.metrics"
 local product = require("repspace.core.matrix").product
+local rdm_vectors = require "repspace.statistics.rdm_vectors"
 local square = require "repspace.core.square"
 
 local M = {}
@@ -18,10 +19,6 @@ local M = {}
 local POWERS = { euclidean = 2, mahalanobis = 2, sqeuclidean = 1, crossnobis = 1, cosine = 1, correlation = 1 }
 
 local MOST_FEATURES, FREEDOM_PER_CURVE, NEGLIGIBLE = 128, 5, 1e-6
-
----@param values rs.Matrix
----@return rs.Matrix
-function M.square(values) return distances.square { metric = "stored", numbers = values } end
 
 ---@param m rs.Matrix
 ---@return rs.Matrix
@@ -50,7 +47,7 @@ end
 ---@param values rs.Matrix # D
 ---@return rs.Matrix # -Q D Q
 local function kernel_of(features, values)
-  local full = M.square(values)
+  local full = rdm_vectors.square(values)
   return fit(features, features:dot(full)) - full
 end
 
@@ -117,7 +114,7 @@ end
 ---@param lengths rs.Matrix # their roots
 ---@return [rs.Matrix, rs.Matrix|number][]
 local function curves_of(squares, lengths)
-  local means = M.square(squares):mean(1)
+  local means = rdm_vectors.square(squares):mean(1)
   local radii = means - means:mean() / 2 -- squared
   local sum, gap = condensed(radii + radii:t()), condensed(radii - radii:t()) ^ 2
   local inverse = (radii:abs() + means:mean() / 500) ^ -0.5
@@ -151,7 +148,7 @@ end
 ---@return rs.Matrix
 local function project(regression, values)
   local features = regression.features
-  local image = features:dot(M.square(values))
+  local image = features:dot(rdm_vectors.square(values))
   local missing = regression.solve((features * half_fit(features, image)):sum(1) * -2)
   return values - condensed(fit(features, image - features * missing))
 end

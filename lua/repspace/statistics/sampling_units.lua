@@ -7,6 +7,7 @@ local paths = require "repspace.data.paths"
 local random = require "repspace.numbers.random"
 local repeats = require "repspace.similarity.repeats"
 local score_matrix = require "repspace.core.score_matrix"
+local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -44,17 +45,14 @@ end
 ---@return boolean
 local function is_sampled(plan, axis, options)
   local function origins(side) return lists.distinct(lists.map(side, repeats.unit)) end
-  local function has_networks(side)
-    return lists.any(side, function(each) return each.network end)
-  end
   local list, other = axis == "rows" and plan.first or plan.second, axis == "rows" and plan.second or plan.first
   if #origins(list) < 2 or options.over == "points" then return false end
   if options.side then return options.side ~= (axis == "rows" and "first" or "second") end
   if #origins(other) < 2 then return true end
-  if has_networks(list) ~= has_networks(other) and (options.over or "both") ~= "both" then
-    return has_networks(list) == (options.over == "networks")
+  if sides.has_networks(list) ~= sides.has_networks(other) and (options.over or "both") ~= "both" then
+    return sides.has_networks(list) == (options.over == "networks")
   end
-  local function is_plain_sample(side) return has_networks(side) or side[1].subject end
+  local function is_plain_sample(side) return sides.has_networks(side) or side[1].subject end
   local plainly_samples = is_plain_sample(list) and is_plain_sample(other)
     or options.over == "networks"
     or plan.paired
@@ -338,7 +336,7 @@ end
 ---@param over? string
 ---@return string[]
 local function nouns_of(strata, plan, over)
-  local has_networks = lists.any(lists.flatten { plan.first, plan.second }, function(side) return side.network end)
+  local has_networks = sides.has_networks(plan.first) or sides.has_networks(plan.second)
   local unnamed = over == "networks" and not has_networks and over or "subjects"
   return lists.distinct(
     lists.map(

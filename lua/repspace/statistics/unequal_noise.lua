@@ -6,6 +6,7 @@ local distances = require "repspace.core.distances"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local prototypes = require "repspace.geometry.prototypes"
+local rdm_vectors = require "repspace.statistics.rdm_vectors"
 local square = require "repspace.core.square"
 
 local M = {}
@@ -60,7 +61,7 @@ local function of_distances(source, variances, squared, onto)
   local squares, weights = squared and values / unit or (values / unit) ^ 2, 1 / variances / (1 / variances):sum()
   local pair_weights = square.condense(weights * weights:t(), "upper")
   local mean = (squares * pair_weights):sum() / pair_weights:sum()
-  local to_others = distances.square({ metric = "stored", numbers = squares - mean }):dot(weights)
+  local to_others = rdm_vectors.square(squares - mean):dot(weights)
   local function scales_of(column) return square.condense((column * column:t()):sqrt(), "upper") end
   local lengths, scales = to_others / variances, scales_of(onto)
   local products = (squares - mean - square.condense(to_others + to_others:t(), "upper")) / scales_of(variances)
