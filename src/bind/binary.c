@@ -147,7 +147,7 @@ static int binary_matrix(lua_State *L) {
     double count = check_shape(L, 4, shape, &array.axes);
     if ((double)array.offset + count * (double)array.element.size > fmin((double)array.source->size, 0x1p52))
         return 0;
-    size_t rows = count > 0 ? shape[0] : 0, cols = rows > 0 ? (size_t)count / rows : 0;
+    size_t rows = shape[0], cols = rows > 0 ? (size_t)count / rows : 0;
     rs_status status = rs_array_read(&array, rs_push_matrix(L, rows, cols));
     if (status == RS_FAILED)
         return 0;

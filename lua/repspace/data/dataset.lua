@@ -15,7 +15,7 @@ local text = require "repspace.base.text"
 local M = {}
 
 ---@class rs.Dataset
----@field inputs rs.Matrix # one row a sample
+---@field inputs rs.Matrix # one row a sample; it has no columns if there are only labels
 ---@field ids? string[]
 ---@field features? string[] # the inputs' names
 ---@field labels table<string, string[]> # for each label, each sample's category
@@ -36,7 +36,7 @@ local Dataset = {}
 ---@field channels? integer # default 1
 
 ---@class rs.DatasetSpec
----@field inputs rs.MatrixLike # one row a sample
+---@field inputs? rs.MatrixLike # one row a sample; leave it out for a data set of labels alone
 ---@field labels? table<string, any[]> # such as {kind = {"a", "b"}}
 ---@field ids? any[]
 ---@field features? any[] # the inputs' names
@@ -55,6 +55,7 @@ local metatable
 ---@return rs.Dataset
 function M.assemble(inputs, names, about)
   names:freeze()
+  local has_inputs = inputs.cols > 0
   return class.immutable({
     inputs = class.kind(inputs) == "lazy" and inputs or matrix.freeze(inputs),
     naming = names,
@@ -62,7 +63,7 @@ function M.assemble(inputs, names, about)
     labels = names.labels,
     categories = names.categories,
     fixed = names.fixed,
-    features = readonly.view(about.features),
+    features = has_inputs and readonly.view(about.features) or nil,
     name = about.name,
     image = readonly.view(about.image),
     layout = about.layout,
@@ -95,6 +96,17 @@ local function layout_of_times(times, inputs)
   return layouts.assemble { sites = inputs // count, times = layouts.times(times, count) }
 end
 
+---The inputs of a data set that has only labels.
+---@param labels any
+---@return rs.Matrix # with a row for each sample, and no columns
+local function no_inputs(labels)
+  check.that(check.is_plain_table(labels), "labels", labels, "lists by name")
+  local first = lists.sorted_keys(labels)[1]
+  local count = first and #check.list("labels for " .. text.show(first), labels[first]) or 0
+  if count == 0 then check.fail "got no samples; give `inputs`, with a row for each, or `labels`, or both" end
+  return matrix.new(count, 0)
+end
+
 ---@param spec rs.DatasetSpec
 ---@return rs.Dataset
 function M.new(spec)
@@ -110,9 +122,15 @@ function M.new(spec)
     image = none,
     times = none,
   })
-  local inputs = matrix.keep("inputs", options.inputs)
   if type(options.labels) == "table" and #options.labels > 0 then
     check.fail "the labels have no name; give them one, as in labels = {kind = {...}}"
+  end
+  -- The inputs of one data set can make another, even if there are none.
+  local is_empty = class.kind(options.inputs) == "matrix" and options.inputs.cols == 0
+  local inputs = (options.inputs == nil or is_empty) and no_inputs(options.labels)
+    or matrix.keep("inputs", options.inputs)
+  for _, option in ipairs(inputs.cols == 0 and { "features", "image", "times" } or {}) do
+    if options[option] ~= nil then check.fail("`%s` describes the inputs; give `inputs` too", option) end
   end
   return M.assemble(inputs, naming.new(inputs.rows, options), {
     features = options.features and naming.texts("features", options.features, inputs.cols, "input"),
@@ -131,7 +149,7 @@ function Dataset:space(label)
     check.fail("%s, not activations; %s", self._looks_like_rdm, remedy)
   end
   local about = { name = self.name or "input", layout = self.layout }
-  return space.assemble(self.inputs, self.naming, self.naming:default_label(label), about)
+  return space.assemble(matrix.inputs_of(self), self.naming, self.naming:default_label(label), about)
 end
 
 ---Some of the samples: `data:subset(rs.range(1, 100))`, `data:subset(function(row) return row.hue == "R" end)`.
@@ -194,7 +212,6 @@ function Dataset:with_column_as_label(feature)
   local features = self.features or {}
   local column = check.position("input", feature, features)
   local others = lists.filter(lists.range(1, #features), function(j) return features[j] ~= feature end)
-  if #others == 0 then check.fail("%s is the only input; give the data others", text.show(feature)) end
   local rest = M.assemble(
     self.inputs:slice(nil, others),
     self.naming,
@@ -226,7 +243,7 @@ function Dataset:z_scored(label)
     if #rows < 2 then
       check.fail("row %d is alone in its category, so it has no z-score; use another label", rows[1])
     end
-    local part = core.select(self.inputs, rows)
+    local part = core.select(matrix.inputs_of(self), rows)
     local varies, centred = (part:max(1) - part:min(1)):sign(), part - part:mean(1)
     return centred * (varies / (centred:norm(1) / math.sqrt(#rows) + (1 - varies)))
   end)
@@ -256,7 +273,8 @@ end
 function Dataset:__len() return self.inputs.rows end
 
 function Dataset:__tostring()
-  local size = text.count(self.inputs.rows, "sample") .. " of " .. text.count(self.inputs.cols, "input")
+  local inputs = self.inputs.cols > 0 and " of " .. text.count(self.inputs.cols, "input") or " with only labels"
+  local size = text.count(self.inputs.rows, "sample") .. inputs
   local lines = { ("data set%s: %s"):format(self.name and " " .. text.printable(self.name) or "", size) }
   lines[2] = self.layout and tostring(self.layout)
   lines[#lines + 1] = self.ids and "ids: " .. text.list(self.ids, 3)

@@ -27,7 +27,7 @@ local M = {}
 ---@param source any
 ---@return rs.Matrix
 local function inputs_of(source)
-  return class.kind(source) == "dataset" and source.inputs or matrix.keep("the first argument", source)
+  return class.kind(source) == "dataset" and matrix.inputs_of(source) or matrix.keep("the first argument", source)
 end
 
 ---@param source any
@@ -95,7 +95,7 @@ end
 ---@param options? rs.SequentialOptions
 ---@return T
 function M.sequential(source, options)
-  local count = inputs_of(source).rows
+  local count = class.kind(source) == "dataset" and #source or inputs_of(source).rows
   local chosen = check.options(options, { label = check.NONE, digits = #tostring(count) })
   local digits, numbers = check.integer("digits", chosen.digits, #tostring(count), 15), lists.range(1, count)
   if chosen.label ~= nil then

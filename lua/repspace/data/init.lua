@@ -5,7 +5,8 @@ local dataset = require "repspace.data.dataset"
 ---@class rs
 local rs = {}
 
----A named data set, such as `rs.dataset("munsell")`, or one made from a matrix. `repspace data list` gives the names.
+---A named data set, such as `rs.dataset("munsell")`, or one made from a matrix, from labels, or from both.
+---`repspace data list` gives the names.
 ---@param spec string|rs.DatasetSpec
 ---@return rs.Dataset|any # or, for those that hold dissimilarities, an RDM, a group, or groups by name
 function rs.dataset(spec)

@@ -101,7 +101,7 @@ end
 ---@param options table
 ---@return rs.Member[]
 local function rdms_in_table(file, options)
-  local layout = layouts.find(phylip.as_table(file, options) or file, options, true)
+  local layout = layouts.find(phylip.as_table(file, options) or file, options, { ragged = true })
   layout.dialect.na = false
   local listed = pair_tables.read(layout, options)
   if listed then return listed end

@@ -6,6 +6,7 @@ local columns = require "repspace.data.tables.columns"
 local core = require "repspace.core.matrix"
 local dataset = require "repspace.data.dataset"
 local dissimilarities = require "repspace.data.dissimilarities"
+local fields = require "repspace.base.fields"
 local files = require "repspace.data.file"
 local gaps = require "repspace.data.gaps"
 local layouts = require "repspace.data.tables.layout"
@@ -38,6 +39,7 @@ end
 ---@return string? # what its inputs look like, if not points
 local function rdm_lookalike(spec)
   local m = spec.inputs
+  if m.cols == 0 then return nil end
   if not spec.stacked and class.kind(m) == "lazy" then
     if is_plainly_points(m) then return nil end
     m = lazy.read(m)
@@ -111,26 +113,47 @@ function M.from_array(labels, variable, options, for_space)
   return assemble(file, spec, options)
 end
 
+---A data set that has only labels, as rs.write saves it: its array `inputs` has no columns.
+---@param labels rs.ArrayLabels # which is changed, if so
+---@param options rs.ReadOptions
+---@return rs.Dataset?
+function M.labels_alone(labels, options)
+  local at = lists.positions(lists.pluck(labels.leaves, "path")) --[[@as table]]
+  local inputs = not options.variable and labels.leaves[at.inputs]
+  local shape = inputs and inputs.kind == "numbers" and inputs.shape or {}
+  if not (inputs and #shape == 2 and shape[1] > 0 and shape[2] == 0) then return nil end
+  reading.use(options, "labels")
+  labels.options = fields.merge({ id = at.ids and "ids" or false }, labels.options)
+  local spec = labels:points(inputs, shape[1]) --[[@as table]]
+  if #spec.label_names == 0 then return nil end
+  spec.inputs = core.filled(shape[1], 0, 0)
+  return assemble(labels.file, spec, options)
+end
+
 ---@param file rs.File # of text, or a sheet
 ---@param options rs.ReadOptions
+---@param labels_suffice? boolean # whether it may have no numbers
 ---@return rs.Dataset
-function M.from_table(file, options)
-  local spec = columns.read(layouts.find(file, options), options)
+function M.from_table(file, options, labels_suffice)
+  local spec = columns.read(layouts.find(file, options, { labels_suffice = labels_suffice }), options)
   return assemble(file, spec, options)
 end
 
 ---@param file rs.File
 ---@param options rs.ReadOptions
+---@param labels_suffice? boolean # whether it may have no numbers
 ---@return rs.Dataset
-function M.from_file(file, options)
+function M.from_file(file, options, labels_suffice)
   local tables = file:tables(options)
-  if tables then return M.from_table(files.only_table(file, tables), options) end
+  if tables then return M.from_table(files.only_table(file, tables), options, labels_suffice) end
   local sets = file:datasets(options)
   if sets and #sets > 1 then
     file:fail("it holds the epochs %s; choose one with `variable`", text.list(lists.pluck(sets, "name")))
   end
   if sets then return sets[1] end
   local labels = array_labels.new(file, options)
+  local without_inputs = labels_suffice and M.labels_alone(labels, options)
+  if without_inputs then return without_inputs end
   return M.from_array(
     labels,
     variables.only(file, variables.candidates(file, labels.leaves, options.variable)),

@@ -53,7 +53,7 @@ local function rdm_of_value(value, options)
     return options.similarity and made or class.amended(made, kept)
   end
   if kind == "dataset" then
-    local m, names = rdm_table.match_names(value.inputs, value.ids, value.features)
+    local m, names = rdm_table.match_names(matrix.inputs_of(value), value.ids, value.features)
     local found = m.rows ~= m.cols and {} or value.ids and value.naming or rdm_table.naming(names)
     return dissimilarities.from_matrix(m, found, options, value.name)
   end
@@ -86,7 +86,7 @@ function M.dataset_at(path, options)
   reading.use(options, "name")
   if not folders.is_several(check.string("the path", path)) then
     local file <close> = files.open(path)
-    return read.from_file(file, options)
+    return read.from_file(file, options, true)
   end
   local sets = stimuli.in_folder(path, options)
   if #sets > 1 then

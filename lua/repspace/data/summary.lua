@@ -24,7 +24,10 @@ local M = {}
 ---@param names rs.Naming
 ---@return table summary
 local function add_content(summary, numbers, names)
-  summary.min, summary.max, summary.ids = numbers:min(), numbers:max(), names.ids
+  if numbers.cols > 0 then
+    summary.min, summary.max = numbers:min(), numbers:max()
+  end
+  summary.ids = names.ids
   summary.labels = lists.map(names.label_names, function(label)
     local counts = lists.map(names:members(label), function(rows) return #rows end)
     local name = label == naming.UNNAMED and "label" or label
@@ -74,7 +77,8 @@ end
 ---@return table
 local function of_arrays(file, options)
   local labels = array_labels.new(file, fields.merge({ mask = false }, options)) -- Tokens are shown as they are.
-  local leaves = labels.leaves
+  local leaves, without_inputs = labels.leaves, read.labels_alone(labels, options)
+  if without_inputs then return of_dataset(without_inputs) end
   local usable = lists.filter(leaves, function(leaf) return leaf.kind == "numbers" end)
   local blocked = lists.any(leaves, variables.could_be_wanted)
   local saved = rsatoolbox.find(leaves, options)
@@ -113,7 +117,7 @@ function M.of(path, options, as_rdms)
   else
     local sets = file:datasets(options)
     summary = sets and (#sets == 1 and of_dataset(sets[1]) or of_members(spaces.as_members(sets, options)))
-      or file:reader().tables and of_dataset(read.from_file(file, options))
+      or file:reader().tables and of_dataset(read.from_file(file, options, true))
       or of_arrays(file, options)
   end
   for _, label in ipairs(options.label and summary.labels or {}) do

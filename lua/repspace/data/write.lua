@@ -47,18 +47,14 @@ local function write_csv(path, labelled)
     tables.write(path, labelled.headings and csv_line(labelled.headings) .. "\n" or "", m)
     return labelled.headings and { headings = labelled.headings, numbers = m } or m
   end
-  local function lead(pick) return csv_line(lists.map(columns, pick)) .. "," end
+  local function lead(pick) return csv_line(lists.map(columns, pick)) .. (m.cols > 0 and "," or "") end
   local leads = lists.map(lists.range(1, m.rows), function(row)
     return lead(function(column) return column[2][row] end)
   end)
-  tables.write(
-    path,
-    lead(function(column) return column[1] end)
-      .. csv_line(labelled.headings or labelled_matrices.numbered("x", m))
-      .. "\n",
-    m,
-    leads
-  )
+  local headings = labelled.headings or labelled_matrices.numbered("x", m)
+  local header = lead(function(column) return column[1] end) .. csv_line(headings) .. "\n"
+  -- The core writes each lead before its row's first number, so with no numbers it writes none.
+  tables.write(path, m.cols > 0 and header or header .. table.concat(leads, "\n") .. "\n", m, leads)
   return { headings = labelled.headings, names = columns, numbers = m }
 end
 

@@ -47,7 +47,7 @@ end
 ---@return rs.Residuals
 local function residuals_of(value, groups)
   local kind = class.kind(value)
-  local numbers = kind == "dataset" and value.inputs
+  local numbers = kind == "dataset" and matrix.inputs_of(value)
     or kind == "space" and value.points
     or matrix.keep("residuals", value)
   groups = groups or { lists.range(1, numbers.rows) }

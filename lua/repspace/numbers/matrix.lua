@@ -67,6 +67,17 @@ function M.keep(name, value)
   return core.freeze(rawequal(m, value) and not core.is_frozen(m) and core.select(m) or m)
 end
 
+---A data set's inputs, for whatever needs at least one.
+---@param data { inputs: rs.Matrix, name: string? }
+---@return rs.Matrix
+function M.inputs_of(data)
+  if data.inputs.cols == 0 then
+    local remedy = "use the layers of networks trained on it, or give it numbers with data:with_inputs"
+    check.fail("the data set%s has only labels; %s", data.name and " " .. text.show(data.name) or "", remedy)
+  end
+  return data.inputs
+end
+
 ---A list of numbers as a matrix with one column.
 ---@param list number[]
 ---@return rs.Matrix
@@ -371,6 +382,7 @@ function Matrix:__tostring()
   local rows = lists.map(shown(self.rows, 20), function(i)
     return lists.map(shown(self.cols, 10), function(j) return i and j and text.number(self:get(i, j)) or "..." end)
   end)
+  if self.cols == 0 then rows = {} end
   return table.concat({ ("matrix %d x %d"):format(self.rows, self.cols), table.unpack(text.align(rows, {})) }, "\n  ")
 end
 

@@ -69,7 +69,7 @@ local function lines_of(summary)
         or {}
     )
     add("inputs", { summary.features and text.list(summary.features, 8) })
-    add("range", { range(summary) })
+    add("range", { summary.min and range(summary) })
     add("ids", { summary.ids and text.list(summary.ids, 5) or "none, so rows are matched by position" })
     add("labels", #summary.labels > 0 and lists.map(summary.labels, categories) or { "none" })
   end

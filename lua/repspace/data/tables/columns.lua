@@ -103,11 +103,13 @@ end
 ---@param layout rs.Layout
 ---@param roles string[]
 ---@param cells table<integer, string[]>
+---@param only_labels boolean # if so, a column of different words is more use as a label, unless it is plainly the ids
 ---@return integer? column
-local function choose_id(layout, roles, cells)
+local function choose_id(layout, roles, cells, only_labels)
   local best, most, repeated = nil, 0, nil
   for column, role in ipairs(roles) do
     local score = cells[column] and id_score(layout, column, cells[column], role) or 0
+    if only_labels and role ~= "index" and score < 5 then score = 0 end
     local first, second = lists.find_repeat(score > most and cells[column] or {})
     if score > most and not first then
       best, most = column, score
@@ -254,6 +256,32 @@ local function check_rows(layout, roles, body, options)
   if options.footer == nil then summaries.drop(layout, body) end
 end
 
+---@param cell string
+---@return boolean # whether it holds a fraction, several numbers, or a number beside a separator
+local function hides_numbers(cell)
+  local pieces = text.matches(cell, "[^%s,;:|]+")
+  local numbers = #lists.filter(pieces, kinds.is_numeric)
+  return cell:find "%d[.,]%d" ~= nil or numbers > 1 or numbers == 1 and cell:find "[\t,;:|]" ~= nil
+end
+
+---A table with no numbers holds labels, unless it seems to be split wrongly. Quotes or `labels` settle that.
+---@param layout rs.Layout
+---@param roles string[]
+local function check_only_labels(layout, roles)
+  local problem = "no column holds numbers"
+  local remedy = "check that it is the right file, or set `separator`, `decimal` or `skip`"
+  if not layout.labels_suffice then layout.file:fail("%s; %s", problem, remedy) end
+  for column, role in ipairs(roles) do
+    local cells = role == "text" and column_roles.sampled(layout, column) or {}
+    local suspects = lists.filter(cells, hides_numbers)
+    local is_quoted = layout.rows[1].quoted[column] and layout.rows[#layout.rows].quoted[column]
+    if #cells > 0 and not is_quoted and (#roles == 1 or 2 * #suspects >= #cells) then
+      local where, example = layouts.column_name(layout, column), text.show(suspects[1] or cells[1])
+      layout.file:fail("%s, and %s has %s; %s; if it is a label, name it in `labels`", problem, where, example, remedy)
+    end
+  end
+end
+
 ---@param layout rs.Layout
 ---@param options table
 ---@return table # a data set's spec, with `label_names`
@@ -262,18 +290,17 @@ function M.read(layout, options)
   reading.use(options, "id labels inputs ignore missing quoted na")
   local file, roles = layout.file, column_roles.assign(layout, options)
   local at = lists.positions(roles) --[[@as table]]
-  if not (at.input or at.blank) then
-    file:fail "no column holds numbers; check that it is the right file, or set `separator`, `decimal` or `skip`"
-  end
+  if not (at.input or at.blank) then check_only_labels(layout, roles) end
   free_sampled_inputs(layout, roles)
   local body, cells = read_with_revision(layout, roles, options)
-  if body.numbers.cols == 0 then file:fail "no column holds numbers; check that it is the right file" end
+  local only_labels = body.numbers.cols == 0
+  if only_labels then check_only_labels(layout, roles) end
   check_rows(layout, roles, body, options)
   for column = 1, #roles do
     if cells[column] then check_text(layout, column, cells[column], options) end
   end
   local id = options.id and column_roles.find_column(layout, options.id)
-    or options.id == nil and choose_id(layout, roles, cells)
+    or options.id == nil and choose_id(layout, roles, cells, only_labels)
   if options.id == nil and not (id or options.inputs) then refuse_numbered(layout, roles, body.numbers) end
   local spec = { inputs = body.numbers, labels = {}, label_names = {}, features = layout.header and {} }
   for column, role in ipairs(roles) do
@@ -308,6 +335,9 @@ function M.read(layout, options)
     spec.kept = lists.filter(gaps.complete(whole.numbers, 2), function(row)
       return not lists.any(whole.texts, function(texts) return texts[row] == "" end)
     end)
+  end
+  if only_labels and #spec.label_names == 0 then
+    file:fail "no column holds numbers or labels; check that it is the right file"
   end
   spec.guessed = id and not options.id
   if id then file:note("%s gives the ids", layouts.column_name(layout, id)) end

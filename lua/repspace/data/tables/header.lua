@@ -138,12 +138,24 @@ local function find_doubt(layout, row)
   return is_odd_one and "has only whole numbers, and the next has none"
 end
 
+---Whether no column holds numbers, and the first row's words do not come again below.
+---@param rows rs.Record[]
+---@return boolean
+local function names_labels(rows)
+  return not lists.any(rows[1], function(cell, column)
+    if cell == "" then return false end
+    local function repeats(row, i) return i > 1 and row[column] == cell end
+    return kinds.holds_numbers(rows, column, 2) or lists.any(rows, repeats)
+  end)
+end
+
 ---@param layout rs.Layout
 ---@return boolean
 function M.is_present(layout)
   local rows, first = layout.rows, layout.rows[1]
   if layout.ragged and dialects.width(first) == 1 and dialects.width(rows[2] or {}) == 2 then return false end
   if #rows == 1 then return not lists.any(first, kinds.is_numeric) end
+  if layout.labels_suffice and names_labels(rows) then return true end
   local row = survey(layout)
   if is_surely_header(layout, row) then return true end
   local doubt = find_doubt(layout, row)

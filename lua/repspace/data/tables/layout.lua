@@ -23,7 +23,8 @@ local SAMPLE_ROWS, SAMPLE_CELLS, LEAST_ROWS, MOST_COLUMNS = 60, 10000, 4, 200000
 ---@field footer integer # rows to leave out at the end
 ---@field counted? boolean # whether its first line gave the number of rows
 ---@field width integer
----@field ragged? boolean
+---@field ragged? boolean # whether rows may differ in length, as a triangle's do
+---@field labels_suffice? boolean # whether it may be a data set with no numbers
 ---@field header? string[] # a name for each column; "" where there is none
 
 ---@param layout { header: string[]? }
@@ -279,11 +280,12 @@ end
 
 ---@param file rs.File
 ---@param options rs.ReadOptions
----@param ragged? boolean # whether rows may differ in length, as a triangle's do
+---@param allowed? { ragged: boolean?, labels_suffice: boolean? }
 ---@return rs.Layout
-function M.find(file, options, ragged)
+function M.find(file, options, allowed)
   local bytes, start = dialects.decode(file, options.encoding)
-  local layout = { file = file, bytes = bytes, dialect = dialects.find(file, bytes, start, options), ragged = ragged }
+  local layout =
+    fields.merge({ file = file, bytes = bytes, dialect = dialects.find(file, bytes, start, options) }, allowed)
   reading.use(options, "header skip footer transpose")
   layout.start, layout.footer = start, check.integer("footer", options.footer or 0, 0)
   layout.rows = sample(layout, start)

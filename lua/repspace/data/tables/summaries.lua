@@ -153,7 +153,7 @@ end
 ---@param layout rs.Layout
 ---@param body rs.TableBody
 function M.drop(layout, body)
-  if layout.counted or #body.texts == 0 then return end
+  if layout.counted or #body.texts == 0 or body.numbers.cols == 0 then return end
   drop_named(layout.file, body, layout.dialect.word_vectors)
   local row = find_unnamed(body.numbers)
   -- A row that is named as the one before it is, such as "face" or "s12", is a sample like it.

@@ -8,6 +8,7 @@ local lists = require "repspace.base.lists"
 local maps = require "repspace.geometry.map"
 local matrix_core = require "repspace.core.matrix"
 local methods = require "repspace.results.methods"
+local matrix = require "repspace.numbers.matrix"
 local properties = require "repspace.geometry.properties"
 local repeats = require "repspace.similarity.repeats"
 local score_matrix = require "repspace.core.score_matrix"
@@ -22,7 +23,7 @@ local SAMPLED_COLUMNS = 64
 ---@param data rs.Dataset
 ---@return rs.Map[]
 local function of_rows(data)
-  local layout = data.layout or layouts.assemble { sites = data.inputs.cols, names = data.features }
+  local layout = data.layout or layouts.assemble { sites = matrix.inputs_of(data).cols, names = data.features }
   return lists.map(lists.range(1, #data), function(row)
     local labels = {}
     for name, values in pairs(data.labels) do
