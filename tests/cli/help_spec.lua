@@ -69,6 +69,19 @@ function M.go(f) end]][1]
     assert.same({ "Does it.", 5 }, { block.text, block.line })
   end)
 
+  it("finds the words that students know, in any case", function()
+    local about = require("repspace.cli.help.terminal").about
+    for _, word in ipairs { "RSA", "rsa", "Representational similarity" } do
+      assert.matches("^[^\n]*\n  rs.compare.*rs.rank_models{", about(word))
+    end
+    assert.equal(about "series", about "Series")
+  end)
+
+  it("finds the beginning of a word in an option, and names the option", function()
+    local found = require("repspace.cli.help.terminal").about "Logist"
+    assert.matches("rs.series{[^{]*See%s+`activation`", found)
+  end)
+
   it(
     "is in docs/reference.md, as scripts/reference writes it",
     function()

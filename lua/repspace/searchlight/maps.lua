@@ -206,7 +206,7 @@ local function options_of(spec)
 end
 
 ---Repeats a comparison over spheres of voxels, regions, sensors or times: `rs.searchlight{scan, models, radius = 8}`.
----It never holds every RDM, unless there are no models; then it gives the RDMs, as a group.
+---It never holds every RDM, unless there are no models; then it gives the RDMs, as a group. This is searchlight RSA.
 ---@param spec rs.SearchlightSpec
 ---@return rs.Map|rs.Map[]|rs.Group # for a list of subjects, a list of maps
 function M.searchlight(spec)

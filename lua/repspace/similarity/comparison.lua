@@ -144,7 +144,7 @@ function M.of(plan)
 end
 
 ---Measures how alike spaces are, by default from the correlation of the distances between their points.
----Points are matched by id and categories by name.
+---That is representational similarity analysis (RSA). Points are matched by id and categories by name.
 ---@param spec rs.CompareSpec|rs.LikePairs
 ---@return rs.Comparison # a score for each pair of spaces, and their `mean`
 function M.compare(spec) return M.of(plans.new(plans.options(spec, plans.SAME))) end

@@ -179,6 +179,7 @@ function M.of_members(plan)
 end
 
 ---Bounds on the best mean score that any one model could have against a group, given how its members differ.
+---It is the noise ceiling of RSA.
 ---@param spec rs.CompareSpec # with one side, the group
 ---@return rs.NoiseCeiling
 function M.noise_ceiling(spec)

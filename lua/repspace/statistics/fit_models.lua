@@ -231,7 +231,7 @@ end
 
 ---Ranks models that are weighted sums of RDMs, as in `rs.fit_models{subjects, {shape = {a, b}, meaning = {c, d, e}}}`.
 ---The weights are fitted on other subjects and other conditions than those that score them. The table is like that of
----`rs.rank_models`, and its field `weights` is a table of the weights for all the data.
+---`rs.rank_models`, and its field `weights` is a table of the weights for all the data. This is weighted RSA.
 ---@param spec rs.FitModelsSpec
 ---@return rs.Table # the best model first; one with no score is last, with NaN
 function M.fit(spec)

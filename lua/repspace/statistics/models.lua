@@ -270,6 +270,7 @@ end
 ---Ranks models by their mean score against a group, as in `rs.rank_models{subjects, {shape = a, colour = b}}`.
 ---Beside each score and interval are three tests, each corrected by Holm's method: `p`, that the model beats chance;
 ---`p_best`, that it differs from the best; and `p_ceiling`, that it falls short of the noise ceiling's lower bound.
+---This is the usual test of models in representational similarity analysis (RSA).
 ---@param spec rs.RankModelsSpec # the group, then the models: a list, a group, or a table by name
 ---@return rs.Table # the best model first; one with no score is last, with NaN
 function M.rank(spec)

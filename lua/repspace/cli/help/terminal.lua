@@ -103,19 +103,40 @@ function M.subjects()
   return lists.distinct(lists.flatten { subjects, topics, kinds })
 end
 
+---A row for each entry that mentions a word. Those that say it themselves come before those whose options do.
+---@param entries rs.HelpEntry[]
+---@param pattern string # for text in lower case
+---@return string[][]
+local function mentions(entries, pattern)
+  local function has(words) return words:lower():gsub("%s+", " "):find(pattern) end
+  local direct, indirect = {}, {}
+  for _, entry in ipairs(entries) do
+    local page, row = pages.of_function(entry), { pages.signature(entry), pages.first_sentence(entry) }
+    local items = lists.flatten(lists.pluck(page.sections, "items"))
+    items = lists.filter(items, function(item) return has(table.concat(item_row(item), " ")) end)
+    local names = lists.filter(items, function(item) return item.name end)
+    names = lists.distinct(lists.map(names, function(item) return "`" .. item.name .. "`" end))
+    if #names > 0 then row[2] = ("%s See %s."):format(row[2], text.some_of(lists.head(names, 4), #names)) end
+    if has(entry.name .. " " .. page.text) then
+      table.insert(direct, row)
+    elseif #items > 0 then
+      table.insert(indirect, row)
+    end
+  end
+  return lists.append(direct, indirect)
+end
+
 ---@param word string
 ---@return string
 local function search(word)
-  local entries = lists.map(lists.sorted_keys(index.entries), function(name) return index.entries[name] end)
-  local named = lists.filter(entries, function(entry) return entry.name:match "[^.:]*$" == word end)
+  local all = lists.map(lists.sorted_keys(index.entries), function(name) return index.entries[name] end)
+  local entries = lists.distinct(lists.flatten { index.functions, all }) -- Functions come before methods.
+  local named = lists.filter(entries, function(entry) return entry.name:match "[^.:]*$" == word:lower() end)
   if #named == 1 then return about_function(named[1]) end
-  local found = lists.filter(
-    entries,
-    function(entry)
-      return (entry.name .. layout(pages.of_function(entry)):gsub("%s+", " ")):lower():find(word:lower(), 1, true)
-    end
-  )
-  if #found > 0 then return heading(("These mention %s"):format(text.show(word))) .. "\n" .. listing(found) end
+  local anywhere = word:lower():gsub("%p", "%%%0")
+  local found = mentions(entries, "%f[%w]" .. anywhere)
+  if #found == 0 then found = mentions(entries, anywhere) end
+  if #found > 0 then return heading(("These mention %s"):format(text.show(word))) .. "\n" .. definitions(found) end
   local guess = spelling.nearest(word, M.subjects())
   return ("There is no help on %s; %s"):format(
     text.show(word),
@@ -123,9 +144,10 @@ local function search(word)
   )
 end
 
----@param word string
+---@param given string # in any case
 ---@return string
-local function about_word(word)
+local function about_word(given)
+  local word = index.types[given] and given or given:lower()
   local entry = index.entries[word] or index.entries["rs." .. word]
   if entry then return about_function(entry) end
   local object = index.types[word] or lists.filter(index.objects, function(each) return each.kind == word end)[1]
@@ -136,7 +158,7 @@ local function about_word(word)
   )
   local parts = { object and about_type(object) }
   if #members > 0 then table.insert(parts, 1, heading(word) .. "\n" .. listing(members)) end
-  return #parts > 0 and table.concat(parts, "\n\n") or search(word)
+  return #parts > 0 and table.concat(parts, "\n\n") or search(given)
 end
 
 ---@param subject any # a function, an object, a table of the library's, or a word
