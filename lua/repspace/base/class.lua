@@ -1,6 +1,7 @@
 -- Classes for the library's objects: methods, computed fields, immutability and conversion to plain tables.
 local errors = require "repspace.core.errors"
 local fields = require "repspace.base.fields"
+local habits = require "repspace.base.python_habits"
 local readonly = require "repspace.base.readonly"
 local text = require "repspace.base.text"
 
@@ -53,7 +54,12 @@ function M.define(spec)
   class.__index = function(self, key)
     local getter = getters[key]
     if getter then return getter(self) end
-    return methods[key]
+    local method = methods[key]
+    if not method and type(key) == "number" and key < 1 and self[1] ~= nil then
+      local counting = habits.COUNTING:format(variable, variable, variable)
+      error(("%s%s has no item %s; %s"):format(errors.blame(), spec.noun, key, counting), 0)
+    end
+    return method
   end
   if spec.remedy then make_immutable(class, spec) end
   return class

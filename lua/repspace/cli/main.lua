@@ -1,5 +1,6 @@
 -- The entry point: parses the command line, runs a command, a script or the REPL, and returns the exit status.
 local check = require "repspace.base.check"
+local error_hints = require "repspace.base.error_hints"
 local error_messages = require "repspace.base.error_messages"
 local files = require "repspace.core.files"
 local host = require "repspace.core.host"
@@ -106,7 +107,10 @@ local function loaded(chunk, problem) return chunk or error(problem, 0) end
 
 ---@param step { name: string, value: string }
 local function run_step(step)
-  if step.name == "e" then return loaded(load(step.value, "=(command line)"))() end
+  if step.name == "e" then
+    error_hints.sources["(command line)"] = step.value
+    return loaded(load(step.value, "=(command line)"))()
+  end
   local global, module = step.value:match "^(.-)=(.*)$"
   _G[global or step.value] = require(module or step.value)
 end
@@ -176,7 +180,8 @@ local function dispatch(words, context)
   if not options.report and lists.positions(rest)["--report"] then
     check.warn("--report goes to the script, since it follows it; for a page, write it first: --report FILE %s", first)
   end
-  require("repspace.base.error_hints").watch_names()
+  error_hints.script = first
+  error_hints.watch_names()
   run_code(options, steps, first, rest)
 end
 

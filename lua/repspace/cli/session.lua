@@ -1,6 +1,7 @@
 -- Compiles the REPL's entries so that a `local` lasts from one to the next. Each entry is compiled inside a
 -- function whose upvalues are then joined to the earlier entries' variables, so closures share them as in a file.
 local error_hints = require "repspace.base.error_hints"
+local habits = require "repspace.base.python_habits"
 local lists = require "repspace.base.lists"
 local text = require "repspace.base.text"
 
@@ -66,6 +67,14 @@ function Session:link(code, title)
   return chunk
 end
 
+---@param as_statements string # why an entry does not compile
+---@param as_expression string
+---@return string # the first, unless only the second has a remedy
+local function most_helpful(as_statements, as_expression)
+  local function has_remedy(problem) return error_hints.with_remedy(problem) ~= problem end
+  return not has_remedy(as_statements) and has_remedy(as_expression) and as_expression or as_statements
+end
+
 ---Compiles an expression, or else statements.
 ---@param code string
 ---@return function? chunk
@@ -74,9 +83,11 @@ function Session:compile(code)
   local title = "=input " .. #self.entries + 1
   local expression, as_expression = load("return " .. code, title)
   local statements, problem = load(code, title)
-  if not (expression or statements) and (problem .. "\n" .. as_expression .. "\n"):find "<eof>\n" then return end
+  local is_unfinished = not (expression or statements) and (problem .. "\n" .. as_expression .. "\n"):find "<eof>\n"
+  if is_unfinished and not habits.in_blocks(code) then return end
   table.insert(self.entries, code)
-  if not (expression or statements) then return nil, error_hints.with_remedy(problem or "") end
+  error_hints.sources[title:sub(2)] = code
+  if not (expression or statements) then return nil, most_helpful(problem or "", as_expression or "") end
   -- A semicolon after a call keeps its value from being shown.
   local quiet = statements and code:find ";%s*$"
   return self:link(expression and not quiet and "return " .. code or code, title)

@@ -4,6 +4,7 @@ local check = require "repspace.base.check"
 local entries = require "repspace.lock.entries"
 local environment = require "repspace.lock.environment"
 local errors = require "repspace.core.errors"
+local error_hints = require "repspace.base.error_hints"
 local error_messages = require "repspace.base.error_messages"
 local restrict = require "repspace.lock.restrict"
 
@@ -70,6 +71,7 @@ return function(send)
   env.io.stderr = sink or io.stderr
   env.arg = table.move(settings, 3, #settings, 0, {})
   math.randomseed(1)
+  error_hints.script = script
   local ok, problem = xpcall(function()
     local chunk, reason = loadfile(script, "t", env)
     if not chunk then error(reason, 0) end
