@@ -3,7 +3,12 @@
 ---A matrix as a network sees it: scaled, and less its constant columns.
 ---@class rs.core.Inputs
 
+---Rows grouped into sequences.
+---@class rs.core.Sequences
+
 ---@class rs.core.InputsModule
+---@field label fun(codes: integer[], categories: integer): rs.core.Inputs # a unit for each category
+---@field sequences fun(label: rs.core.Inputs): rs.core.Sequences # one for each category
 ---@field as_given fun(x: rs.Matrix): rs.core.Inputs
 ---@field prepare fun(x: rs.Matrix, scale: string, unchecked?: boolean): rs.core.Inputs
 ---@field rebind fun(inputs: rs.core.Inputs, x: rs.Matrix): rs.core.Inputs # other rows, scaled alike

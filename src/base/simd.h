@@ -25,20 +25,24 @@
 #define RS_REGISTERS 32
 #define RS_X86(operation) _mm512_##operation
 #define RS_SLEEF(name, error) Sleef_finz_##name##d8_##error##avx512f
+#define RS_SLEEF_FLOATS(name, error) Sleef_finz_##name##f16_##error##avx512f
 #elif defined(RS_KERNEL_IS_avx2)
 #define RS_VECTOR_BYTES 32
 #define RS_REGISTERS 16
 #define RS_X86(operation) _mm256_##operation
 #define RS_SLEEF(name, error) Sleef_finz_##name##d4_##error##avx2
+#define RS_SLEEF_FLOATS(name, error) Sleef_finz_##name##f8_##error##avx2
 #elif defined(__x86_64__)
 #define RS_VECTOR_BYTES 16
 #define RS_REGISTERS 16
 #define RS_X86(operation) _mm_##operation
 #define RS_SLEEF(name, error) Sleef_finz_##name##d2_##error##avx2128
+#define RS_SLEEF_FLOATS(name, error) Sleef_finz_##name##f4_##error##avx2128
 #else
 #define RS_VECTOR_BYTES 16
 #define RS_REGISTERS 32
 #define RS_SLEEF(name, error) Sleef_finz_##name##d2_##error##advsimd
+#define RS_SLEEF_FLOATS(name, error) Sleef_finz_##name##f4_##error##advsimd
 #endif
 
 enum { VD = RS_VECTOR_BYTES / sizeof(double), VF = RS_VECTOR_BYTES / sizeof(float) };

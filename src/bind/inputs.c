@@ -1,4 +1,4 @@
-/* Scaled inputs, and the Gram route's view of them. */
+/* A network's inputs: scaled numbers, the Gram route's view of them, labels and sequences. */
 #include "bind/network.h"
 #include "bind/values.h"
 #include "network/gram.h"
@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define INPUTS "rs.Inputs"
+#define SEQUENCES "rs.Sequences"
 
 const rs_inputs *rs_check_inputs(lua_State *L, int index) { return luaL_checkudata(L, index, INPUTS); }
 
@@ -46,8 +47,37 @@ static int inputs_prepare(lua_State *L) {
     return 1;
 }
 
+static int inputs_label(lua_State *L) {
+    size_t categories = rs_check_size(L, 2), rows = 0;
+    luaL_argcheck(L, categories <= INT32_MAX, 2, "is too large");
+    lua_settop(L, 2);
+    const size_t *given = rs_check_indices(L, 1, categories, &rows);
+    lua_pushnil(L); /* It keeps a copy, and so has no need of the list. */
+    lua_replace(L, 1);
+    rs_inputs *label = push_inputs(L, (rs_inputs){.x.rows = rows, .count = categories}, rows * sizeof(uint32_t));
+    uint32_t *codes = (uint32_t *)(label + 1);
+    for (size_t row = 0; row < rows; row++)
+        codes[row] = (uint32_t)given[row];
+    label->codes = codes;
+    return 1;
+}
+
+const rs_sequences *rs_check_sequences(lua_State *L, int index) { return luaL_checkudata(L, index, SEQUENCES); }
+
+static int inputs_sequences(lua_State *L) {
+    const rs_inputs *label = rs_check_inputs(L, 1);
+    luaL_argcheck(L, label->codes && label->count <= label->x.rows, 1, "is not a label");
+    rs_sequences *made = lua_newuserdatauv(L, sizeof *made + (label->count + 1 + label->x.rows) * sizeof(size_t), 1);
+    *made = rs_sequences_of(label, (size_t *)(made + 1));
+    lua_pushvalue(L, 1);
+    lua_setiuservalue(L, -2, 1);
+    luaL_setmetatable(L, SEQUENCES);
+    return 1;
+}
+
 static int inputs_rebind(lua_State *L) {
     rs_inputs inputs = *rs_check_inputs(L, 1);
+    luaL_argcheck(L, !inputs.codes, 1, "is a label");
     const rs_matrix *x = rs_check_matrix(L, 2);
     luaL_argcheck(L, x->cols == inputs.x.cols, 2, "has another number of columns");
     inputs.x = *x;
@@ -102,11 +132,19 @@ static int inputs_expand(lua_State *L) {
 }
 
 int luaopen_repspace_core_inputs(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"as_given", inputs_as_given}, {"prepare", inputs_prepare}, {"rebind", inputs_rebind},
-        {"count", inputs_count},       {"scaling", inputs_scaling}, {"factor", inputs_factor},
-        {"weights", inputs_weights},   {"expand", inputs_expand},   {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"as_given", inputs_as_given},
+                                         {"prepare", inputs_prepare},
+                                         {"rebind", inputs_rebind},
+                                         {"count", inputs_count},
+                                         {"scaling", inputs_scaling},
+                                         {"factor", inputs_factor},
+                                         {"weights", inputs_weights},
+                                         {"expand", inputs_expand},
+                                         {"label", inputs_label},
+                                         {"sequences", inputs_sequences},
+                                         {NULL, NULL}};
     luaL_newmetatable(L, INPUTS);
+    luaL_newmetatable(L, SEQUENCES);
     luaL_newlib(L, functions);
     return 1;
 }

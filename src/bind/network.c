@@ -6,127 +6,27 @@
 #include "network/initial_weights.h"
 #include "network/score.h"
 
-#include <string.h>
-
-enum { MAX_UNITS = 1 << 26 };
-
-/* Entry `i` of the list at `index`, which must be from 0 to `most`. */
-static size_t size_at(lua_State *L, int index, size_t i, size_t most) {
-    lua_rawgeti(L, index, (lua_Integer)i + 1);
-    size_t size = rs_check_size(L, -1);
-    if (size > most)
-        rs_fail(L, "a size of %zu is past the limit of %zu; use a smaller one", size, most);
-    lua_pop(L, 1);
-    return size;
-}
-
-/* Pushes a field that must be a list, and returns its length. */
-static size_t push_list(lua_State *L, int index, const char *name) {
-    rs_push_field(L, index, name);
-    luaL_checktype(L, -1, LUA_TTABLE);
-    return lua_rawlen(L, -1);
-}
-
-static const rs_activation *check_activation(lua_State *L, int index) {
-    const char *name = luaL_checkstring(L, index);
-    for (const rs_activation *f = rs_activations()->table; f->name; f++)
-        if (strcmp(f->name, name) == 0)
-            return f;
-    rs_fail(L, "unknown activation \"%s\"; use a name from the table of activations", name);
-}
-
-rs_model rs_check_model(lua_State *L, int index, size_t inputs) {
-    index = lua_absindex(L, index);
-    luaL_checktype(L, index, LUA_TTABLE);
-    rs_model model = {.group_count = push_list(L, index, "groups")};
-    push_list(L, index, "activations");
-    size_t depth = push_list(L, index, "units");
-    if (depth == 0 || depth > RS_MAX_LAYERS || model.group_count > RS_MAX_GROUPS)
-        rs_fail(L, "the model has %zu layers and %zu softmaxes; see the limits of networks", depth, model.group_count);
-    bool empty = inputs == 0;
-    for (size_t l = 0; l < depth; l++) {
-        size_t units = size_at(L, -1, l, MAX_UNITS);
-        empty |= units == 0;
-        lua_rawgeti(L, -2, (lua_Integer)l + 1);
-        rs_model_add_layer(&model, inputs, units, check_activation(L, -1));
-        lua_pop(L, 1);
-    }
-    size_t grouped = 0;
-    for (size_t group = 0; group < model.group_count; group++) {
-        grouped += model.groups[group] = size_at(L, -3, group, MAX_UNITS);
-        empty |= model.groups[group] == 0;
-    }
-    const rs_layer *last = rs_model_output(&model);
-    luaL_argcheck(L, !empty && (last->activation->kind != RS_SOFTMAX || grouped == last->units), index, "bad sizes");
-    lua_pop(L, 3);
-    return model;
-}
-
-void rs_check_layers(lua_State *L, int index, const rs_model *model, rs_matrix *layers) {
-    luaL_checktype(L, index, LUA_TTABLE);
-    for (size_t l = 0; l < model->depth; l++) {
-        lua_rawgeti(L, index, (lua_Integer)l + 1);
-        layers[l] = *rs_check_matrix(L, -1);
-        lua_pop(L, 1);
-        luaL_argcheck(L, layers[l].rows == model->layers[l].units && layers[l].cols == model->layers[l].inputs + 1,
-                      index, "a layer has the wrong shape");
-    }
-}
-
-void rs_push_layers(lua_State *L, const rs_model *model, const double *parameters) {
-    lua_createtable(L, (int)model->depth, 0);
-    for (size_t l = 0; l < model->depth; l++) {
-        const rs_layer *layer = &model->layers[l];
-        rs_layer_export(layer, parameters, rs_push_matrix(L, layer->units, layer->inputs + 1));
-        lua_rawseti(L, -2, (lua_Integer)l + 1);
-    }
-}
-
-const double *rs_check_start(lua_State *L, int index, const rs_inputs *inputs, const rs_model *model) {
-    if (lua_isnoneornil(L, index))
-        return NULL;
-    const rs_matrix *start = rs_check_matrix(L, index);
-    luaL_argcheck(L, start->rows == inputs->x.rows && start->cols == model->layers->units, index, "wrong shape");
-    return start->data;
-}
-
-rs_split rs_check_split(lua_State *L, int index, const size_t **classes) {
-    const size_t most = (size_t)1 << 40;
-    index = lua_absindex(L, index);
-    luaL_checktype(L, index, LUA_TTABLE);
-    rs_split split = {.training = size_at(L, index, 0, most),
-                      .validation = size_at(L, index, 1, most),
-                      .test = size_at(L, index, 2, most)};
-    *classes = NULL;
-    bool settled = rs_push_field(L, index, "rows") != LUA_TNIL;
-    lua_pop(L, 1);
-    if (rs_push_field(L, index, settled ? "rows" : "classes") != LUA_TNIL) {
-        size_t count = 0;
-        *(settled ? &split.given : classes) = rs_check_indices(L, -1, rs_split_size(&split), &count);
-        luaL_argcheck(L, count == rs_split_size(&split), index, "needs an entry for each row");
-        lua_remove(L, -2);
-    }
-    return split;
-}
-
 static int network_apply(lua_State *L) {
-    const rs_inputs *inputs = rs_check_inputs(L, 3);
-    rs_model model = rs_check_model(L, 1, inputs->count);
-    rs_matrix layers[RS_MAX_LAYERS];
-    rs_check_layers(L, 2, &model, layers);
-    const double *start = rs_check_start(L, 4, inputs, &model);
-    rs_matrix *out = rs_push_matrix(L, inputs->x.rows, rs_model_output(&model)->units);
-    rs_check_status(L, rs_apply(&model, layers, inputs, start, out), NULL);
+    rs_problem problem = {0};
+    lua_settop(L, 2);
+    rs_check_problem(L, 1, &problem);
+    const rs_layer *layer = problem.model.layers;
+    luaL_argcheck(L, problem.model.depth == 1, 1, "must have one layer");
+    const rs_matrix *weights = rs_check_weights(L, 2, layer);
+    rs_check_status(L, rs_apply(&problem, weights, rs_push_matrix(L, problem.inputs[0]->x.rows, layer->units)), NULL);
     return 1;
 }
 
 static int network_first_weights(lua_State *L) {
-    const rs_inputs *inputs = rs_check_inputs(L, 2);
-    luaL_argcheck(L, inputs->mean, 2, "must come from prepare");
-    rs_model model = rs_check_model(L, 1, inputs->count);
-    rs_random random = *rs_check_random(L, 3);
-    model.layers->stride = inputs->count + 1; /* The layer is then laid out as its matrix is. */
-    rs_initialise_layer(&model, 0, inputs, random, rs_push_matrix(L, model.layers->units, inputs->count + 1)->data);
+    rs_random random = *rs_check_random(L, 2);
+    rs_problem problem = {0};
+    rs_check_problem(L, 1, &problem);
+    rs_layer *layer = problem.model.layers;
+    luaL_argcheck(L, layer->source_count == 1 && problem.input_count == 1 && problem.inputs[0]->mean, 1,
+                  "must read scaled inputs");
+    layer->stride = layer->inputs + 1; /* The layer is then laid out as its matrix is. */
+    double *out = rs_push_matrix(L, layer->units, layer->stride)->data;
+    rs_initialise_layer(&problem.model, 0, problem.inputs, &(rs_initial){0}, random, out);
     return 1;
 }
 
@@ -164,7 +64,7 @@ static int network_auc(lua_State *L) {
 }
 
 static int network_derivatives(lua_State *L) {
-    const rs_activation *f = check_activation(L, 1);
+    const rs_activation *f = rs_check_activation(L, 1);
     const rs_matrix *states = rs_check_matrix(L, 2);
     double *out = rs_push_matrix(L, states->rows, states->cols)->data;
     for (size_t i = 0; i < rs_matrix_size(states); i++)
@@ -176,7 +76,7 @@ static int network_derivatives(lua_State *L) {
 static void push_hidden_activations(lua_State *L) {
     lua_newtable(L);
     for (const rs_activation *f = rs_activations()->table; f->name; f++) {
-        if (f->kind != RS_HIDDEN)
+        if (f->kind == RS_SOFTMAX)
             continue;
         lua_newtable(L);
         rs_set_number(L, "low", f->low);
@@ -196,7 +96,10 @@ int luaopen_repspace_core_network(lua_State *L) {
     luaL_newlib(L, functions);
     push_hidden_activations(L);
     lua_setfield(L, -2, "activations");
-    rs_set_size(L, "numerics", RS_NUMERICS_VERSION);
+    rs_set_size(L, "scg_numerics", RS_SCG_NUMERICS);
+    rs_set_size(L, "descent_numerics", RS_DESCENT_NUMERICS);
+    rs_set_size(L, "max_sources", RS_MAX_SOURCES);
+    rs_set_size(L, "max_inputs", RS_MAX_INPUTS);
     rs_set_size(L, "max_hidden_layers", RS_MAX_LAYERS - 1);
     rs_set_size(L, "max_targets", RS_MAX_GROUPS);
     return 1;

@@ -1,2 +1,2 @@
 # What several bindings share. Each binding is listed by the part that it binds.
-rs_sources(bind.c sources.c values.c)
+rs_sources(bind.c problem.c sources.c values.c)

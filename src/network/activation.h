@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef enum { RS_HIDDEN, RS_LINEAR, RS_SOFTMAX } rs_activation_kind; /* A softmax is applied by the loss. */
+typedef enum { RS_ELEMENTWISE, RS_SOFTMAX } rs_activation_kind; /* A softmax is applied by the loss. */
 
 typedef struct {
     const char *name;
@@ -21,6 +21,10 @@ typedef struct {
     /* These multiply any count of values by f', and by f'' / f', given the states. The second is NULL if f'' is 0. */
     void (*times_derivative)(const double *states, double *values, size_t count);
     void (*times_ratio)(const double *states, double *values, size_t count);
+
+    /* The first two in single precision, on whole vectors. */
+    void (*apply_floats)(float *sums, size_t count);
+    void (*times_derivative_floats)(const float *states, float *values, size_t count);
 } rs_activation;
 
 static inline bool rs_is_bounded(const rs_activation *f) { return isfinite(f->high - f->low); }

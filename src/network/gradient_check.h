@@ -1,7 +1,7 @@
 /* The loss, gradient and curvature at a point, for the specs to check against finite differences. */
 #ifndef RS_GRADIENT_CHECK_H
 #define RS_GRADIENT_CHECK_H
-#include "network/batch.h"
+#include "network/problem.h"
 
 typedef struct {
     double loss, curvature;

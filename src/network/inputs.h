@@ -3,6 +3,8 @@
 #define RS_INPUTS_H
 #include "matrix/matrix.h"
 
+#include <stdint.h>
+
 typedef enum { RS_SCALE_RANGE, RS_SCALE_STANDARD, RS_SCALE_NONE } rs_scale;
 
 /* Weights act on (x - offset) * gain. Products take the centred part, (x - mean) * gain, so that a large offset
@@ -13,6 +15,7 @@ typedef struct {
     size_t *columns;              /* Those of x that are used. */
     double *offset, *gain, *mean; /* NULL when x is taken as it is. */
     double *middle, *range_gain;  /* (x - middle) * range_gain spans [-1, 1]; for a constant column the gain is 0. */
+    const uint32_t *codes;        /* For a label of `count` categories, that of each row. Then x has no columns. */
 } rs_inputs;
 
 /* The memory that rs_inputs_prepare keeps, for each column of x. */

@@ -1,205 +1,68 @@
-/* The mean loss of a batch, plus decay / 2 times the squared weights, and its second derivative along a direction. */
+/* Chooses a problem's objective, and adds decay / 2 times the squared weights to its training loss. */
 #include "network/objective.h"
 
-#include "network/loss.h"
-#include "network/pass.h"
-#include "network/product.h"
 #include "network/vector.h"
 
-#include <math.h>
+bool rs_is_stack(const rs_problem *problem) {
+    const rs_model *model = &problem->model;
+    for (size_t l = 0; l < model->depth; l++) {
+        const rs_source *source = model->layers[l].sources;
+        bool in_line = l == 0 ? source->index == 0 : source->kind == RS_FROM_LAYER && source->index == l - 1;
+        if (!rs_layer_is_plain(&model->layers[l]) || !in_line)
+            return false;
+    }
+    return problem->squared != (rs_model_output(model)->activation->kind == RS_SOFTMAX);
+}
 
-enum { SHARED_WORK = 1 << 22 }; /* Fewer multiplications than this in a pass are not worth sharing. */
+typedef struct {
+    rs_objective plain;
+    size_t size;
+    double *decays, *penalised; /* Biases and padding have no decay. */
+} decayed;
 
-static size_t scratch_size(const rs_model *model) { return 2 * model->widest * RS_BLOCK; }
+/* The decay times the sum of the squared weights. */
+static double penalty(const decayed *d, const double *vector) {
+    for (size_t i = 0; i < d->size; i++)
+        d->penalised[i] = d->decays[i] * vector[i];
+    return rs_vector()->dot(d->penalised, vector, d->size);
+}
 
-static void init_decay(rs_objective *o, const rs_model *model, rs_arena *arena) {
-    o->decays = rs_arena_zeros(arena, model->size, sizeof(double));
-    o->penalised = rs_arena_take(arena, model->size, sizeof(double));
+static void set_direction(void *self, const double *direction) {
+    const decayed *d = self;
+    d->plain.set_direction(d->plain.self, direction);
+}
+
+static double loss(void *self, rs_part part, const double *parameters, double step) {
+    const decayed *d = self;
+    return d->plain.loss(d->plain.self, part, parameters, step) +
+           (part == RS_TRAINING ? penalty(d, parameters) / 2 : 0);
+}
+
+static void move(void *self, const double *parameters, double step, double *gradient) {
+    const decayed *d = self;
+    d->plain.move(d->plain.self, parameters, step, gradient);
+    for (size_t i = 0; i < d->size; i++)
+        gradient[i] += d->decays[i] * parameters[i];
+}
+
+static double curvature(void *self, const double *parameters, const double *direction) {
+    const decayed *d = self;
+    return d->plain.curvature(d->plain.self, parameters, direction) + penalty(d, direction);
+}
+
+rs_objective rs_objective_new(const rs_problem *problem, const rs_split *split, const rs_thread_budget *budget,
+                              rs_arena *arena) {
+    const rs_model *model = &problem->model;
+    rs_objective plain =
+        (rs_is_stack(problem) ? rs_stack_objective : rs_general_objective)(problem, split, budget, arena);
+    decayed *d = problem->decay > 0 ? rs_arena_take(arena, 1, sizeof *d) : NULL;
+    if (!d)
+        return plain;
+    *d = (decayed){plain, model->size, rs_arena_zeros(arena, model->size, sizeof(double)),
+                   rs_arena_take(arena, model->size, sizeof(double))};
     for (const rs_layer *layer = model->layers; layer <= rs_model_output(model) && !arena->failed; layer++)
         for (size_t u = 0; u < layer->units; u++)
             for (size_t j = 0; j < layer->inputs; j++)
-                o->decays[layer->offset + u * layer->stride + j] = o->problem->decay;
-}
-
-void rs_objective_init(rs_objective *o, const rs_problem *problem, size_t training_rows, size_t validation_rows,
-                       const rs_thread_budget *budget, rs_arena *arena) {
-    const rs_model *model = &problem->model;
-    const rs_layer *first = model->layers;
-    bool shared = (double)training_rows * (double)model->size >= SHARED_WORK;
-    *o = (rs_objective){.problem = problem, .budget = budget, .most_threads = shared ? budget->threads : 1, .scale = 1};
-    rs_batch_allocate(&o->training, model, training_rows, true, arena);
-    rs_batch_allocate(&o->validation, model, validation_rows, false, arena);
-    size_t chunk_rows = rs_min(o->training.capacity, RS_CHUNK_BLOCKS * RS_BLOCK);
-    o->chunk_step = chunk_rows + RS_LANES; /* A power of two would send every unit to the same cache set. */
-    o->chunk_errors = rs_arena_take(arena, first->units, o->chunk_step * sizeof(float));
-    o->chunk_gradient = rs_arena_take(arena, first->units, first->stride * sizeof(float));
-    for (size_t l = 1; l < model->depth; l++)
-        o->chunk_states[l] = rs_arena_zeros(arena, chunk_rows, model->layers[l].stride * sizeof(double));
-    o->direction = rs_arena_take(arena, first->units, first->stride * sizeof(float));
-    o->shifts = rs_arena_take(arena, first->units, sizeof(double));
-    o->squares = rs_arena_zeros(arena, first->units, sizeof(double));
-    o->centre = rs_arena_zeros(arena, first->stride, sizeof(double));
-    o->scratch = rs_arena_take(arena, o->most_threads, scratch_size(model) * sizeof(double));
-    if (problem->decay > 0)
-        init_decay(o, model, arena);
-    for (size_t j = 0; j <= first->inputs && !arena->failed; j++)
-        o->centre[j] = j < first->inputs ? rs_inputs_centre(problem->inputs, j) : 1;
-}
-
-static size_t first_layer_at(const rs_pass *p, size_t block) { return block * p->model->layers->units * RS_BLOCK; }
-
-/* One block of the first layer's sums, or of zeros, moved by `step` along the direction. */
-static void move_sums(const rs_pass *p, size_t block, bool from_zero, double step, double *out) {
-    size_t at = first_layer_at(p, block);
-    rs_slopes slopes = {p->batch->slopes + at, p->objective->shifts, p->objective->scale};
-    rs_vector()->advance(from_zero ? NULL : p->batch->sums + at, step, slopes, p->model->layers->units, out);
-}
-
-/* out (+)= the layer's part of `vector`, as weights, times a block from below; with `biased`, its unit of ones too. */
-static void feed(const rs_layer *layer, const double *vector, const double *below, bool biased, bool add, double *out) {
-    rs_multiply()->doubles(&(rs_product){layer->units, layer->inputs + biased, RS_BLOCK, vector + layer->offset,
-                                         layer->stride, 1, below, RS_BLOCK, out, RS_BLOCK, add});
-}
-
-static double mean_of_totals(const rs_pass *p) {
-    double total = 0;
-    for (size_t block = 0; block < p->batch->blocks; block++)
-        total += p->batch->totals[block];
-    return total / ((double)p->batch->count * (double)p->objective->problem->loss_width);
-}
-
-/* The decay times the sum of the squared weights. */
-static double penalty(rs_objective *o, const double *vector) {
-    if (!o->decays)
-        return 0;
-    size_t size = o->problem->model.size;
-    for (size_t i = 0; i < size; i++)
-        o->penalised[i] = o->decays[i] * vector[i];
-    return rs_vector()->dot(o->penalised, vector, size);
-}
-
-static void select_block(const rs_pass *p, size_t block) {
-    rs_batch_fill_block(p->batch, p->objective->problem, p->rows, block);
-}
-
-void rs_objective_select(rs_objective *o, rs_batch *batch, const size_t *rows, size_t count) {
-    rs_pass p = rs_pass_over(o, batch, NULL);
-    p.rows = rows;
-    batch->count = count;
-    batch->blocks = rs_blocks(count, RS_BLOCK);
-    rs_pass_run(&p, select_block, batch->blocks);
-}
-
-static void round_direction(const rs_pass *p, size_t unit) {
-    const rs_objective *o = p->objective;
-    size_t stride = p->model->layers->stride;
-    const double *weights = p->direction + unit * stride;
-    o->shifts[unit] = rs_vector()->dot(weights, o->centre, stride);
-    o->squares[unit] = rs_vector()->dot(weights, weights, stride);
-    rs_vector()->narrow(weights, 1 / o->scale, o->direction + unit * stride, stride);
-}
-
-/* The scale is a power of two near the direction's length. The last one usually serves again, which saves a pass. */
-void rs_objective_set_direction(rs_objective *o, const double *direction) {
-    rs_pass p = rs_pass_over(o, NULL, NULL);
-    p.direction = direction;
-    rs_pass_run(&p, round_direction, p.model->layers->units);
-    double squares = 0, last = o->scale;
-    for (size_t u = 0; u < p.model->layers->units; u++)
-        squares += o->squares[u];
-    o->scale = isnormal(sqrt(squares)) ? ldexp(1, ilogb(sqrt(squares))) : 1;
-    if (o->scale != last)
-        rs_pass_run(&p, round_direction, p.model->layers->units);
-}
-
-/* A task is a group of units with one block. */
-static void find_slopes(const rs_pass *p, size_t task) {
-    const rs_layer *first = p->model->layers;
-    size_t groups = rs_blocks(first->units, p->units), unit = task % groups * p->units, block = task / groups;
-    rs_multiply()->floats(&(rs_product){
-        rs_min(p->units, first->units - unit), first->inputs, RS_BLOCK, p->objective->direction + unit * first->stride,
-        first->stride, 1, p->batch->by_input + block * first->inputs * RS_BLOCK, RS_BLOCK,
-        p->batch->slopes + first_layer_at(p, block) + unit * RS_BLOCK, RS_BLOCK, false});
-}
-
-void rs_objective_slopes(rs_objective *o, rs_batch *batch) {
-    rs_pass p = rs_pass_over(o, batch, NULL);
-    p.units = rs_pass_first_units(&p);
-    rs_pass_run(&p, find_slopes, batch->blocks * rs_blocks(p.model->layers->units, p.units));
-}
-
-static void advance_block(const rs_pass *p, size_t block) {
-    move_sums(p, block, false, p->step, p->batch->sums + first_layer_at(p, block));
-}
-
-void rs_objective_advance(rs_objective *o, rs_batch *batch, double step) {
-    rs_pass p = rs_pass_over(o, batch, NULL);
-    p.step = step;
-    rs_pass_run(&p, advance_block, batch->blocks);
-}
-
-static void forward_block(const rs_pass *p, size_t block) {
-    size_t last = p->model->depth - 1;
-    for (size_t l = 0; l <= last; l++) {
-        const rs_layer *layer = &p->model->layers[l];
-        if (l == 0)
-            move_sums(p, block, false, p->step, rs_pass_states(p, 0, block));
-        else
-            feed(layer, p->parameters, rs_pass_states(p, l - 1, block), true, false, rs_pass_states(p, l, block));
-        layer->activation->apply(rs_pass_states(p, l, block), layer->units * RS_BLOCK);
-    }
-    size_t count = p->model->layers[last].units * RS_BLOCK;
-    double *states = rs_pass_states(p, last, block), *errors = rs_pass_errors(p, last, block);
-    p->batch->totals[block] = rs_loss()->value(p->model, states, p->batch->targets + block * count,
-                                               rs_batch_samples(p->batch, block), errors);
-    p->model->layers[last].activation->times_derivative(states, errors, count);
-}
-
-double rs_objective_loss(rs_objective *o, rs_batch *batch, const double *parameters, double step) {
-    rs_pass p = rs_pass_over(o, batch, parameters);
-    p.step = step;
-    rs_pass_run(&p, forward_block, batch->blocks);
-    return mean_of_totals(&p) + (batch == &o->training ? penalty(o, parameters) / 2 : 0);
-}
-
-double rs_objective_loss_from_zero(rs_objective *o, rs_batch *batch, const double *parameters) {
-    if (batch->count == 0)
-        return 0;
-    rs_objective_slopes(o, batch);
-    return rs_objective_loss(o, batch, parameters, 1);
-}
-
-/* Forward differentiation, as in Pearlmutter (1994). The errors that the gradient left stand in for all that lies above
- * each layer. */
-static void curvature_of_block(const rs_pass *p, size_t block) {
-    const rs_objective *o = p->objective;
-    double *changes = o->scratch + (o->most_threads > 1 ? (size_t)omp_get_thread_num() : 0) * scratch_size(p->model);
-    double *below = changes + scratch_size(p->model) / 2;
-    double total = 0;
-    size_t last = p->model->depth - 1;
-    move_sums(p, block, true, 1, changes);
-    for (size_t l = 0; l <= last; l++) {
-        const rs_layer *layer = &p->model->layers[l];
-        if (l > 0) {
-            double *swapped = below;
-            below = changes;
-            changes = swapped;
-            feed(layer, p->direction, below, false, false, changes);
-            total += 2 * rs_vector()->dot(rs_pass_errors(p, l, block), changes, layer->units * RS_BLOCK);
-            feed(layer, p->parameters, below, false, false, changes);
-            feed(layer, p->direction, rs_pass_states(p, l - 1, block), true, true, changes);
-        }
-        const double *states = rs_pass_states(p, l, block);
-        total += rs_loss()->layer_second_derivative(layer, states, rs_pass_errors(p, l, block), changes);
-        layer->activation->times_derivative(states, changes, layer->units * RS_BLOCK);
-    }
-    p->batch->totals[block] = total + rs_loss()->second_derivative(p->model, rs_pass_states(p, last, block), changes,
-                                                                   rs_batch_samples(p->batch, block));
-}
-
-double rs_objective_curvature(rs_objective *o, const double *parameters, const double *direction) {
-    rs_pass p = rs_pass_over(o, &o->training, parameters);
-    p.direction = direction;
-    rs_pass_run(&p, curvature_of_block, p.batch->blocks);
-    return mean_of_totals(&p) + penalty(o, direction);
+                d->decays[layer->offset + u * layer->stride + j] = problem->decay;
+    return (rs_objective){d, set_direction, loss, move, curvature};
 }

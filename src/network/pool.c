@@ -17,7 +17,7 @@ struct rs_pool {
 /* The pool itself, in the queue, tells a worker to end. */
 static void *work(void *context) {
     rs_pool *pool = context;
-    omp_set_num_threads(1); /* Only rs_pass_run may take more. */
+    omp_set_num_threads(1); /* Only rs_budget_run may take more. */
     for (void *run; (run = g_async_queue_pop(pool->waiting)) != pool;) {
         rs_run_train(run, &pool->budget);
         atomic_fetch_sub(&pool->budget.unfinished, 1);

@@ -22,6 +22,9 @@ typedef struct {
 typedef struct {
     void (*floats)(const rs_product *product);
     void (*doubles)(const rs_product *product);
+
+    /* Each element is a vector of floats, with one network in each lane. Any `cols`. */
+    void (*lanes)(const rs_product *product);
 } rs_product_kernel;
 RS_DECLARE_KERNELS(rs_product_kernel, rs_multiply)
 #endif

@@ -1,5 +1,5 @@
-/* The product for one type. product.kernel.c includes it twice, with these defined:
- * REAL, VECTOR (vf or vd), WIDTH (lanes), and MAX_ROWS and MAX_VECTORS (the largest tile). */
+/* The product for one type. product.kernel.c includes it for each, with these defined:
+ * REAL, VECTOR (such as vf), WIDTH (lanes), and MAX_ROWS and MAX_VECTORS (the largest tile). */
 #define TYPED(name) RS_PASTE(VECTOR, name)
 
 /* Inlined with constant sizes, so that the sums stay in registers. */
@@ -11,7 +11,7 @@ RS_INLINE void TYPED(tile)(const rs_product *p, size_t row, size_t col, const in
     VECTOR sums[MAX_ROWS][MAX_VECTORS];
     UNROLLED for (int i = 0; i < rows; i++) {
         UNROLLED for (int j = 0; j < vectors; j++) {
-            sums[i][j] = p->add ? TYPED(load)(out + i * out_step + j * WIDTH) : TYPED(all)(0);
+            sums[i][j] = p->add ? TYPED(load)(out + i * out_step + j * WIDTH) : (VECTOR){0};
         }
     }
     for (size_t k = p->depth; k > 0; k--, scalars += p->depth_step, from += p->vector_step) {
@@ -41,7 +41,49 @@ RS_INLINE void TYPED(strip)(const rs_product *p, size_t col, const int vectors) 
     }
 }
 
+/* Some columns of a product with one row, or with a depth of one. The side that is one wide stays in registers. */
+RS_INLINE void TYPED(thin_strip)(const rs_product *p, size_t col, const int vectors) {
+    const REAL *scalars = p->scalars, *from = (const REAL *)p->vectors + col;
+    REAL *out = (REAL *)p->out + col;
+    VECTOR held[ROW_VECTORS];
+    if (p->rows > 1) {
+        UNROLLED for (int j = 0; j < vectors; j++) { held[j] = TYPED(load)(from + j * WIDTH); }
+        for (size_t i = p->rows; i > 0; i--, scalars += p->row_step, out += p->out_step) {
+            VECTOR scalar = TYPED(all)(*scalars);
+            UNROLLED for (int j = 0; j < vectors; j++) {
+                TYPED(store)(out + j * WIDTH, TYPED(fma)(scalar, held[j], TYPED(load)(out + j * WIDTH)));
+            }
+        }
+        return;
+    }
+    UNROLLED for (int j = 0; j < vectors; j++) { held[j] = p->add ? TYPED(load)(out + j * WIDTH) : (VECTOR){0}; }
+    for (size_t k = p->depth; k > 0; k--, scalars += p->depth_step, from += p->vector_step) {
+        VECTOR scalar = TYPED(all)(*scalars);
+        UNROLLED for (int j = 0; j < vectors; j++) {
+            held[j] = TYPED(fma)(scalar, TYPED(load)(from + j * WIDTH), held[j]);
+        }
+    }
+    UNROLLED for (int j = 0; j < vectors; j++) { TYPED(store)(out + j * WIDTH, held[j]); }
+}
+
+static void TYPED(thin_product)(const rs_product *given) {
+    const rs_product p = *given;
+    for (size_t col = 0, left = p.cols / WIDTH; left > 0;) {
+        size_t width = left <= ROW_VECTORS ? left : left < 2 * (size_t)ROW_VECTORS ? (left + 1) / 2 : ROW_VECTORS;
+        UNROLLED for (int vectors = 1; vectors <= ROW_VECTORS; vectors++) {
+            if (width == (size_t)vectors)
+                TYPED(thin_strip)(&p, col, vectors);
+        }
+        col += width * WIDTH;
+        left -= width;
+    }
+}
+
 static void TYPED(product)(const rs_product *given) {
+    if (given->rows == 1 || (given->rows > 1 && given->depth == 1 && given->add)) {
+        TYPED(thin_product)(given);
+        return;
+    }
     const rs_product p = *given;
     size_t col = 0;
     for (; col + MAX_VECTORS * WIDTH <= p.cols; col += MAX_VECTORS * WIDTH)

@@ -1,17 +1,19 @@
-/* Scaled conjugate gradient (Møller 1993), with the exact curvature in place of his finite difference.
+/* Scaled conjugate gradient (Møller 1993).
  * Along a direction p, with gradient g and Hessian H, the step is -p'g / (p'Hp + lambda p'p). */
 #include "network/optimiser.h"
 #include "network/vector.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double FIRST_LAMBDA = 5e-7, MAX_LAMBDA = 1e100;
 
 typedef struct {
-    rs_objective *objective;
+    rs_objective objective;
+    const rs_split *split;
     size_t size;
     double *at, *trial, *gradient, *old_gradient, *direction;
-    double loss, validation_loss;
+    double losses[RS_PARTS];
     double gradient_squared, length_squared, descent; /* `descent` is minus the slope along the direction. */
     double curvature, lambda, lambda_applied;         /* Møller's delta, lambda and lambda-bar. */
 } search;
@@ -22,21 +24,13 @@ static void swap(double **a, double **b) {
     *b = held;
 }
 
-static void set_direction(search *s, const double *direction) {
-    rs_objective_set_direction(s->objective, direction);
-    rs_objective_slopes(s->objective, &s->objective->training);
-    rs_objective_slopes(s->objective, &s->objective->validation);
-}
-
 /* Moves to the point where the training loss was last taken, `step` along the direction. */
 static void accept_point(search *s, double step) {
-    rs_objective *o = s->objective;
-    if (o->validation.count > 0)
-        s->validation_loss = rs_objective_loss(o, &o->validation, s->at, step);
-    rs_objective_advance(o, &o->training, step);
-    rs_objective_advance(o, &o->validation, step);
+    for (rs_part part = RS_VALIDATION; part < RS_PARTS; part++)
+        if (rs_part_size(s->split, part) > 0)
+            s->losses[part] = s->objective.loss(s->objective.self, part, s->at, step);
     swap(&s->gradient, &s->old_gradient);
-    rs_objective_gradient(o, s->at, s->gradient, NULL);
+    s->objective.move(s->objective.self, s->at, step, s->gradient);
     s->gradient_squared = rs_vector()->dot(s->gradient, s->gradient, s->size);
 }
 
@@ -61,8 +55,9 @@ static bool try_step(search *s, bool restart) {
     damp(s);
     double step = s->descent / s->curvature;
     rs_vector()->axpby(step, s->direction, 1, s->at, s->trial, s->size);
-    double loss = rs_objective_loss(s->objective, &s->objective->training, s->trial, step);
-    double gain = 2 * (s->loss - loss) / (step * s->descent); /* The fall in loss, over the fall expected. */
+    double loss = s->objective.loss(s->objective.self, RS_TRAINING, s->trial, step);
+    double gain =
+        2 * (s->losses[RS_TRAINING] - loss) / (step * s->descent); /* The fall in loss, over the fall expected. */
     if (!isfinite(gain))
         gain = -1;
     s->lambda_applied = gain >= 0 ? 0 : s->lambda;
@@ -73,41 +68,41 @@ static bool try_step(search *s, bool restart) {
     if (gain < 0)
         return false;
     swap(&s->at, &s->trial);
-    s->loss = loss;
+    s->losses[RS_TRAINING] = loss;
     accept_point(s, step);
     update_direction(
         s, restart ? 0 : (s->gradient_squared - rs_vector()->dot(s->gradient, s->old_gradient, s->size)) / s->descent);
     return true;
 }
 
-rs_stop rs_scg(const rs_optimiser *settings, rs_objective *objective, const rs_split *split, double *parameters,
-               rs_monitor *monitor, rs_arena *arena) {
-    search s = {.objective = objective, .size = objective->problem->model.size, .at = parameters};
+static void write_point(const void *source, double *out) {
+    const search *s = source;
+    memcpy(out, s->at, s->size * sizeof *out);
+}
+
+void rs_scg(const rs_optimiser *settings, const rs_problem *problem, rs_learner *learner, rs_arena *arena) {
+    const rs_objective o = rs_objective_new(problem, &learner->split, learner->monitor.budget, arena);
+    search s = {o, &learner->split, problem->model.size, .at = learner->parameters, .lambda = FIRST_LAMBDA};
     double **vectors[] = {&s.trial, &s.gradient, &s.old_gradient, &s.direction};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
         *vectors[i] = rs_arena_zeros(arena, s.size, sizeof(double));
     if (arena->failed)
-        return RS_STOP_NO_MEMORY;
-    rs_objective_select(objective, &objective->training, split->rows, split->training);
-    rs_objective_select(objective, &objective->validation, split->rows + split->training, split->validation);
-    set_direction(&s, s.at); /* The starting weights are one step from zero. */
-    s.loss = rs_objective_loss(objective, &objective->training, s.at, 1);
+        return;
+    o.set_direction(o.self, s.at); /* The starting weights are one step from zero. */
+    s.losses[RS_TRAINING] = o.loss(o.self, RS_TRAINING, s.at, 1);
     accept_point(&s, 1);
     update_direction(&s, 0);
-    s.lambda = FIRST_LAMBDA;
 
     bool moved = true;
     for (size_t epoch = 1;; epoch++) {
-        rs_stop stop = rs_monitor_observe(monitor, s.at, s.loss, s.validation_loss);
-        if (stop != RS_STOP_NONE)
-            return stop;
-        if (sqrt(s.gradient_squared) <= settings->min_gradient)
-            return RS_STOP_GRADIENT;
-        if (!(s.lambda <= MAX_LAMBDA))
-            return RS_STOP_STALLED;
+        rs_stop reason = sqrt(s.gradient_squared) <= settings->min_gradient ? RS_STOP_GRADIENT
+                         : s.lambda <= MAX_LAMBDA                           ? RS_STOP_NONE
+                                                                            : RS_STOP_STALLED;
+        if (!rs_monitor_observe(&learner->monitor, s.losses, reason, write_point, &s))
+            return;
         if (moved) {
-            set_direction(&s, s.direction);
-            s.curvature = rs_objective_curvature(objective, s.at, s.direction);
+            o.set_direction(o.self, s.direction);
+            s.curvature = o.curvature(o.self, s.at, s.direction);
         }
         moved = try_step(&s, epoch % settings->restart_every == 0);
     }

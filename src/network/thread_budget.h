@@ -3,6 +3,7 @@
 #define RS_THREAD_BUDGET_H
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct {
     int threads;
@@ -18,5 +19,24 @@ static inline bool rs_budget_stopped(const rs_thread_budget *budget) {
 static inline int rs_threads_per_network(const rs_thread_budget *budget) {
     int running = budget->unfinished < budget->concurrent ? budget->unfinished : budget->concurrent;
     return running > 1 ? budget->threads / running : budget->threads;
+}
+
+typedef void (*rs_budget_task)(const void *context, size_t index);
+
+/* Runs the tasks from 0 to count - 1, on the network's threads if `shared`. */
+static inline void rs_budget_run(const rs_thread_budget *budget, bool shared, rs_budget_task task, const void *context,
+                                 size_t count) {
+    int threads = shared ? rs_threads_per_network(budget) : 1;
+    if (threads <= 1 || count <= 1) { /* Entering a parallel region costs as much as a small network's whole pass. */
+        for (size_t i = 0; i < count && !rs_budget_stopped(budget); i++)
+            task(context, i);
+        return;
+    }
+    /* Not rs_each: a network has only its part of the threads.
+     * A fixed schedule keeps each block in the cache of the core that last used it. */
+#pragma omp parallel for num_threads(threads) schedule(static)
+    for (size_t i = 0; i < count; i++)
+        if (!rs_budget_stopped(budget))
+            task(context, i);
 }
 #endif

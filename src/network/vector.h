@@ -7,10 +7,12 @@
 
 enum { RS_DRAW = 64 };
 
-/* One step of Adam, with its corrections for the first steps folded into `rate` and `epsilon`. */
+/* One step of descent: Adam's if it has `squares`, with the corrections for the first steps folded into `rate` and
+ * `epsilon`. The weights are then multiplied by `kept`. */
 typedef struct {
-    float rate, epsilon, beta1, beta2;
-} rs_adam_step;
+    float rate, momentum, beta2, epsilon, decay, kept;
+    float *weights, *means, *squares;
+} rs_update;
 
 /* The change in the first layer's sums along a direction: scale * rounded + shifts[unit]. */
 typedef struct {
@@ -42,9 +44,8 @@ typedef struct {
     /* out = sums + step * slopes, for one block. `sums` may be `out`, or NULL for zeros. */
     void (*advance)(const double *sums, double step, rs_slopes slopes, size_t units, double *out);
 
-    /* The averages are in single precision, where a root and a division are several times faster. Any count. */
-    void (*adam)(rs_adam_step step, const double *gradient, float *mean, float *square, double *parameters,
-                 size_t count);
+    /* Takes the step for `count` parameters from `first`, given their gradient. Any whole number of vectors. */
+    void (*update)(const rs_update *update, size_t first, size_t count, const float *gradient);
 
     /* Uniform in (-1, 1), for one unit's inputs from `first`. Both `first` and `count` are multiples of RS_DRAW. */
     void (*draw)(const rs_random *random, size_t unit, size_t first, size_t count, double *out);

@@ -1,7 +1,7 @@
-/* Vectorised loops for training: dot products, conversions, transposes, the Adam update and random weights. */
+/* Vectorised loops for training: dot products, conversions, transposes, the steps of descent and random weights. */
 #include "network/vector.h"
 
-#include "base/simd.h"
+#include "network/simd_floats.h"
 
 #include <Random123/philox.h>
 
@@ -89,16 +89,21 @@ static void advance(const double *sums, double step, rs_slopes slopes, size_t un
     }
 }
 
-static void adam(rs_adam_step step, const double *restrict gradient, float *restrict mean, float *restrict square,
-                 double *restrict parameters, size_t count) {
-    const float least = 0x1p-60F, least_square = 0x1p-100F; /* Less would decay to subnormals, which are slow. */
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        float g = (float)gradient[i];
-        float m = fmaf(step.beta1, mean[i], (1 - step.beta1) * g);
-        mean[i] = fabsf(m) < least ? 0 : m;
-        square[i] = fmaf(step.beta2, square[i], (1 - step.beta2) * fmaf(g, g, least_square));
-        parameters[i] -= step.rate * mean[i] / (sqrtf(square[i]) + step.epsilon);
+static void update(const rs_update *given, size_t first, size_t count, const float *gradient) {
+    const rs_update u = *given;
+    const vf least_square = vf_all(0x1p-100F); /* Less would decay to subnormals, which are slow. */
+    for (size_t i = first; i < first + count; i += VF, gradient += VF) {
+        vf weight = vf_load(u.weights + i), g = vf_fma(vf_all(u.decay), weight, vf_load(gradient));
+        vf mean =
+            vf_flushed(vf_fma(vf_all(u.momentum), vf_load(u.means + i), (u.squares ? 1 - u.momentum : u.rate) * g));
+        vf step = mean;
+        if (u.squares) {
+            vf square = vf_fma(vf_all(u.beta2), vf_load(u.squares + i), (1 - u.beta2) * vf_fma(g, g, least_square));
+            vf_store(u.squares + i, square);
+            step = u.rate * mean / (vf_sqrt(square) + u.epsilon);
+        }
+        vf_store(u.means + i, mean);
+        vf_store(u.weights + i, vf_flushed((weight - step) * u.kept));
     }
 }
 
@@ -121,4 +126,4 @@ static void draw(const rs_random *random, size_t unit, size_t first, size_t coun
 }
 
 const rs_vector_kernel RS_KERNEL(rs_vector) = {
-    dot, axpby, narrow, widen, scale, transpose_floats, transpose_doubles, advance, adam, draw};
+    dot, axpby, narrow, widen, scale, transpose_floats, transpose_doubles, advance, update, draw};

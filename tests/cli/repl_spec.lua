@@ -100,7 +100,7 @@ describe("completion", function()
     assert.same({ "columns", "digits", "rows" }, offered "rs.table {\n")
     assert.same({ "tau_a", "tau_b" }, offered 'rs.compare{m, measure = "tau')
     assert.equal("mns = ", complete.tab("rs.table{colu", session))
-    assert.same({ "logistic" }, offered 'rs.series{hidden = {1}, activation = "l')
+    assert.same({ "logistic" }, offered 'rs.series{hidden = {1}, activation = "lo')
   end)
 
   it("knows data sets and files", function()

@@ -34,12 +34,12 @@ describe("the objective", function()
       local spec = recipes[name]
       spec.data, spec.epochs = data, 0
       local net = rs.series(spec)[1]
-      local run, at = runs.describe(net._run), net._trained.layers
+      local run, at = runs.describe { net._run }, net._trained.layers
       run.direction = lists.map(at, function(layer, l) return rs.random(l):normal(layer.rows, layer.cols) end)
       -- With many rows, some ReLU unit would cross its kink within the step.
       local rows = rs.range(1, spec.activation == "relu" and 6 or 70)
       local function derivatives(layers)
-        run.layers = layers
+        run.at = layers
         local loss, curvature, gradient = training.gradient_check(rows, run)
         return loss, lists.sum(lists.map(gradient, function(g, l) return (g * run.direction[l]):sum() end)), curvature
       end

@@ -16,9 +16,9 @@ describe("a network whose loss blows up", function()
 
   it("says so, with or without validation rows, and from a store", function()
     local store = support.folder()
-    local stored = { rate = 10, store = store }
+    local stored = { rate = 10, epochs = 2, store = store }
     local softmax = { target = "fifth", output = "softmax", rate = 1e3, epochs = 5 }
-    for _, changes in ipairs { stored, stored, { rate = 10, split = { 1, 0, 0 }, epochs = 5 }, softmax } do
+    for _, changes in ipairs { stored, stored, { rate = 10, split = { 1, 0, 0 }, epochs = 2 }, softmax } do
       local warning, nets = train(changes)
       assert.equal("diverged", nets[1].stop)
       assert.matches("1 of 1 network diverged; lower the rate", warning[1])

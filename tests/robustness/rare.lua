@@ -111,11 +111,13 @@ return function(core, folder)
     local wide = objects.dataset:with_inputs(rs.random(1):normal(24, 40))
     objects.series:with({ data = wide, repeats = 1 })[1]:weights()
     local net = objects.network
-    local run = runs.describe(net._run)
-    core.inputs.scaling(run.inputs)
+    local run = runs.describe { net._run }
+    core.inputs.scaling(run.inputs[1])
+    core.inputs.sequences(core.inputs.label({ 1, 2, 1 }, 2))
+    core.training.lanes(run)
     local pool <close> = core.training.pool()
     core.training.epochs_seen(pool, core.training.submit(pool, run))
-    run.layers, run.direction = net._trained.layers, net._trained.layers
+    run.at, run.direction = net._trained.layers, net._trained.layers
     core.training.gradient_check({ 1, 2, 3 }, run)
   end
 

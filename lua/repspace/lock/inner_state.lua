@@ -33,6 +33,7 @@ local function listen(send, version)
   end
   table.insert(require("repspace.network.series").listeners, function(series)
     series_count = series_count + 1
+    send("numerics", tostring(series.numerics))
     record(entries.of_series(series_count, series))
   end)
   require("repspace.network.store").disabled = true

@@ -63,6 +63,7 @@ local function handlers(spec, lock, outcome)
     outcome.failure = message
     on.exit()
   end
+  function on.numerics(used) lock.numerics = tonumber(used) > tonumber(lock.numerics) and used or lock.numerics end
   function on.entry(lines)
     local entry = text.matches(lines, "[^\n]+")
     table.insert(lock.entries, entry)
@@ -87,7 +88,7 @@ end
 ---@return rs.Lock # as far as the script got
 ---@return string? failure # its error
 function M.run(spec)
-  local numerics = tostring(require("repspace.core.network").numerics)
+  local numerics = tostring(require("repspace.core.network").scg_numerics)
   local lock = { version = host.version, numerics = numerics, arguments = spec.arguments, entries = {}, files = {} }
   local outcome = {}
   local on = handlers(spec, lock, outcome)

@@ -49,11 +49,14 @@ local rounds = 0
 ---Whether this process is at work on a list of items, which it cannot then divide again.
 M.busy = false
 
----@return boolean # whether there are other processes, free to help
-function M.has_others()
-  if M.busy or not runtime.under_mpi then return false end
-  return select(2, require("repspace.core.mpi").join()) > 1
+---@return integer # this process, and any others that are free to help
+function M.processes()
+  if M.busy or not runtime.under_mpi then return 1 end
+  return (select(2, require("repspace.core.mpi").join()))
 end
+
+---@return boolean
+function M.has_others() return M.processes() > 1 end
 
 ---@param message table
 function Dispatcher:broadcast(message)

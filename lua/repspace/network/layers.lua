@@ -6,7 +6,10 @@ local runs = require "repspace.network.run"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
+local spelling = require "repspace.base.spelling"
+local tasks = require "repspace.network.task"
 local text = require "repspace.base.text"
+local wirings = require "repspace.network.wiring"
 
 local M = {}
 
@@ -14,19 +17,62 @@ local M = {}
 ---@return integer
 local function frozen_depth(net) return net._run.task.base and #net._run.task.base.widths or 0 end
 
+---A layer as `net.layers` lists it.
+---@class rs.LayerInfo
+---@field name string # its own, or else such as "layer 1" or "output"
+---@field units integer
+---@field activation string
+---@field from { name: string, units: integer, layer: integer?, label: string? }[] # in the order of its weights' rows
+
+---The hidden layers, with any frozen ones, and then the output.
+---@param net rs.Network
+---@return rs.LayerInfo[]
+function M.list(net)
+  local run, frozen, wiring = net._run, frozen_depth(net), runs.wiring(net._run)
+  local list = frozen > 0 and lists.head(M.list(run.task.base), frozen) or {}
+  for index, layer in ipairs(wiring.layers) do
+    local units = run.widths[index]
+    local name = layer.name or units and "layer " .. frozen + index or "output"
+    list[frozen + index] =
+      { name = name, units = units or run.task.truth.cols, activation = layer.activation, from = {} }
+    list[frozen + index].from = lists.map(layer.from, function(source)
+      local label = source > 0 and wiring.inputs[source].label or nil
+      local number = source < 0 and frozen - source or frozen > 0 and not label and frozen or nil
+      local from = number and list[number].name or wirings.source_name(wiring, source)
+      return { name = from, units = runs.source_size(run, source), layer = number, label = label }
+    end)
+  end
+  return list
+end
+
 ---A layer's number: 0 is the input, and the output follows the hidden layers.
 ---@param net rs.Network
 ---@param layer any
----@param names string[] # those that are allowed
+---@param names string[] # those that are allowed, besides the hidden layers' own
 ---@return integer
 function M.number(net, layer, names)
-  local depth = frozen_depth(net) + #net._run.widths
-  if type(layer) ~= "number" then
-    return check.choice("layer", layer, names) == "input" and 0 or layer == "hidden" and depth or depth + 1
+  local depth, allowed = frozen_depth(net) + #net._run.widths, lists.positions(names)
+  if type(layer) == "number" and layer >= 1 and layer <= depth and layer % 1 == 0 then return math.floor(layer) end
+  if allowed[layer] and layer ~= "hidden" then return layer == "input" and 0 or depth + 1 end
+  local own = lists.pluck(lists.head(net.layers, depth), "name")
+  for number = depth, 1, -1 do
+    if own[number] == layer then return number end
   end
-  if layer >= 1 and layer <= depth and layer % 1 == 0 then return math.floor(layer) end
-  local wanted = ("a hidden layer's number, from 1 to %d, or one of %s"):format(depth, text.list(names))
-  return check.that(false, "the layer", layer, wanted)
+  if allowed[layer] and depth > 0 then return depth end
+  if depth == 0 and (layer == "hidden" or type(layer) == "number") then
+    check.fail 'this network has no hidden layer; ask for "output", or train one that has'
+  end
+  own = lists.filter(own, function(name) return not name:find "^layer %d+$" end)
+  local choices = lists.distinct(lists.append(own, names))
+  if type(layer) == "string" then
+    check.fail("unknown layer %s; %s", text.show(layer), spelling.remedy(layer, choices))
+  end
+  return check.that(
+    false,
+    "the layer",
+    layer,
+    ("a hidden layer's number, from 1 to %d, or one of %s"):format(depth, text.list(choices))
+  )
 end
 
 ---@param layer rs.Matrix
@@ -55,8 +101,8 @@ end
 ---@param add_to? rs.Matrix
 ---@return rs.Matrix
 local function expand(task, coordinates, add_to)
-  add_to = add_to or matrix.new(coordinates.rows, inputs_core.count(task.inputs))
-  inputs_core.expand(task.inputs, task.gram.factor, task.gram.pivots, coordinates, add_to)
+  add_to = add_to or matrix.new(coordinates.rows, inputs_core.count(task.inputs[1]))
+  inputs_core.expand(task.inputs[1], task.gram.factor, task.gram.pivots, coordinates, add_to)
   return add_to
 end
 
@@ -66,8 +112,7 @@ end
 local function first_layer_in_full(net)
   local run = net._run
   local moved, biases = parts(net._trained.layers[1])
-  local layer =
-    expand(run.task, moved, core.first_weights(runs.model(run), run.task.inputs, runs.stream(run, "weights")))
+  local layer = expand(run.task, moved, core.first_weights(runs.problem(run), runs.stream(run, "weights")))
   for unit = 1, layer.rows do
     layer:set(unit, layer.cols, layer:get(unit, layer.cols) + biases:get(unit, 1))
   end
@@ -82,7 +127,7 @@ local function in_target_units(net, layer)
   local task = net._run.task
   local autoencoder = task.recipe.autoencoder
   if autoencoder and task.gram then layer = expand(task, layer:t()):t() end
-  local columns, _, gain, mean = inputs_core.scaling(autoencoder and task.inputs or task.targets)
+  local columns, _, gain, mean = inputs_core.scaling(autoencoder and task.gram and task.inputs[1] or task.targets)
   -- An autoencoder's layer is as large as its data, so each step lets go of the one before.
   layer = layer / gain:t()
   local biases
@@ -101,20 +146,109 @@ end
 local function trained_layer(net, index, reduced)
   local task, stored = net._run.task, net._trained.layers
   local layer = index == 1 and task.gram and not reduced and first_layer_in_full(net) or stored[index]
-  return index == #stored and task.recipe.output == "linear" and in_target_units(net, layer) or layer
+  return index == #stored and task.standardised and in_target_units(net, layer) or layer
 end
 
 ---@param net rs.Network
 ---@param number integer
----@param scaled boolean # give the first layer's as they act on the scaled inputs
----@return rs.Matrix weights # a column for each unit
+---@param scaled boolean # give those from numeric inputs as they act on the scaled inputs
+---@return rs.Matrix weights # a column for each unit, and rows for each source in turn
 ---@return rs.Matrix biases # one row
 function M.weights(net, number, scaled)
-  local task, index = net._run.task, number - frozen_depth(net)
-  if index < 1 then return M.weights(task.base, number, scaled) end
-  if index == 1 then return inputs_core.weights(task.inputs, trained_layer(net, 1), not scaled) end
-  local weights, biases = parts(trained_layer(net, index))
-  return weights:t(), biases:t()
+  local run, index = net._run, number - frozen_depth(net)
+  if index < 1 then return M.weights(run.task.base, number, scaled) end
+  local stored, from = trained_layer(net, index), runs.wiring(run).layers[index].from
+  local blocks, first, biases = {}, 1, stored:slice(nil, stored.cols):t()
+  for i, source in ipairs(from) do
+    local input, inputs = run.task.wiring.inputs[source], run.task.inputs[source]
+    local count = inputs and inputs_core.count(inputs) or run.widths[-source]
+    local part = #from == 1 and stored or stored:slice(nil, lists.range(first, first + count - 1)):hcat(biases:t())
+    if input and not input.label then
+      blocks[i], biases = inputs_core.weights(inputs, part, not scaled)
+    else
+      blocks[i] = parts(part):t()
+    end
+    first = first + count
+  end
+  return #blocks == 1 and blocks[1] or matrix_core.join(blocks, false), biases
+end
+
+---A label of some data, as an input with a unit for each category that the network was trained with.
+---@param task rs.Task
+---@param source integer
+---@param data rs.Dataset
+---@return rs.core.Inputs
+local function label_input(task, source, data)
+  local label = assert(task.wiring.inputs[source].label)
+  if rawequal(data, (task.whole or task).data) then return task.inputs[source] end
+  return inputs_core.label(tasks.codes_in(task, label, data), inputs_core.count(task.inputs[source]))
+end
+
+---What a pass through a network is given.
+---@class rs.Pass
+---@field net rs.Network
+---@field known table<integer, rs.Matrix> # states by layer; 0 is the numeric inputs
+---@field from integer # the layer that was given
+---@field rows integer
+---@field data? rs.Dataset # for whatever else the layers read
+
+---@param pass rs.Pass
+---@param number integer
+---@param what string
+---@return rs.Dataset
+local function data_for(pass, number, what)
+  local remedy = pass.from == 0 and "give a data set, not only numbers" or "give those rows as well, with `data`"
+  local name = text.show(pass.net.layers[number].name)
+  return pass.data or check.fail("the layer %s %s; %s", name, what, remedy) --[[@as rs.Dataset]]
+end
+
+---@param pass rs.Pass
+---@param task rs.Task
+---@param number integer
+---@return rs.core.Sequences
+local function sequences_for(pass, task, number)
+  if pass.from == 0 and not task.sequence then return tasks.sequences(pass.rows) end
+  local data = data_for(pass, number, "follows sequences")
+  if rawequal(data, (task.whole or task).data) then return task.sequences end
+  return tasks.sequences(pass.rows, data.naming, task.sequence and data.naming:label(task.sequence, "sequence label"))
+end
+
+---@param pass rs.Pass
+---@param number integer
+---@param logits? boolean
+---@return rs.Matrix
+local function states_of(pass, number, logits)
+  if pass.known[number] then return pass.known[number] end
+  local net = pass.net
+  while number <= frozen_depth(net) do
+    net = assert(net._run.task.base)
+  end
+  local run, task, frozen = net._run, net._run.task, frozen_depth(net)
+  local index, inputs, from = number - frozen, {}, {}
+  local layer, problem = runs.wiring(run).layers[index], { inputs = inputs, groups = {} }
+  for i, source in ipairs(layer.from) do
+    local input = task.wiring.inputs[source]
+    if source == -index then
+      problem.sequences = sequences_for(pass, task, number)
+    elseif not input then
+      inputs[#inputs + 1] = inputs_core.as_given(states_of(pass, frozen - source))
+    elseif input.label then
+      inputs[#inputs + 1] =
+        label_input(task, source, data_for(pass, number, "reads the label " .. text.show(input.label)))
+    else
+      if frozen == 0 and not pass.known[0] then data_for(pass, number, "reads the inputs") end
+      local numbers = states_of(pass, frozen)
+      problem.start = task.gram and rawequal(numbers, task.source) and net._trained.start or nil
+      numbers = input.columns and numbers:slice(nil, input.columns) or numbers
+      inputs[#inputs + 1] = problem.start and task.gram.inputs or inputs_core.rebind(task.inputs[source], numbers)
+    end
+    from[i] = source == -index and -1 or #inputs
+  end
+  local weights = trained_layer(net, index, problem.start ~= nil)
+  problem.layers = { { units = weights.rows, activation = logits and "linear" or layer.activation, from = from } }
+  if layer.activation == "softmax" then problem.groups = lists.pluck(task.groups, "count") end
+  pass.known[number] = core.apply(problem, weights)
+  return pass.known[number]
 end
 
 ---The states of layer `to`, given those of layer `from`.
@@ -123,27 +257,12 @@ end
 ---@param from integer
 ---@param to integer
 ---@param logits? boolean # stop short of the last layer's activation
+---@param data? rs.Dataset # the same rows, with the network's own columns, if the layers between read anything else
 ---@return rs.Matrix
-function M.forward(net, states, from, to, logits)
-  local task, frozen = net._run.task, frozen_depth(net)
-  if from < frozen then
-    local reached = math.min(to, frozen)
-    states, from = M.forward(task.base, states, from, reached), reached
-  end
-  if from == to then return states end
-  local reduced = from == 0 and task.gram and rawequal(states, task.source)
-  local inputs = reduced and task.gram.inputs
-    or from == frozen and inputs_core.rebind(task.inputs, states)
-    or inputs_core.as_given(states)
-  local whole = runs.model(net._run)
-  local layers, model = {}, { units = {}, activations = {}, groups = whole.groups }
-  for i = 1, to - from do
-    local index = from - frozen + i
-    layers[i] = trained_layer(net, index, reduced)
-    model.units[i], model.activations[i] = matrix_core.shape(layers[i]), whole.activations[index]
-  end
-  if logits then model.activations[#layers] = "linear" end
-  return core.apply(model, layers, inputs, reduced and net._trained.start or nil)
+function M.forward(net, states, from, to, logits, data)
+  local known = { [0] = data and data.inputs }
+  known[from] = states
+  return states_of({ net = net, known = known, from = from, rows = states.rows, data = data }, to, logits)
 end
 
 return M

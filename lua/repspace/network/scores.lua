@@ -7,7 +7,9 @@ local runs = require "repspace.network.run"
 local layers = require "repspace.network.layers"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local matrix_core = require "repspace.core.matrix"
 local results = require "repspace.results.table"
+local targets = require "repspace.network.targets"
 
 local M = {}
 
@@ -29,16 +31,23 @@ function M.parts(net) return classes.parts(runs.split(net._run)) end
 ---@return rs.Matrix # a column with each sample's place among the label's categories
 function M.codes(names, label) return matrix.column(names:codes(label)) end
 
----The layer whose greatest unit names the class. A softmax keeps the order of its logits; tanh can round them to a tie.
+---The layer whose greatest unit names the class, or for a single unit its sign. Logits cannot round to a tie.
 ---@param net rs.Network
 ---@return "logits"|"output"
-function M.deciding(net) return net.output == "softmax" and "logits" or "output" end
+function M.deciding(net) return net.output == "tanh" and "output" or "logits" end
 
 ---@param net rs.Network
 ---@return rs.Matrix # that layer, for all the data
 function M.decisions(net)
   if M.deciding(net) == "output" then return net:space("output").points end
-  return layers.forward(net, net.data.inputs, 0, #net.widths + 1, true)
+  return layers.forward(net, net.data.inputs, 0, #net.widths + 1, true, net.data)
+end
+
+---@param net rs.Network
+---@return string # what its main score is called
+function M.measure(net)
+  local task = net._run.task
+  return task.numeric and "variance explained" or task.patterns and "whole-pattern accuracy" or "accuracy"
 end
 
 ---@param counts rs.Matrix # for each part, a row with the numbers of right and wrong answers
@@ -52,26 +61,46 @@ local function shares_right(counts)
   return scores
 end
 
----The share of right answers, over the listed targets.
+---The share of right answers: over the targets, or over whole patterns of them.
 ---@param net rs.Network
----@param indices integer[]
+---@param only? integer # one of the targets
 ---@return rs.SplitScores
-function M.accuracy(net, indices)
+function M.accuracy(net, only)
   local task, outputs, parts, counts = net._run.task, M.decisions(net), M.parts(net), matrix.new(#M.PARTS, 2)
-  for _, i in ipairs(indices) do
-    local wrong = (core.classify(outputs, task.groups[i].first, task.groups[i].count) - task.answers[i]):abs():sign()
-    counts = counts + classes.cross(parts, #M.PARTS, wrong + 1, 2)
+  local mistakes = lists.map(
+    only and { only } or lists.range(1, #task.answers),
+    function(i) return (core.classify(outputs, task.groups[i].first, task.groups[i].count) - task.answers[i]):abs() end
+  )
+  if task.patterns and not only then
+    local wrong = #mistakes > 0 and matrix_core.join(mistakes, true) or outputs:sign() - (task.truth - 0.5):sign()
+    mistakes = { wrong:abs():sum(2) }
+  end
+  for _, wrong in ipairs(mistakes) do
+    counts = counts + classes.cross(parts, #M.PARTS, wrong:sign() + 1, 2)
   end
   return shares_right(counts)
 end
 
----The accuracy of always giving each target's commonest answer among the training rows.
+---@type table<rs.Matrix, rs.Matrix>
+local numbered_patterns = setmetatable({}, { __mode = "k" })
+
+---@param truth rs.Matrix
+---@return rs.Matrix # a column with the same number for rows that are the same
+local function pattern_numbers(truth)
+  if not numbered_patterns[truth] then
+    local keys = lists.map(lists.range(1, truth.rows), function(row) return matrix_core.digest(truth:slice(row)) end)
+    numbered_patterns[truth] = matrix.column(lists.pick(lists.positions(lists.distinct(keys)), keys))
+  end
+  return numbered_patterns[truth]
+end
+
+---The accuracy of always giving the commonest answer among the training rows: each target's, or the whole pattern.
 ---@param net rs.Network
 ---@return rs.SplitScores
 function M.baseline(net)
-  local parts, counts = M.parts(net), matrix.new(#M.PARTS, 2)
-  for i, answers in ipairs(net._run.task.answers) do
-    local given = classes.cross(parts, #M.PARTS, answers, #net.groups[i].categories)
+  local task, parts, counts = net._run.task, M.parts(net), matrix.new(#M.PARTS, 2)
+  for _, answers in ipairs(task.patterns and { pattern_numbers(task.truth) } or task.answers) do
+    local given = classes.cross(parts, #M.PARTS, answers, math.floor(answers:max()))
     local right = given:slice(nil, given:argmax(2)[1])
     counts = counts + right:hcat(given:sum(2) - right)
   end
@@ -81,15 +110,28 @@ end
 ---Over several targets, each of them mostly "no", a network that has learned nothing can look accurate.
 ---@param net rs.Network
 ---@return boolean
-function M.needs_baseline(net) return net.output ~= "linear" and #net.groups > 1 end
+function M.needs_baseline(net) return net._run.task.patterns or #net._run.task.answers > 1 end
 
----The share of the targets' variance about their overall means that linear outputs explain. Numeric targets count
+---The mean area under the ROC curve, over the outputs that are on for some rows and off for others.
+---@param net rs.Network
+---@return number?
+function M.mean_auc(net)
+  local task = net._run.task
+  local shares = task.recipe.target_matrix and net.output == "softmax"
+  local areas =
+    core.auc(net:space("output").points, shares and targets.one_hot(task.answers[1], task.truth.cols, 0) or task.truth)
+  local defined = lists.filter(areas:tolist(), function(area) return area == area end)
+  return #defined > 0 and matrix.column(defined):t():mean() or nil
+end
+
+---The share of the targets' variance about their overall means that the outputs explain. Numeric targets count
 ---equally; an autoencoder's inputs count by their variance.
 ---@param net rs.Network
 ---@return rs.SplitScores
 function M.explained(net)
   local truth = net._run.task.truth
-  local unit = net.recipe.autoencoder and 1 or truth:sd(1)
+  local varies = (truth:max(1) - truth:min(1)):sign()
+  local unit = net.recipe.autoencoder and 1 or truth:sd(1) * varies + (1 - varies)
   local function squared_lengths(differences)
     differences = differences / unit
     return differences:norm(2) ^ 2
@@ -108,7 +150,9 @@ end
 ---@param label any
 ---@return integer # which of the network's targets it is
 function M.target_index(net, label)
-  if net.output == "linear" then check.fail 'this network has no classes; its outputs are in net:space("output")' end
+  if #net._run.task.answers == 0 then
+    check.fail 'this network has no classes; its outputs are in net:space("output")'
+  end
   local labels = lists.pluck(net.groups, "label")
   return check.position("target", label == nil and labels[1] or label, labels)
 end
@@ -131,7 +175,8 @@ end
 ---@return rs.Table
 function M.confusion(net, group)
   local categories = group.categories --[[@as string[] ]]
-  local truth = matrix.column(lists.pick(lists.positions(categories), net.data.labels[group.label]))
+  local truth = net.target and matrix.column(lists.pick(lists.positions(categories), net.data.labels[group.label]))
+    or net._run.task.answers[1]
   local named = core.classify(M.decisions(net), group.first, group.count)
   local counts = classes.cross(truth, #categories, named, #categories)
   if answers_of(group)[1] ~= categories[1] then counts = counts:slice(nil, { 2, 1 }) end

@@ -2,13 +2,13 @@
 local archive = require "repspace.network.archive"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
-local core = require "repspace.core.network"
 local fields = require "repspace.base.fields"
 local runs = require "repspace.network.run"
 local lists = require "repspace.base.lists"
 local matrix_core = require "repspace.core.matrix"
 local methods = require "repspace.results.methods"
 local networks = require "repspace.network.network"
+local optimisers = require "repspace.network.optimisers"
 local portable = require "repspace.network.portable"
 local properties = require "repspace.geometry.properties"
 local random = require "repspace.numbers.random"
@@ -20,13 +20,16 @@ local splits = require "repspace.network.split"
 local tasks = require "repspace.network.task"
 local text = require "repspace.base.text"
 local trainer = require "repspace.network.trainer"
+local wirings = require "repspace.network.wiring"
 
 local M = {}
 
-local FORMAT = "repspace series 2"
+local FORMAT = "repspace series 3"
+
+---@alias rs.Digested { name: string, digest: string }
 
 ---Called after each series is trained, so that a lock can record it.
----@type fun(record: { description: string, inputs: string, networks: { name: string, digest: string }[] })[]
+---@type fun(record: { description: string, inputs: string, numerics: integer, networks: rs.Digested[] })[]
 M.listeners = {}
 
 ---A list of networks, by width and then by repetition.
@@ -56,7 +59,9 @@ local function assemble(nets, spec)
   -- Networks from a store or a file draw nothing, but still rest on their seeds.
   local net = nets[1]
   while net do
-    random.announce(net.recipe.seed, true)
+    for _, name in ipairs { "seed", "weight_seed", "order_seed" } do
+      if net.recipe[name] then random.announce(net.recipe[name], true) end
+    end
     net = net._run.task.base
   end
   return setmetatable(series, metatable)
@@ -65,7 +70,7 @@ end
 ---@param series rs.Series
 ---@return string
 local function headline(series)
-  local widths = lists.distinct(lists.map(series, function(net) return recipes.spell_widths(net.widths) end))
+  local widths = lists.distinct(lists.map(series, function(net) return net.architecture end))
   local spelt = #widths > 6 and ("%s, %s, ... %s"):format(widths[1], widths[2], widths[#widths])
     or table.concat(widths, ", ")
   local run = series[1]._run
@@ -77,32 +82,45 @@ local function headline(series)
   )
 end
 
-local OPTIMISERS = {
-  scg = "scaled conjugate gradient (Møller 1993)",
-  sgd = "stochastic gradient descent",
-  adam = "Adam (Kingma and Ba 2015)",
-}
+---@param series rs.Series
+---@return string[]
+local function describe_layers(series)
+  local wiring = runs.wiring(series[1]._run)
+  return wirings.describe(wiring, series.recipe.activation)
+end
 
----@param recipe rs.Recipe
-local function record_methods(recipe)
+---@param net rs.Network
+local function record_methods(net)
+  local recipe, task = net.recipe, net._run.task
   local shares, held_out = recipe.split, "on all the rows"
-  if shares[1] < 1 then
+  if shares.named then
+    held_out = ("on all but %d named rows for early stopping and %d for testing"):format(
+      #shares.named.validation,
+      #shares.named.test
+    )
+  elseif shares[1] < 1 then
     held_out = ("on %g%% of the %s, with %g%% for early stopping and %g%% for testing"):format(
       100 * shares[1],
-      recipe.split_by and "values of " .. recipe.split_by or "rows",
+      task.kept_together and "values of " .. task.kept_together or "rows",
       100 * shares[2],
       100 * shares[3]
     )
   end
+  local hidden = lists.distinct(lists.pluck(lists.head(runs.wiring(net._run).layers, #net._run.widths), "activation"))
   methods.record(
-    "Networks with %s hidden units and %s outputs were trained%s by %s for at most %d epochs, each %s.",
-    recipe.activation,
+    "Networks with %s hidden units and %s outputs were trained%s%s by %s for at most %d epochs, each %s.",
+    #hidden > 0 and table.concat(hidden, " and ") or task.base and "frozen" or "no",
     recipe.output,
     recipe.shuffle_targets and " to shuffled targets" or "",
-    OPTIMISERS[recipe.optimiser],
+    recipe.loss and " on squared error" or "",
+    optimisers.TITLES[recipe.optimiser],
     recipe.epochs,
     held_out
   )
+  if task.wiring.recurrent then
+    local steps = recipe.through and text.count(recipe.through, "step") or "all the steps"
+    methods.record("Errors in recurrent layers were propagated back through %s of time (Werbos 1990).", steps)
+  end
   if recipe.accept then
     methods.record "A network that failed a criterion, which saw no test rows, was retrained with the same test rows."
   end
@@ -114,7 +132,7 @@ end
 local function train(list, spec)
   local task = list[1].task
   local series = assemble(trainer.train(list, task.recipe, "training " .. text.printable(tasks.title(task))), spec)
-  record_methods(task.recipe)
+  record_methods(series[1])
   if series.retrained > 0 and not list[1].untrained then
     local refused = #lists.filter(series, function(net) return net.attempt > 1 end)
     check.warn(
@@ -130,7 +148,11 @@ local function train(list, spec)
   end
   for _, listener in ipairs(M.listeners) do
     listener {
-      description = headline(series) .. "; " .. table.concat(recipes.settings(task.recipe), ", "),
+      description = headline(series) .. "; " .. table.concat(recipes.settings(task.recipe), ", ") .. table.concat(
+        lists.append({ "" }, describe_layers(series)),
+        "; "
+      ),
+      numerics = optimisers.numerics(task.recipe.optimiser),
       inputs = matrix_core.digest(task.data.inputs),
       networks = lists.map(series, function(net) return { name = net.name, digest = net.digest } end),
     }
@@ -172,8 +194,8 @@ local function unsettled_label(task)
     end
   end
   local names = data.naming
-  local nested, target = splits.nested_label(names, lists.pluck(task.groups, "label"), task.recipe.output == "linear")
-  if nested and split_by and splits.keeps_together(names, names:label(split_by), nested) then return nil end
+  local nested, target = splits.nested_label(names, task.target_labels, task.numeric, tasks.labels_read(task))
+  if nested and task.kept_together and splits.keeps_together(names, task.kept_together, nested) then return nil end
   return nested, target
 end
 
@@ -183,8 +205,8 @@ end
 ---@return rs.Series
 local function plan_and_train(spec, given, wanted)
   local recipe, list = recipes.check(spec), {}
-  recipes.refuse_unused(given, recipe)
   local shared = tasks.prepare(recipe)
+  recipes.refuse_unused(given, recipe, shared.wiring)
   local nested, target = unsettled_label(shared)
   if nested and target then splits.refuse(nested, target, "split_by", recipe.split_by) end
   warn_of_seen_rows(shared)
@@ -196,13 +218,14 @@ local function plan_and_train(spec, given, wanted)
       for repetition = 1, recipe.repeats do
         list[#list + 1] = { task = task, widths = widths, repetition = repetition, attempt = 1 }
       end
+      if recipe.start then runs.problem(list[#list]) end -- Checks the shapes of given weights before any training.
     end
   end
   return train(wanted and lists.filter(list, wanted) or list, recipes.amend(spec, {}))
 end
 
----Trains networks, several of each width, in parallel. The same data and options give the same networks, bit for
----bit, on any machine.
+---Trains networks by backpropagation, several of each width, in parallel. Their layers may be sigmoid (logistic), tanh,
+---ReLU or linear, and recurrent. The same data and options give the same networks, bit for bit, on any machine.
 ---@param spec rs.SeriesSpec
 ---@return rs.Series
 function M.new(spec) return plan_and_train(spec, spec) end
@@ -220,7 +243,7 @@ end
 function Series:with(changes)
   local spec = recipes.amend(self._spec, changes)
   local present = lists.positions(lists.map(self, function(net) return place_in_series(net._run) end))
-  local resized = changes and (changes.hidden or changes.repeats or changes.frozen)
+  local resized = changes and (changes.hidden or changes.layers or changes.repeats or changes.frozen)
   local nets =
     plan_and_train(spec, changes, not resized and function(run) return present[place_in_series(run)] end or nil)
   if not self[1].epoch then return nets end
@@ -250,9 +273,10 @@ end
 
 ---A layer of each network.
 ---@param layer? rs.Layer # default "hidden"
+---@param data? rs.Dataset # new samples; default: their own
 ---@return rs.Space[]
-function Series:spaces(layer)
-  return lists.map(self, function(net) return net:space(layer) end)
+function Series:spaces(layer, data)
+  return lists.map(self, function(net) return net:space(layer, data) end)
 end
 
 ---The networks for which a function holds.
@@ -315,11 +339,7 @@ end
 
 ---Writes the networks, with their data and recipe, to one NPZ file that `rs.load_series` reads.
 ---@param path string
-function Series:save(path)
-  local contents = portable.pack(self) --[[@as table]]
-  contents.numerics = core.numerics
-  archive.write(check.string("the path", path), FORMAT, contents)
-end
+function Series:save(path) archive.write(check.string("the path", path), FORMAT, portable.pack(self)) end
 
 ---Reads a series that `nets:save` wrote, without training.
 ---@param path string
@@ -337,6 +357,7 @@ function Series:__tostring()
   for first = 1, #settings, 5 do
     lines[#lines + 1] = text.printable(table.concat(settings, ", ", first, math.min(first + 4, #settings)))
   end
+  lists.append(lines, lists.map(describe_layers(self), function(line) return text.printable(line) end))
   local measure = self[1].accuracy and "accuracy" or "explained"
   local function spelt(score)
     local tested = self[1][score].test and (" (test %.3f)"):format(self:mean(score .. ".test")) or ""
@@ -344,7 +365,7 @@ function Series:__tostring()
   end
   local retrained = self.retrained > 0 and ", retrained " .. text.count(self.retrained, "time") or ""
   lines[#lines + 1] = ("mean %s %s, %.0f epochs%s"):format(
-    measure == "accuracy" and measure or "variance explained",
+    scores.measure(self[1]),
     spelt(measure),
     self:mean "epochs",
     retrained

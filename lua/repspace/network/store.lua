@@ -2,12 +2,14 @@
 -- none is ever stale, and processes that share the folder can only write the same thing.
 local archive = require "repspace.network.archive"
 local check = require "repspace.base.check"
-local core = require "repspace.core.network"
 local files = require "repspace.core.files"
 local lists = require "repspace.base.lists"
 local matrix_core = require "repspace.core.matrix"
+local optimisers = require "repspace.network.optimisers"
 local recipes = require "repspace.network.recipe"
+local runs = require "repspace.network.run"
 local tasks = require "repspace.network.task"
+local wirings = require "repspace.network.wiring"
 
 local M = {}
 
@@ -26,8 +28,7 @@ Store.__index = Store
 ---@return string
 local function describe_task(task)
   local recipe = task.recipe
-  return table.concat({
-    "numerics " .. core.numerics,
+  local lines = {
     "inputs " .. matrix_core.digest(task.source),
     ("target %q %s"):format(tasks.title(task), recipe.autoencoder and "" or matrix_core.digest(task.truth)),
     "groups " .. table.concat(lists.pluck(task.groups, "count"), " "),
@@ -36,12 +37,21 @@ local function describe_task(task)
     "snapshots " .. table.concat(recipe.snapshots, " "),
     table.concat(recipes.settings(recipe), ", "),
     task.split.grouping and "kept together " .. task.split.grouping,
-  }, "\n")
+  }
+  for _, input in ipairs(task.wiring.inputs) do
+    local read = input.label and task.data.naming:codes(input.label) or input.columns
+    lines[#lines + 1] = read and "reads " .. files.sha256(table.concat(read, " "))
+    lines[#lines + 1] = input.label and "categories " .. #task.data.categories[input.label]
+  end
+  lines[#lines + 1] = task.sequence
+    and "sequences " .. files.sha256(table.concat(task.data.naming:codes(task.sequence), " "))
+  return table.concat(lines, "\n")
 end
 
 ---@param run rs.Run
+---@param numerics? integer # default: those that would train it now
 ---@return string
-function Store:key(run)
+function Store:key(run, numerics)
   local task = run.task
   self.task_keys[task] = self.task_keys[task] or describe_task(task)
   local identity = ("hidden %s, repetition %d, attempt %d%s"):format(
@@ -50,8 +60,10 @@ function Store:key(run)
     run.attempt,
     run.first_split and " on the first split" or ""
   )
-  local base_key = task.base and "\non top of\n" .. self:key(task.base._run) or ""
-  return self.task_keys[task] .. "\n" .. identity .. base_key
+  local base_key = task.base and "\non top of\n" .. self:key(task.base._run, task.base._trained.numerics or 1) or ""
+  local lines =
+    { "numerics " .. (numerics or optimisers.numerics(task.recipe.optimiser)), self.task_keys[task], identity }
+  return table.concat(lists.append(lines, wirings.describe(runs.wiring(run), task.recipe.activation)), "\n") .. base_key
 end
 
 ---@param key string

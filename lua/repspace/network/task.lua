@@ -1,41 +1,37 @@
 -- What a series has to learn: its data made ready for training, once for all its networks.
 local check = require "repspace.base.check"
-local classes = require "repspace.core.classes"
 local fields = require "repspace.base.fields"
 local inputs_core = require "repspace.core.inputs"
 local lists = require "repspace.base.lists"
-local matrix = require "repspace.numbers.matrix"
-local matrix_core = require "repspace.core.matrix"
-local naming = require "repspace.geometry.naming"
-local random = require "repspace.numbers.random"
 local spelling = require "repspace.base.spelling"
 local splits = require "repspace.network.split"
+local targets = require "repspace.network.targets"
 local text = require "repspace.base.text"
+local wirings = require "repspace.network.wiring"
 
 local M = {}
 
----The output units of one target.
----@class rs.OutputGroup
----@field label string
----@field first integer # the first of its output columns
----@field count integer
----@field categories? string[] # unless the target is numeric
----@field positive? string # with a single tanh unit, the category for +1
----@field negative? string
+---Logistic outputs may have dozens of targets, which would make a long name.
+local MOST_IN_TITLE = 4
 
----@class rs.Task
+---@class rs.Task: rs.Targets
 ---@field recipe rs.Recipe
 ---@field data rs.Dataset # less any column that is a target
 ---@field label? string # gives the spaces their categories
----@field groups rs.OutputGroup[]
----@field truth rs.Matrix # what the outputs should be
----@field answers rs.Matrix[] # for each group of classes, what core.classify should give
+---@field target_labels string[]
+---@field sequence? string # the label that marks them
+---@field kept_together? string # the label whose rows stay in one part of the split
 ---@field split rs.SplitPlan
+---@field wirings table<integer, rs.Wiring> # by the number of hidden layers
+---@field wiring rs.Wiring # one of those; all have the same inputs
+---@field whole? rs.Task # if this is another task less its test rows
 ---@field base? rs.Network # whose hidden layers are frozen beneath
----@field source rs.Matrix # what the first trained layer is given
----@field inputs rs.core.Inputs # the same, scaled
+---@field source rs.Matrix # the numbers that the trained layers are given
+---@field inputs rs.core.Inputs[] # each of the wiring's, scaled
+---@field sequences? rs.core.Sequences
 ---@field gram? { inputs: rs.core.Inputs, factor: rs.Matrix, pivots: integer[] } # on the Gram route
 ---@field targets rs.core.Inputs
+---@field standardised boolean # linear outputs learn centred and scaled targets
 
 ---Finds a name among the labels or the inputs, and takes it out of the inputs.
 ---@param data rs.Dataset
@@ -61,96 +57,13 @@ end
 ---@return rs.Dataset
 ---@return string[] targets
 local function separate_targets(recipe)
-  local data, targets = recipe.data, {}
+  local data, labels = recipe.data, {}
   for i, name in ipairs(recipe.target) do
-    data, targets[i] = as_label(data, name, "target")
+    data, labels[i] = as_label(data, name, "target")
   end
-  local repeated = lists.find_repeat(targets)
-  if repeated then check.fail("the target %s is listed twice; list it once", text.show(targets[repeated])) end
-  return data, targets
-end
-
----@param data rs.Dataset
----@param label string
----@return rs.Matrix
-local function numeric_target(data, label)
-  return matrix.column(lists.map(data.labels[label], function(value, row)
-    local number = tonumber(value)
-    if number and math.abs(number) < math.huge then return number end
-    check.fail(
-      'row %d of the target %s is %s, not a number; use output = "softmax" for classes',
-      row,
-      text.show(label),
-      text.show(value)
-    )
-  end))
-end
-
----Fills in a group's outputs, and gives what they should be for each sample and the answer that that stands for.
----@param recipe rs.Recipe
----@param data rs.Dataset
----@param group rs.OutputGroup
----@return rs.Matrix truth
----@return rs.Matrix? answers
-local function class_target(recipe, data, group)
-  local categories, codes = data.categories[group.label], data.naming:codes(group.label)
-  local off = recipe.output == "tanh" and -1 or 0
-  group.categories, group.count = categories, #categories
-  if recipe.output == "tanh" and #categories == 2 then
-    local wanted = recipe.positive == nil and categories[2] or naming.texts("positive", { recipe.positive })[1]
-    local positive = check.position("positive class", wanted, categories)
-    group.count, group.positive, group.negative = 1, categories[positive], categories[3 - positive]
-    local answers = matrix.column(lists.map(codes, function(code) return code == positive and 2 or 1 end))
-    return answers * 2 - 3, answers
-  end
-  local answers, patterns = matrix.column(codes), matrix.new(#categories, #categories, off)
-  for code = 1, #categories do
-    matrix_core.set(patterns, code, code, 1)
-  end
-  return classes.look_up(answers, patterns), answers
-end
-
----@param task rs.Task
----@param label string
-local function check_classes(task, label)
-  local categories, name = task.data.categories[label], text.show(label)
-  if #categories < 2 then
-    check.fail("the target %s has only one class, %s; give data with two or more", name, text.show(categories[1]))
-  end
-  local numbers = #lists.filter(categories, function(category) return tonumber(category) end)
-  if task.recipe.output_assumed and numbers == #categories and numbers > math.max(20, #task.data / 4) then
-    check.fail(
-      'the target %s has %d different numbers; use output = "linear" for an amount, or "softmax" for classes',
-      name,
-      numbers
-    )
-  end
-end
-
----@param task rs.Task
----@param targets string[]
-local function set_targets(task, targets)
-  local recipe, data, parts, next_column = task.recipe, task.data, {}, 1
-  for i, label in ipairs(targets) do
-    check_classes(task, label)
-    local group = { label = label, first = next_column, count = 1 }
-    if recipe.output == "linear" then
-      parts[i] = numeric_target(data, label)
-    else
-      parts[i], task.answers[i] = class_target(recipe, data, group)
-    end
-    task.groups[i], next_column = group, next_column + group.count
-  end
-  if recipe.shuffle_targets then
-    local permutation = random.new(recipe.seed):fork("shuffled targets"):permutation(#data)
-    local function shuffled(m) return m:slice(permutation) end
-    parts, task.answers = lists.map(parts, shuffled), lists.map(task.answers, shuffled)
-  end
-  if recipe.positive ~= nil and not lists.any(task.groups, function(group) return group.positive end) then
-    check.fail 'positive needs output = "tanh" and a target of two classes; leave it out'
-  end
-  task.truth = recipe.autoencoder and data.inputs
-    or matrix.freeze(#parts == 1 and parts[1] or matrix_core.join(parts, true))
+  local repeated = lists.find_repeat(labels)
+  if repeated then check.fail("the target %s is listed twice; list it once", text.show(labels[repeated])) end
+  return data, labels
 end
 
 ---Adam moves each weight on its own, and decay shrinks the starting weights: both leave the span of the samples.
@@ -158,48 +71,111 @@ end
 ---@return boolean
 local function takes_gram_route(task)
   local recipe = task.recipe
-  local stays_in_span = recipe.optimiser ~= "adam" and recipe.decay == 0
+  local stays_in_span = recipe.optimiser ~= "adam" and recipe.decay == 0 and (recipe.shrink or 0) == 0
   return recipe.route == "auto"
     and stays_in_span
+    and task.wiring.plain
+    and #recipe.hidden[1] > 0
     and not task.base
-    and task.source.rows < inputs_core.count(task.inputs)
+    and task.source.rows < inputs_core.count(task.inputs[1])
+end
+
+---The sequences of some data.
+---@param rows integer
+---@param names? rs.Naming
+---@param label? string # without one, the rows are one sequence
+---@return rs.core.Sequences
+function M.sequences(rows, names, label)
+  if names and label then
+    return inputs_core.sequences(inputs_core.label(names:codes(label), #names.categories[label]))
+  end
+  return inputs_core.sequences(inputs_core.label(lists.map(lists.range(1, rows), function() return 1 end), 1))
+end
+
+---Each row's category of a label that the layers read, as its number among those that they were trained with.
+---@param task rs.Task
+---@param label string
+---@param data rs.Dataset
+---@return integer[]
+function M.codes_in(task, label, data)
+  local places = lists.positions((task.whole or task).data.categories[label])
+  return lists.map(data.labels[data.naming:label(label, "input label")], function(value, row)
+    if places[value] then return places[value] end
+    local layout = "row %d has the %s %s, for which the network has no unit; use those that it was trained with"
+    check.fail(layout, row, text.printable(label), text.show(value))
+  end)
+end
+
+---Scaling the targets would change the meaning of given weights, and of biases that do not learn.
+---@param task rs.Task
+local function set_targets(task)
+  local recipe, output = task.recipe, task.wiring.layers[#task.wiring.layers]
+  local as_given = output.bias or type(output.start) == "table" and output.start.weights
+  task.standardised = recipe.output == "linear" and not (as_given or recipe.target_matrix and recipe.scale == "none")
+  if not task.standardised then
+    task.targets = inputs_core.as_given(task.truth)
+  elseif not recipe.autoencoder then
+    task.targets = inputs_core.prepare(task.truth, "standard")
+  else
+    task.targets = task.gram and task.gram.inputs
+      or task.wiring.plain and task.inputs[1]
+      or inputs_core.prepare(task.truth, recipe.scale)
+  end
+  if inputs_core.count(task.targets) == 0 then
+    check.fail "every target is constant, so there is nothing to learn; check them"
+  end
 end
 
 ---@param task rs.Task
 ---@param source rs.Matrix
 ---@param scale string
 local function set_inputs(task, source, scale)
-  task.source, task.inputs = source, inputs_core.prepare(source, scale, task.base ~= nil)
+  local data = task.data
+  task.source = source
+  task.inputs = lists.map(task.wiring.inputs, function(input)
+    if input.label then return inputs_core.label(data.naming:codes(input.label), #data.categories[input.label]) end
+    return inputs_core.prepare(input.columns and source:slice(nil, input.columns) or source, scale, task.base ~= nil)
+  end)
   if takes_gram_route(task) then
-    local factor, pivots = inputs_core.factor(task.inputs)
+    local factor, pivots = inputs_core.factor(task.inputs[1])
     local columns = lists.range(1, #pivots)
     local reduced = factor:slice(lists.range(1, source.rows), columns) + factor:slice(source.rows + 1, columns)
     task.gram = { inputs = inputs_core.prepare(reduced, "none", true), factor = factor, pivots = pivots }
   end
-  if task.recipe.autoencoder then
-    task.targets = task.gram and task.gram.inputs or task.inputs
-  elseif task.recipe.output == "linear" then
-    task.targets = inputs_core.prepare(task.truth, "standard")
-  else
-    task.targets = inputs_core.as_given(task.truth)
-  end
+  set_targets(task)
 end
 
 ---With `frozen`, the task has no inputs until it is put on top of a network.
 ---@param recipe rs.Recipe
 ---@return rs.Task
 function M.prepare(recipe)
-  local data, targets = separate_targets(recipe)
-  local kept_together
-  if recipe.split_by then
-    data, kept_together = as_label(data, recipe.split_by, "split_by")
+  local data, labels = separate_targets(recipe)
+  local sequence, split_by
+  if type(recipe.sequence) == "string" then
+    data, sequence = as_label(data, recipe.sequence, "sequence")
   end
-  local task = { recipe = recipe, data = data, groups = {}, answers = {} }
-  task.label = data.naming:default_label(recipe.label or targets[1])
-  set_targets(task, targets)
-  task.split = splits.plan(task, kept_together)
+  if recipe.split_by then
+    data, split_by = as_label(data, recipe.split_by, "split_by")
+  end
+  local task = fields.merge(targets.prepare(recipe, data, labels), { recipe = recipe, data = data, wirings = {} })
+  task.target_labels, task.sequence, task.kept_together = labels, sequence, split_by or sequence
+  for _, widths in ipairs(recipe.hidden) do
+    task.wirings[#widths] = task.wirings[#widths] or wirings.resolve(recipe, data, labels, #widths)
+  end
+  task.wiring = task.wirings[#recipe.hidden[1]]
+  task.label = data.naming:default_label(recipe.label or labels[1])
+  task.split = splits.plan(task)
+  task.sequences = recipe.sequence and M.sequences(#data, data.naming, sequence) or nil
   if not recipe.frozen then set_inputs(task, data.inputs, recipe.scale) end
   return task
+end
+
+---The labels that a task's layers read, and any frozen ones beneath them.
+---@param task rs.Task
+---@return string[]
+function M.labels_read(task)
+  local read = lists.filter(task.wiring.inputs, function(input) return input.label end)
+  return lists.append(lists.pluck(read, "label"), task.base and M.labels_read(task.base._run.task) or {})
 end
 
 ---The same task, learned from another network's last hidden layer.
@@ -208,23 +184,35 @@ end
 ---@return rs.Task
 function M.on_top_of(shared, base)
   local task = fields.merge(shared, { base = base })
-  for _, target in ipairs(task.recipe.target) do
-    if lists.positions(base.data.features or {})[target] then
+  local read = lists.positions(lists.append(M.labels_read(base._run.task), base.data.features or {}))
+  for _, target in ipairs(task.target_labels) do
+    if read[target] then
       check.fail(
-        "the frozen layers had the target %s as an input; make it a label before they train",
+        "the frozen layers had the target %s as an input; train them without it, as a label that they do not read",
         text.show(target)
       )
     end
   end
-  local same_inputs = rawequal(base.data.inputs, task.data.inputs)
-  set_inputs(task, same_inputs and base:space().points or base:apply(task.data, "hidden"), "none")
+  local same = rawequal(base.data, task.data)
+    or M.reads_only_numbers(base._run.task) and rawequal(base.data.inputs, task.data.inputs)
+  set_inputs(task, same and base:space().points or base:apply(task.data, "hidden"), "none")
   return task
+end
+
+---Whether a row's numbers alone settle its states.
+---@param task rs.Task
+---@return boolean
+function M.reads_only_numbers(task)
+  return #M.labels_read(task) == 0
+    and not task.wiring.recurrent
+    and (not task.base or M.reads_only_numbers(task.base._run.task))
 end
 
 ---@param task rs.Task
 ---@return string # such as "hue", "person+expression" or "autoencoder"
 function M.title(task)
   if task.recipe.autoencoder then return "autoencoder" end
+  if task.recipe.output == "logistic" and #task.groups > MOST_IN_TITLE then return #task.groups .. " targets" end
   return table.concat(lists.pluck(task.groups, "label"), "+")
 end
 

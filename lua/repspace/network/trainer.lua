@@ -24,18 +24,23 @@ local function cost(run) return runs.parameter_count(run) + 50 * lists.sum(run.w
 ---@param title string
 ---@param finish fun(run: rs.Run, trained: rs.core.Trained)
 local function train_in_parallel(list, title, finish)
-  local costs = lists.map(list, cost)
+  local bundles = workers.bundle(list, runtime.threads() * dispatch.processes())
+  local costs = lists.map(bundles, function(bundle) return cost(bundle[1]) end)
   local bar <close> = progress(title)
-  local pool <close> = workers.start(list)
-  local dispatcher <close> = #list > runtime.threads()
-    and dispatch.open(SERVICE, function() return portable.pack(list) end)
+  local pool <close> = workers.start(bundles)
+  local function describe()
+    return { runs = portable.pack(list), sizes = lists.map(bundles, function(bundle) return #bundle end) }
+  end
+  local dispatcher <close> = #bundles > runtime.threads() and dispatch.open(SERVICE, describe)
   local total, done, finished = lists.sum(costs), 0, 0
   -- Long runs go first, so that no thread is left with one at the end.
   local longest_first = lists.rising(lists.map(costs, function(each) return -each end))
   dispatch.run(longest_first, pool, dispatcher, function(item, trained)
+    for i, run in ipairs(bundles[item] or {}) do
+      finish(run, trained[i])
+    end
     if item then
-      finish(list[item], trained)
-      done, finished = done + costs[item], finished + 1
+      done, finished = done + costs[item], finished + #trained
     end
     bar:update((done + (item and 0 or pool:under_way(costs))) / total, ("%d/%d"):format(finished, #list))
   end)

@@ -1,6 +1,7 @@
 -- Trains networks on this process's threads. The threads only compute: all else happens here, between waits.
 local check = require "repspace.base.check"
 local core = require "repspace.core.training"
+local optimisers = require "repspace.network.optimisers"
 local recipes = require "repspace.network.recipe"
 local runs = require "repspace.network.run"
 local runtime = require "repspace.core.runtime"
@@ -10,9 +11,12 @@ local M = {}
 ---Enough that no thread waits while its next run is fetched, and few enough that no MPI process is left with a backlog.
 local RUNS_PER_THREAD = 4
 
+---A vector of networks takes about as long as this many would take one by one.
+local FEWEST_IN_LANES = 3
+
 ---Hold it in a `<close>` variable.
 ---@class rs.Workers: rs.Service
----@field list rs.Run[] # an item is a position in this
+---@field list rs.Run[][] # an item is a position in this: a bundle of runs that train together
 ---@field pool rs.core.Pool
 ---@field running table<lightuserdata, integer>
 local Workers = {}
@@ -21,22 +25,26 @@ Workers.__index = Workers
 ---@param item integer
 function Workers:submit(item) self.running[core.submit(self.pool, runs.describe(self.list[item]))] = item end
 
----A run that has finished, or nothing if none does in time.
+---A bundle that has finished, or nothing if none does in time.
 ---@param seconds number
 ---@return integer? item
----@return rs.core.Trained?
+---@return rs.core.Trained[]?
 function Workers:collect(seconds)
-  local ticket, trained = core.wait(self.pool, seconds)
+  local ticket, results = core.wait(self.pool, seconds)
   if not ticket then return nil end
   local item = self.running[ticket]
-  local run = self.list[item]
+  local run = self.list[item][1]
+  local recipe = run.task.recipe
   self.running[ticket] = nil
-  if trained.stop == "diverged" then
-    local rate, widths = run.task.recipe.rate, recipes.spell_widths(run.widths)
-    local remedy = rate and ("lower the rate from %g"):format(rate) or "scale the inputs"
-    check.fail("a network of %s units diverged in epoch %d; %s", widths, trained.epochs, remedy)
+  for _, trained in ipairs(results) do
+    if trained.stop == "diverged" then
+      local remedy = recipe.rate and ("lower the rate from %g"):format(recipe.rate) or "scale the inputs"
+      local units = #run.widths > 0 and recipes.spell_widths(run.widths) or "no hidden"
+      check.fail("a network of %s units diverged in epoch %d; %s", units, trained.epochs, remedy)
+    end
+    trained.numerics = optimisers.numerics(recipe.optimiser)
   end
-  return item, trained
+  return item, results
 end
 
 ---How much of the cost of the unfinished runs has been paid, if each is to reach its limit of epochs.
@@ -45,14 +53,35 @@ end
 function Workers:under_way(costs)
   local done = 0
   for ticket, item in pairs(self.running) do
-    done = done + costs[item] * core.epochs_seen(self.pool, ticket) / (self.list[item].task.recipe.epochs + 1)
+    done = done + costs[item] * core.epochs_seen(self.pool, ticket) / (self.list[item][1].task.recipe.epochs + 1)
   end
   return done
 end
 
 function Workers:__close() local _ <close> = self.pool end
 
+---Puts tiny networks of one shape in bundles, so that they share the lanes of a vector, unless that would leave a
+---thread idle.
 ---@param list rs.Run[]
+---@param threads integer # in all processes
+---@return rs.Run[][] # the same runs, in order
+function M.bundle(list, threads)
+  local bundles, most, room = {}, (#list + threads - 1) // threads, 0
+  for i, run in ipairs(list) do
+    local last = list[i - 1]
+    if room == 0 or run.task ~= last.task or recipes.spell_widths(run.widths) ~= recipes.spell_widths(last.widths) then
+      local may_share = most >= FEWEST_IN_LANES
+        and run.task.recipe.batch
+        and not (run.task.split.members or run.task.gram)
+      bundles[#bundles + 1], room = {}, may_share and math.min(most, core.lanes(runs.describe { run })) or 1
+    end
+    table.insert(bundles[#bundles], run)
+    room = room - 1
+  end
+  return bundles
+end
+
+---@param list rs.Run[][]
 ---@return rs.Workers
 function M.start(list)
   local capacity = RUNS_PER_THREAD * runtime.threads()

@@ -148,6 +148,8 @@ return {
     .. "Reliability of dissimilarity measures for multi-voxel pattern analysis. NeuroImage 137, 188–200.",
   ["Ward 1963"] = "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. Journal of the "
     .. "American Statistical Association 58.",
+  ["Werbos 1990"] = "Werbos, P. J. (1990). Backpropagation through time: what it does and how to do it. Proceedings of "
+    .. "the IEEE 78, 1550–1560.",
   ["Westfall and Young 1993"] = "Westfall, P. H. and Young, S. S. (1993). Resampling-based multiple testing: examples "
     .. "and methods for p-value adjustment. Wiley.",
   ["Williams et al. 2021"] = "Williams, A. H., Kunz, E., Kornblith, S. and Linderman, S. W. (2021). Generalized shape "

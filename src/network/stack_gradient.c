@@ -1,7 +1,7 @@
-/* The gradient of the loss, by backpropagation (Rumelhart, Hinton and Williams 1986).
+/* The gradient of a stack of layers, by backpropagation (Rumelhart, Hinton and Williams 1986).
  * Each task has some of a layer's units, and sums their gradient over a chunk's rows in order. */
-#include "network/pass.h"
 #include "network/product.h"
+#include "network/stack_pass.h"
 #include "network/vector.h"
 
 #include <string.h>
@@ -9,8 +9,9 @@
 enum { UPPER_UNITS = 6 };
 
 /* Passes one block's errors down, and lays out what the gradient's products need. */
-static void backward_block(const rs_pass *p, size_t index) {
-    const rs_objective *o = p->objective;
+static void backward_block(const void *pass, size_t index) {
+    const rs_pass *p = pass;
+    const rs_stack *o = p->stack;
     size_t block = p->first_block + index;
     for (size_t l = p->model->depth - 1; l > 0; l--) {
         const rs_layer *layer = &p->model->layers[l];
@@ -29,22 +30,14 @@ static void backward_block(const rs_pass *p, size_t index) {
 
 static bool is_last_chunk(const rs_pass *p) { return p->first_block + p->blocks == p->batch->blocks; }
 
-/* Adds the weight decay to a finished part of the gradient, and gives it to the optimiser. */
-static void finish_part(const rs_pass *p, size_t offset, size_t count) {
-    const double *decays = p->objective->decays;
-    for (size_t i = offset; decays && i < offset + count; i++)
-        p->gradient[i] += decays[i] * p->parameters[i];
-    if (p->update)
-        p->update->apply(p->update->context, offset, count);
-}
-
 static double mean_factor(const rs_pass *p) {
-    return 1 / ((double)p->batch->count * (double)p->objective->problem->loss_width);
+    return 1 / ((double)p->batch->count * (double)p->stack->problem->loss_width);
 }
 
 /* A task is a group of the first layer's units with one panel of the inputs. */
-static void multiply_panel(const rs_pass *p, size_t task) {
-    const rs_objective *o = p->objective;
+static void multiply_panel(const void *pass, size_t task) {
+    const rs_pass *p = pass;
+    const rs_stack *o = p->stack;
     size_t stride = p->model->layers->stride, panels = rs_blocks(stride, RS_BLOCK);
     size_t unit = task / panels * p->units, units = rs_min(p->units, p->model->layers->units - unit);
     size_t input = task % panels * RS_BLOCK, row = p->first_block * RS_BLOCK;
@@ -55,36 +48,34 @@ static void multiply_panel(const rs_pass *p, size_t task) {
                                         o->chunk_gradient + unit * stride + input, stride, false});
 }
 
-static void add_first_unit(const rs_pass *p, size_t unit) {
+static void add_first_unit(const void *pass, size_t unit) {
+    const rs_pass *p = pass;
     size_t stride = p->model->layers->stride, bias = p->model->layers->inputs;
     double *gradient = p->gradient + unit * stride;
-    rs_vector()->widen(p->objective->chunk_gradient + unit * stride, p->first_block > 0, gradient, stride);
+    rs_vector()->widen(p->stack->chunk_gradient + unit * stride, p->first_block > 0, gradient, stride);
     if (!is_last_chunk(p))
         return;
     double of_bias = mean_factor(p) * gradient[bias];
-    rs_vector()->axpby(mean_factor(p), gradient, of_bias, p->objective->centre, gradient, stride);
+    rs_vector()->axpby(mean_factor(p), gradient, of_bias, p->stack->centre, gradient, stride);
     gradient[bias] = of_bias;
-    finish_part(p, unit * stride, stride);
 }
 
-static void add_upper_group(const rs_pass *p, size_t group) {
+static void add_upper_group(const void *pass, size_t group) {
+    const rs_pass *p = pass;
     const rs_layer *layer = &p->model->layers[p->layer];
     size_t unit = group * p->units, units = rs_min(p->units, layer->units - unit);
     double *gradient = p->gradient + layer->offset + unit * layer->stride;
     for (size_t index = 0, block = p->first_block; index < p->blocks; index++, block++)
         rs_multiply()->doubles(&(rs_product){units, rs_batch_samples(p->batch, block), layer->stride,
                                              rs_pass_errors(p, p->layer, block) + unit * RS_BLOCK, RS_BLOCK, 1,
-                                             p->objective->chunk_states[p->layer] + index * RS_BLOCK * layer->stride,
+                                             p->stack->chunk_states[p->layer] + index * RS_BLOCK * layer->stride,
                                              layer->stride, gradient, layer->stride, block > 0});
-    if (!is_last_chunk(p))
-        return;
-    rs_vector()->axpby(mean_factor(p), gradient, 0, gradient, gradient, units * layer->stride);
-    finish_part(p, layer->offset + unit * layer->stride, units * layer->stride);
+    if (is_last_chunk(p))
+        rs_vector()->axpby(mean_factor(p), gradient, 0, gradient, gradient, units * layer->stride);
 }
 
-void rs_objective_gradient(rs_objective *o, const double *parameters, double *gradient, const rs_update *update) {
-    rs_pass p = rs_pass_over(o, &o->training, parameters);
-    p.update = update;
+void rs_stack_gradient(rs_stack *o, const double *parameters, double *gradient) {
+    rs_pass p = rs_pass_over(o, &o->parts[RS_TRAINING], parameters);
     p.gradient = gradient;
     const rs_layer *first = p.model->layers;
     for (; p.first_block < p.batch->blocks; p.first_block += RS_CHUNK_BLOCKS) {

@@ -1,5 +1,5 @@
 /* Copies rows of the data into the layouts that the products of training need. */
-#include "network/batch.h"
+#include "network/stack_batch.h"
 
 #include "network/vector.h"
 
@@ -80,7 +80,7 @@ void rs_batch_fill_block(rs_batch *batch, const rs_problem *problem, const size_
     size_t samples = rs_batch_samples(batch, block);
     size_t units = problem->model.layers->units;
     rows += block * RS_BLOCK;
-    fill_inputs(batch, problem->inputs, rows, block);
+    fill_inputs(batch, problem->inputs[0], rows, block);
     fill_targets(batch->targets + block * problem->targets->count * RS_BLOCK, problem->targets, rows, samples);
     double *sums = memset(batch->sums + block * units * RS_BLOCK, 0, units * RS_BLOCK * sizeof(double));
     for (size_t i = 0; i < samples && problem->start; i++)

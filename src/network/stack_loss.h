@@ -1,8 +1,8 @@
 /* The losses, on one block of samples. A block holds RS_BLOCK numbers for each unit in turn.
  * Softmax outputs y have the cross-entropy -sum t log y, and others the squared error sum (y - t)^2
  * (Bishop 1995, chapter 6). */
-#ifndef RS_LOSS_H
-#define RS_LOSS_H
+#ifndef RS_STACK_LOSS_H
+#define RS_STACK_LOSS_H
 #include "network/model.h"
 
 typedef struct {

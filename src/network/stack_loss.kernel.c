@@ -1,5 +1,5 @@
 /* Cross-entropy and squared error, with their first and second derivatives; loss.h has the formulas. */
-#include "network/loss.h"
+#include "network/stack_loss.h"
 
 #include "base/simd.h"
 

@@ -1,18 +1,8 @@
 /* Some rows of the data, laid out for the products, with memory for every layer's states. */
-#ifndef RS_BATCH_H
-#define RS_BATCH_H
+#ifndef RS_STACK_BATCH_H
+#define RS_STACK_BATCH_H
 #include "base/memory.h"
-#include "network/inputs.h"
-#include "network/model.h"
-
-/* What is to be learned. On the Gram route the inputs are the reduced ones, and `start` is set; see gram.h. */
-typedef struct {
-    rs_model model;
-    const rs_inputs *inputs, *targets;
-    const double *start; /* NULL, or for each row a fixed part of the first layer's sums. */
-    size_t loss_width;   /* The outputs that the loss is averaged over. */
-    double decay;
-} rs_problem;
+#include "network/problem.h"
 
 /* Arrays hold one block after another. */
 typedef struct {
