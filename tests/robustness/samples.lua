@@ -132,6 +132,8 @@ local ARGUMENTS = {
   ["rs.plot.time_course"] = {
     map_over(require("repspace.geometry.layout").assemble { sites = 1, times = { 0, 1, 2, 3 } }),
   },
+  ["rs.plot.trajectory"] = { space, { sequence = "kind" } },
+  ["rs.plot.wiring"] = { net },
   ["rs.fit_models"] = { { spaces, { a = { space, net } } } },
   ["rs.partition"] = { { spaces, { a = space, b = net } } },
   ["rs.rank_models"] = { { spaces, { a = space, b = net } } },
