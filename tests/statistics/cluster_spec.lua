@@ -50,6 +50,19 @@ describe("rs.cluster", function()
     support.fails(function() tree:cut { count = 6 } end, "tree:cut", "from 1 to 5")
     support.fails(function() rs.cluster { { 1 } } end, "at least two")
   end)
+
+  it("says whether some points are a branch", function()
+    local tree = rs.cluster(rs.space({ { 10 }, { 0 }, { 1 }, { 12 }, { 30 } }, { ids = { "a", "b", "c", "d", "e" } }))
+    for _, points in ipairs { { 5 }, { "c", "b" }, { 1, "d", 4 }, { 1, 2, 3, 4 }, { 1, 2, 3, 4, 5 } } do
+      assert.is_true(tree:has_branch(points))
+    end
+    for _, points in ipairs { { 1, 2 }, { "a", "b", "c" }, { 1, 4, 5 } } do
+      assert.is_false(tree:has_branch(points))
+    end
+    support.fails(function() tree:has_branch { "f" } end, "tree:has_branch", '"f"')
+    support.fails(function() tree:has_branch { 6 } end, "from 1 to 5")
+    support.fails(function() tree:has_branch {} end, "at least one")
+  end)
 end)
 
 describe("rs.adjusted_rand and rs.auc", function()

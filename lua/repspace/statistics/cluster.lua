@@ -62,6 +62,26 @@ function Tree:cut(options)
   return lists.head(top, size)
 end
 
+---Whether some points, and no others, form a branch: `tree:has_branch{"cat", "dog"}`.
+---@param points (integer|string)[] # their numbers or ids
+---@return boolean
+function Tree:has_branch(points)
+  local rows = lists.distinct(lists.map(check.list("the points", points), function(point)
+    if type(point) == "string" and self.ids then return check.position("id", point, self.ids) end
+    return check.integer("a point", point, 1, self.size)
+  end))
+  if #rows == 0 then check.fail "got no points; give at least one" end
+  local counts = {} -- of those points in each cluster
+  for _, row in ipairs(rows) do
+    counts[row] = 1
+  end
+  for step, merge in ipairs(self.merges:totable()) do
+    counts[self.size + step] = (counts[merge[1]] or 0) + (counts[merge[2]] or 0)
+    if counts[self.size + step] == #rows then return merge[4] == #rows or #rows == 1 end
+  end
+  return false
+end
+
 function Tree:__tostring()
   return ("tree of %s by %s linkage: height %s, cophenetic r %s"):format(
     text.count(self.size, "point"),
