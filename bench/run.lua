@@ -28,6 +28,7 @@ local usage = require "repspace.cli.usage"
 local TOPICS = {
   "studies",
   "training",
+  "layers",
   "comparison",
   "holes",
   "activations",

@@ -66,6 +66,7 @@ return {
   },
   one_by_adam("train-one-adam", "The same by Adam, 5 epochs", { layers = 1, hidden = 512, batch = 128 }),
   one_by_adam("train-deep", "The same with three layers of 256 units", { layers = 3, hidden = 256, batch = 64 }),
+  one_by_adam("train-large", "The same with three layers of 1,024 units", { layers = 3, hidden = 1024, batch = 128 }),
   {
     name = "train-adam",
     job = "20 networks on the digits by Adam, 50 epochs",
