@@ -124,7 +124,27 @@ RS_INLINE double vd_total(vd *vectors, size_t count) {
 // NOLINTEND(bugprone-macro-parentheses)
 #if RS_VECTOR_BYTES == 64
 RS_DEFINE_TRANSPOSE(vd, 8)
-RS_DEFINE_TRANSPOSE(vf, 16)
+/* Shuffles within quarters, and of whole quarters, are faster than those that interleave. */
+RS_INLINE void vf_transpose(vf rows[16]) {
+#pragma GCC unroll 4
+    for (vf *r = rows; r < rows + 16; r += 4) {
+        vf low[] = {_mm512_unpacklo_ps(r[0], r[1]), _mm512_unpacklo_ps(r[2], r[3])};
+        vf high[] = {_mm512_unpackhi_ps(r[0], r[1]), _mm512_unpackhi_ps(r[2], r[3])};
+        r[0] = _mm512_shuffle_ps(low[0], low[1], 0x44);
+        r[1] = _mm512_shuffle_ps(low[0], low[1], 0xEE);
+        r[2] = _mm512_shuffle_ps(high[0], high[1], 0x44);
+        r[3] = _mm512_shuffle_ps(high[0], high[1], 0xEE);
+    }
+#pragma GCC unroll 4
+    for (vf *r = rows; r < rows + 4; r++) {
+        vf low[] = {_mm512_shuffle_f32x4(r[0], r[4], 0x44), _mm512_shuffle_f32x4(r[8], r[12], 0x44)};
+        vf high[] = {_mm512_shuffle_f32x4(r[0], r[4], 0xEE), _mm512_shuffle_f32x4(r[8], r[12], 0xEE)};
+        r[0] = _mm512_shuffle_f32x4(low[0], low[1], 0x88);
+        r[4] = _mm512_shuffle_f32x4(low[0], low[1], 0xDD);
+        r[8] = _mm512_shuffle_f32x4(high[0], high[1], 0x88);
+        r[12] = _mm512_shuffle_f32x4(high[0], high[1], 0xDD);
+    }
+}
 #elif RS_VECTOR_BYTES == 32
 RS_DEFINE_TRANSPOSE(vd, 4)
 RS_DEFINE_TRANSPOSE(vf, 8)

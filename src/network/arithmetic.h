@@ -13,8 +13,7 @@ typedef struct {
 
 /* Inputs or targets. `rounded` is NULL, or all of them as the arithmetic's numbers, with rows padded to RS_LANES. */
 typedef struct {
-    const rs_inputs *inputs;
-    bool centred;
+    rs_inputs inputs;
     void *rounded;
 } rs_rows;
 
@@ -49,8 +48,11 @@ typedef struct {
     /* Turns sums into states, and gives their losses, and `factor` times the derivatives of those by the sums. */
     void (*score)(const rs_outputs *outputs);
 
-    /* Pads the rows of `out` with zeros. Lanes have no need of it. */
+    /* It pads the rows of `out` with zeros. Lanes have no need of these two. */
     void (*transpose)(const rs_block *from, const rs_block *out);
+
+    /* out (+)= row times the transpose of `weights`, with the bits that the product would give. */
+    void (*times_transpose)(const rs_block *row, const rs_block *weights, const rs_block *out, bool add);
 
     /* Between one lane of a block and doubles with a row for each of its first `units` columns. */
     void (*import)(const double *from, size_t stride, size_t units, const rs_block *out, size_t lane);

@@ -43,7 +43,7 @@ RS_INLINE void vf_add_to(double *totals, vf x) {
 
 #define FUNCTIONS(kind)                                                                                                \
     kind##_round, kind##_read, kind##_add, kind##_look_up, kind##_add_by_code, kind##_activate,                        \
-        kind##_times_derivative, kind##_score, kind##_transpose, kind##_import, kind##_export
+        kind##_times_derivative, kind##_score, kind##_transpose, kind##_times_transpose, kind##_import, kind##_export
 
 const rs_arithmetic_kernel RS_KERNEL(rs_arithmetics) = {{1, sizeof(double), RS_LINE, FUNCTIONS(doubles)},
                                                         {1, sizeof(float), RS_LANES, FUNCTIONS(floats)},

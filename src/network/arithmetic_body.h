@@ -8,27 +8,24 @@ RS_INLINE REAL *OWN(row)(const rs_block *block, size_t row) { return (REAL *)blo
 
 static void OWN(round_row)(const rs_rows *from, size_t row, REAL *out) {
     enum { SEGMENT = 256 };
-    const rs_inputs *in = from->inputs;
+    const rs_inputs *in = &from->inputs;
     for (size_t first = 0; first < in->count; first += SEGMENT) {
         double part[SEGMENT];
         size_t count = rs_min(SEGMENT, in->count - first);
         rs_inputs_read(in, row, first, count, part);
-        for (size_t j = 0; j < count && in->mean && !from->centred; j++)
-            part[j] += rs_inputs_centre(in, first + j);
         for (size_t j = 0; j < count; j++)
             out[first + j] = (REAL)part[j];
     }
 }
 
 static void OWN(round)(const rs_rows *from) {
-    size_t step = rs_round_up(from->inputs->count, RS_LANES);
-    for (size_t row = 0; row < from->inputs->x.rows; row++)
+    size_t step = rs_round_up(from->inputs.count, RS_LANES);
+    for (size_t row = 0; row < from->inputs.x.rows; row++)
         OWN(round_row)(from, row, (REAL *)from->rounded + row * step);
 }
 
-/* Writes `count` columns of up to WIDTH rows as rows that lie `step` apart. */
-RS_INLINE void OWN(turn)(VECTOR square[WIDTH], size_t count, REAL *out, size_t step) {
-    V(transpose)(square);
+/* Writes the first `count` rows of a square. */
+RS_INLINE void OWN(store_rows)(const VECTOR square[WIDTH], size_t count, REAL *out, size_t step) {
 #pragma GCC unroll 16
     for (size_t j = 0; j < WIDTH; j++)
         if (j < count)
@@ -37,9 +34,11 @@ RS_INLINE void OWN(turn)(VECTOR square[WIDTH], size_t count, REAL *out, size_t s
 
 static void OWN(read)(const rs_rows *from, const size_t *rows, const rs_block *out) {
     const REAL *rounded = from->rounded;
-    size_t count = from->inputs->count, step = rs_round_up(count, RS_LANES);
+    size_t count = from->inputs.count, step = rs_round_up(count, RS_LANES);
     for (size_t i = 0; i < out->rows; i++, rows += LANES) {
         REAL *row = OWN(row)(out, i);
+        if (!rounded && !from->inputs.codes && i + 1 < out->rows)
+            rs_inputs_prefetch(&from->inputs, rows[1], 0, count);
         if (!rounded)
             OWN(round_row)(from, *rows, row);
         for (size_t j = 0; rounded && j < count; j += WIDTH) {
@@ -48,9 +47,8 @@ static void OWN(read)(const rs_rows *from, const size_t *rows, const rs_block *o
             for (size_t lane = 0; lane < LANES; lane++)
                 square[lane] = V(load)(rounded + rows[lane] * step + j);
             if (IN_LANES)
-                OWN(turn)(square, count - j, row + j * LANES, LANES);
-            else
-                V(store)(row + j, square[0]);
+                V(transpose)(square);
+            OWN(store_rows)(square, IN_LANES ? count - j : 1, row + j * LANES, LANES);
         }
     }
 }
@@ -190,15 +188,45 @@ static void OWN(score)(const rs_outputs *o) {
         V(times_derivative)(f, states, errors, count);
 }
 
+/* The transpose of the square from row i and column j, with zeros for any rows that the block lacks. */
+RS_INLINE void OWN(load_transposed)(const rs_block *from, size_t i, size_t j, VECTOR square[WIDTH]) {
+    const REAL *first = OWN(row)(from, i) + j;
+    if (i + WIDTH <= from->rows) {
+#pragma GCC unroll 16
+        for (size_t k = 0; k < WIDTH; k++, first += from->step)
+            square[k] = V(load)(first);
+    } else {
+#pragma GCC unroll 16
+        for (size_t k = 0; k < WIDTH; k++)
+            square[k] = i + k < from->rows ? V(load)(first + k * from->step) : V(all)(0);
+    }
+    V(transpose)(square);
+}
+
 static void OWN(transpose)(const rs_block *source, const rs_block *given) {
     const rs_block from = *source, out = *given;
     for (size_t i = 0; i < out.cols && !IN_LANES; i += WIDTH) {
         for (size_t j = 0; j < out.rows; j += WIDTH) {
             VECTOR square[WIDTH];
+            OWN(load_transposed)(&from, i, j, square);
+            OWN(store_rows)(square, out.rows - j, OWN(row)(&out, j) + i, out.step);
+        }
+    }
+}
+
+static void OWN(times_transpose)(const rs_block *row, const rs_block *source, const rs_block *out, bool add) {
+    const rs_block weights = *source;
+    const REAL *scalars = OWN(row)(row, 0);
+    REAL *sums = OWN(row)(out, 0);
+    for (size_t j = 0, depth = row->cols, cols = out->cols; j < depth && !IN_LANES; j += WIDTH, add = true) {
+        for (size_t i = 0; i < cols; i += WIDTH) {
+            VECTOR square[WIDTH], sum = add ? V(load)(sums + i) : V(all)(0);
+            OWN(load_transposed)(&weights, i, j, square);
 #pragma GCC unroll 16
             for (size_t k = 0; k < WIDTH; k++)
-                square[k] = i + k < from.rows ? V(load)(OWN(row)(&from, i + k) + j) : V(all)(0);
-            OWN(turn)(square, out.rows - j, OWN(row)(&out, j) + i, out.step);
+                if (j + k < depth)
+                    sum = V(fma)(V(all)(scalars[j + k]), square[k], sum);
+            V(store)(sums + i, sum);
         }
     }
 }

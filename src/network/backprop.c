@@ -31,18 +31,18 @@ static size_t row_step(const rs_arithmetic *a, size_t count) {
     return cols * a->bytes % 512 == 0 && a->lanes == 1 ? cols + a->line : cols;
 }
 
-static void init_input(const rs_backprop *b, rs_backprop_input *input, rs_rows from, size_t step, size_t rows,
+static void init_input(const rs_backprop *b, rs_backprop_input *input, rs_inputs from, size_t step, size_t rows,
                        rs_arena *arena) {
     const rs_arithmetic *a = b->arithmetic;
-    *input = (rs_backprop_input){.from = from, .step = step};
-    if (from.inputs->codes) {
+    *input = (rs_backprop_input){.from.inputs = from, .step = step};
+    if (from.codes && input != &b->targets) {
         input->codes = rs_arena_take(arena, rows, a->lanes * sizeof *input->codes);
         return;
     }
     input->numbers = rs_arena_zeros(arena, rows, step * a->bytes);
-    size_t row_bytes = rs_round_up(from.inputs->count, RS_LANES) * a->bytes / a->lanes;
-    if (a->lanes > 1 || from.inputs->x.rows <= ROUNDED_BYTES / row_bytes)
-        input->from.rounded = rs_arena_zeros(arena, from.inputs->x.rows, row_bytes);
+    size_t row_bytes = rs_round_up(from.count, RS_LANES) * a->bytes / a->lanes;
+    if (a->lanes > 1 || (!from.codes && from.x.rows <= ROUNDED_BYTES / row_bytes))
+        input->from.rounded = rs_arena_zeros(arena, from.x.rows, row_bytes);
     if (input->from.rounded)
         a->round(&input->from);
 }
@@ -51,6 +51,7 @@ static void init_recurrence(const rs_backprop *b, rs_backprop_layer *layer, size
     size_t row_bytes = layer->step * b->arithmetic->bytes, through = b->problem->through;
     layer->before = rs_arena_zeros(arena, rows, row_bytes);
     layer->carried = rs_arena_zeros(arena, 1, row_bytes);
+    layer->ahead = rs_arena_zeros(arena, 1, row_bytes);
     layer->initial = rs_arena_zeros(arena, 1, row_bytes);
     if (layer->initial)
         b->arithmetic->activate(layer->shape->activation, &(rs_block){layer->initial, 1, layer->cols, layer->step});
@@ -98,9 +99,9 @@ void rs_backprop_init(rs_backprop *b, const rs_problem *problem, const rs_arithm
         init_layer(b, l, rows, arena);
     size_t outputs = b->layers[model->depth - 1].cols;
     for (size_t i = 0; i < problem->input_count; i++)
-        init_input(b, &b->inputs[i], (rs_rows){.inputs = problem->inputs[i]}, row_step(a, problem->inputs[i]->count),
+        init_input(b, &b->inputs[i], rs_inputs_whole(problem->inputs[i]), row_step(a, problem->inputs[i]->count),
                    rows, arena);
-    init_input(b, &b->targets, (rs_rows){.inputs = problem->targets, .centred = true}, outputs, rows, arena);
+    init_input(b, &b->targets, *problem->targets, outputs, rows, arena);
     b->start =
         rs_inputs_as_given(&(rs_matrix){problem->targets->x.rows, model->layers->units, (double *)problem->start});
     b->batch.rows = rs_arena_zeros(arena, rows, a->lanes * sizeof *b->batch.rows);

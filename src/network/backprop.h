@@ -20,6 +20,7 @@ typedef struct {
     /* With recurrence: the state before each row, before a sequence, and at the end of the last batch. */
     char *before, *initial, *carried;
     char *transposed, *lagged; /* its own weights; the errors that have gone back by some steps */
+    char *ahead;               /* what its state will add to the next row's sums */
 } rs_backprop_layer;
 
 /* One input of a batch: its numbers, or for a label its codes. */
@@ -36,6 +37,10 @@ typedef struct {
     void (*multiply)(const rs_product *product);
     const rs_thread_budget *budget;
     bool shared;
+
+    /* With a plain step after each row, most of the time goes in fetching recurrent weights. So the loop that changes
+     * them also works out `ahead`. */
+    bool is_ahead;
 
     size_t size, panel; /* elements in all the weights; units in a full panel */
     char *weights;

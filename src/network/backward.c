@@ -23,15 +23,17 @@ static void pass_down(const rs_backprop *b, const rs_backprop_layer *reader, siz
     rs_block above = rs_block_of(b, reader->errors, reader->step, rows, units);
     rs_block weights = rs_panel_rows(b, b->weights, reader, panel, inputs);
     size_t bytes = b->arithmetic->bytes;
-    if (b->batch.lanes == 1) {
+    if (b->batch.lanes > 1) { /* Any element is a whole vector, so a row serves as a column. */
+        for (size_t i = 0; i < rows.count; i++)
+            rs_block_product(b, &weights, &(rs_block){above.data + i * above.step * bytes, units.count, 1, 1},
+                             &(rs_block){errors->data + i * errors->step * bytes, inputs.count, 1, 1}, add);
+    } else if (rows.count == 1) {
+        b->arithmetic->times_transpose(&above, &weights, errors, add);
+    } else {
         rs_block transposed = {scratch(b), units.count, errors->cols, errors->cols};
         b->arithmetic->transpose(&weights, &transposed);
         rs_block_product(b, &above, &transposed, errors, add);
-        return;
     }
-    for (size_t i = 0; i < rows.count; i++) /* Any element is a whole vector, so a row serves as a column. */
-        rs_block_product(b, &weights, &(rs_block){above.data + i * above.step * bytes, units.count, 1, 1},
-                         &(rs_block){errors->data + i * errors->step * bytes, inputs.count, 1, 1}, add);
 }
 
 static bool goes_all_the_way(const rs_backprop *b, const rs_backprop_layer *layer) {
@@ -150,6 +152,12 @@ static void add_gradient(const backward_task *t, size_t panel, const rs_source *
 static void change_rows(const backward_task *t, size_t panel, const rs_source *source, size_t first, rs_span rows) {
     const rs_backprop *b = t->pass;
     rs_block out = rs_panel_rows(b, t->update ? b->weights : t->sums, t->layer, panel, rows);
+    if (b->is_ahead && source && source == t->layer->recurrence) {
+        size_t col = rs_panel_cols(b, t->layer, panel).first;
+        rs_multiply()->step_ahead(&(rs_step_ahead){out.rows, out.cols, (float *)out.data, (float *)t->layer->ahead + col,
+                                                   (float *)t->layer->before, (float *)t->layer->errors + col, (float *)t->layer->states});
+        return;
+    }
     if (!t->update) {
         add_gradient(t, panel, source, first, &out);
         return;
@@ -178,10 +186,11 @@ static void change_weights(const void *task, size_t index) {
 
 void rs_backprop_backward(rs_backprop *b, void *sums, const rs_update *update) {
     size_t depth = b->problem->model.depth;
+    b->is_ahead = sums == b->weights && b->problem->through == 0 && b->batch.count == 1;
     for (size_t l = depth - 1; l-- > 0;)
         find_errors(b, &b->layers[l]);
     for (const rs_backprop_layer *layer = b->layers; layer < b->layers + depth; layer++) {
-        backward_task t = {b, layer, update || b->shared ? b->panel : layer->shape->inputs, .sums = sums, update};
+        backward_task t = {b, layer, update || (b->shared && !b->is_ahead) ? b->panel : layer->shape->inputs, .sums = sums, update};
         t.pieces = rs_blocks(layer->shape->inputs, t.size);
         rs_budget_run(b->budget, b->shared, change_weights, &t, layer->panels * t.pieces);
     }

@@ -14,7 +14,7 @@ static void read_input(const rs_backprop *b, const rs_backprop_input *input, rs_
     const size_t *chosen = b->batch.rows + rows.first * lanes;
     if (input->codes) {
         for (size_t i = 0; i < rows.count * lanes; i++)
-            input->codes[rows.first * lanes + i] = input->from.inputs->codes[chosen[i]];
+            input->codes[rows.first * lanes + i] = input->from.inputs.codes[chosen[i]];
         return;
     }
     rs_block out = rs_block_of(b, input->numbers, input->step, rows, (rs_span){0, input->step});
@@ -29,7 +29,7 @@ static void read_rows(const void *pass, size_t index) {
         read_input(b, &b->inputs[i], rows);
     read_input(b, &b->targets, rows);
     if (b->problem->start)
-        read_input(b, &(rs_backprop_input){{.inputs = &b->start}, b->layers->step, b->layers->errors, NULL}, rows);
+        read_input(b, &(rs_backprop_input){{.inputs = b->start}, b->layers->step, b->layers->errors, NULL}, rows);
 }
 
 static void add_source(const rs_backprop *b, const rs_backprop_layer *layer, const rs_source *source, size_t panel,
@@ -82,7 +82,11 @@ static void follow_sequences(const void *task, size_t index) {
         b->arithmetic->add(&before, &last, false);
         for (size_t panel = 0; panel < layer->panels; panel++) {
             rs_block sums = rs_block_of(b, layer->states, layer->step, rows, rs_panel_cols(b, layer, panel));
-            add_source(b, layer, layer->recurrence, panel, rows, &sums);
+            rs_block ahead = rs_block_of(b, layer->ahead, 0, rows, rs_panel_cols(b, layer, panel));
+            if (b->is_ahead && step->before == RS_LAST_BATCH)
+                b->arithmetic->add(&sums, &ahead, true);
+            else
+                add_source(b, layer, layer->recurrence, panel, rows, &sums);
             b->arithmetic->activate(layer->shape->activation, &sums);
         }
     }
@@ -106,6 +110,7 @@ void rs_backprop_forward(rs_backprop *b, double factor) {
         if (layer->recurrence)
             recur(b, layer);
     }
+    b->is_ahead = false;
     rs_block states = {output->states, b->batch.count, output->cols, output->step};
     b->arithmetic->score(
         &(rs_outputs){b->problem, states, b->targets.numbers, output->errors, b->spare, b->losses, factor});

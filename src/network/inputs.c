@@ -68,6 +68,12 @@ rs_inputs rs_inputs_by_range(const rs_inputs *inputs) {
 }
 
 void rs_inputs_read(const rs_inputs *inputs, size_t row, size_t first, size_t count, double *out) {
+    if (inputs->codes) {
+        memset(out, 0, count * sizeof *out);
+        if (inputs->codes[row] - first < count)
+            out[inputs->codes[row] - first] = 1;
+        return;
+    }
     const double *from = rs_matrix_row(&inputs->x, row);
     if (!inputs->mean)
         memcpy(out, from + first, count * sizeof *out);

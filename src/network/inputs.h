@@ -26,10 +26,17 @@ rs_status rs_inputs_prepare(const rs_matrix *x, rs_scale scale, void *memory, rs
 
 static inline rs_inputs rs_inputs_as_given(const rs_matrix *x) { return (rs_inputs){.x = *x, .count = x->cols}; }
 
+/* The same inputs, with nothing held back as a centre. */
+static inline rs_inputs rs_inputs_whole(const rs_inputs *inputs) {
+    rs_inputs whole = *inputs;
+    whole.mean = inputs->offset;
+    return whole;
+}
+
 /* The same columns, mapped onto [-1, 1]. */
 rs_inputs rs_inputs_by_range(const rs_inputs *inputs);
 
-/* The centred part of `count` inputs of a row, from `first`. */
+/* The centred part of `count` inputs of a row, from `first`. For a label, 1 at its category and 0 elsewhere. */
 void rs_inputs_read(const rs_inputs *inputs, size_t row, size_t first, size_t count, double *out);
 
 /* Starts to fetch those from memory. */

@@ -11,7 +11,7 @@ bool rs_is_stack(const rs_problem *problem) {
         if (!rs_layer_is_plain(&model->layers[l]) || !in_line)
             return false;
     }
-    return problem->squared != (rs_model_output(model)->activation->kind == RS_SOFTMAX);
+    return !problem->squared || rs_model_output(model)->activation->kind != RS_SOFTMAX;
 }
 
 typedef struct {

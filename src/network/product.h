@@ -19,12 +19,21 @@ typedef struct {
     bool add; /* The chain starts from `out`, not from zero. */
 } rs_product;
 
+/* weights[k][j] += before[k] errors[j], and then ahead[j] = the sum over k of states[k] weights[k][j]. */
+typedef struct {
+    size_t depth, cols;
+    float *weights, *ahead;
+    const float *before, *errors, *states;
+} rs_step_ahead;
+
 typedef struct {
     void (*floats)(const rs_product *product);
     void (*doubles)(const rs_product *product);
 
     /* Each element is a vector of floats, with one network in each lane. Any `cols`. */
     void (*lanes)(const rs_product *product);
+
+    void (*step_ahead)(const rs_step_ahead *step);
 } rs_product_kernel;
 RS_DECLARE_KERNELS(rs_product_kernel, rs_multiply)
 #endif

@@ -30,10 +30,11 @@ RS_INLINE void TYPED(tile)(const rs_product *p, size_t row, size_t col, const in
 
 /* All the rows of some columns, in tiles of nearly equal height, since a short one would leave the FMA units idle. */
 RS_INLINE void TYPED(strip)(const rs_product *p, size_t col, const int vectors) {
+    const size_t most = rs_min(MAX_ROWS, MOST_SUMS / vectors);
     for (size_t row = 0, left = p->rows; left > 0;) {
-        size_t height = left <= MAX_ROWS ? left : left < 2 * (size_t)MAX_ROWS ? (left + 1) / 2 : MAX_ROWS;
+        size_t height = left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;
         UNROLLED for (int rows = 1; rows <= MAX_ROWS; rows++) {
-            if (height == (size_t)rows)
+            if (height == (size_t)rows && height <= most)
                 TYPED(tile)(p, row, col, rows, vectors);
         }
         row += height;

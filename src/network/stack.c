@@ -98,6 +98,9 @@ static void advance_block(const void *pass, size_t block) {
     move_sums(p, block, false, p->step, p->batch->sums + first_layer_at(p, block));
 }
 
+/* Cross-entropy takes in the outputs' activation. */
+static bool is_activated(const rs_pass *p, size_t l) { return l + 1 < p->model->depth || p->stack->problem->squared; }
+
 static void forward_block(const void *pass, size_t block) {
     const rs_pass *p = pass;
     size_t last = p->model->depth - 1;
@@ -107,13 +110,15 @@ static void forward_block(const void *pass, size_t block) {
             move_sums(p, block, false, p->step, rs_pass_states(p, 0, block));
         else
             feed(layer, p->parameters, rs_pass_states(p, l - 1, block), true, false, rs_pass_states(p, l, block));
-        layer->activation->apply(rs_pass_states(p, l, block), layer->units * RS_BLOCK);
+        if (is_activated(p, l))
+            layer->activation->apply(rs_pass_states(p, l, block), layer->units * RS_BLOCK);
     }
     size_t count = p->model->layers[last].units * RS_BLOCK;
     double *states = rs_pass_states(p, last, block), *errors = rs_pass_errors(p, last, block);
-    p->batch->totals[block] = rs_loss()->value(p->model, states, p->batch->targets + block * count,
+    p->batch->totals[block] = rs_loss()->value(p->stack->problem, states, p->batch->targets + block * count,
                                                rs_batch_samples(p->batch, block), errors);
-    p->model->layers[last].activation->times_derivative(states, errors, count);
+    if (is_activated(p, last))
+        p->model->layers[last].activation->times_derivative(states, errors, count);
 }
 
 static double loss(void *stack, rs_part part, const double *parameters, double step) {
@@ -155,11 +160,13 @@ static void curvature_of_block(const void *pass, size_t block) {
             feed(layer, p->parameters, below, false, false, changes);
             feed(layer, p->direction, rs_pass_states(p, l - 1, block), true, true, changes);
         }
+        if (!is_activated(p, l))
+            break;
         const double *states = rs_pass_states(p, l, block);
         total += rs_loss()->layer_second_derivative(layer, states, rs_pass_errors(p, l, block), changes);
         layer->activation->times_derivative(states, changes, layer->units * RS_BLOCK);
     }
-    p->batch->totals[block] = total + rs_loss()->second_derivative(p->model, rs_pass_states(p, last, block), changes,
+    p->batch->totals[block] = total + rs_loss()->second_derivative(o->problem, rs_pass_states(p, last, block), changes,
                                                                    rs_batch_samples(p->batch, block));
 }
 

@@ -1,17 +1,16 @@
-/* The losses, on one block of samples. A block holds RS_BLOCK numbers for each unit in turn.
- * Softmax outputs y have the cross-entropy -sum t log y, and others the squared error sum (y - t)^2
- * (Bishop 1995, chapter 6). */
+/* The losses of problem.h for a stack, on one block of samples. A block holds RS_BLOCK numbers for each unit in turn.
+ * Cross-entropy takes logits and applies the outputs' activation itself; squared error takes states. */
 #ifndef RS_STACK_LOSS_H
 #define RS_STACK_LOSS_H
-#include "network/model.h"
+#include "network/problem.h"
 
 typedef struct {
-    /* Applies any softmax to `states`, and gives the loss of the first `samples`. Each error is the derivative of that
+    /* Leaves the outputs in `states`, and gives the loss of the first `samples`. Each error is the derivative of that
      * loss by a state, or by a logit, and so is zero beyond those samples. */
-    double (*value)(const rs_model *model, double *states, const double *targets, size_t samples, double *errors);
+    double (*value)(const rs_problem *problem, double *states, const double *targets, size_t samples, double *errors);
 
     /* The second derivative of that loss, when the states or logits move by `changes`. */
-    double (*second_derivative)(const rs_model *model, const double *states, const double *changes, size_t samples);
+    double (*second_derivative)(const rs_problem *problem, const double *states, const double *changes, size_t samples);
 
     /* What one layer's activation adds to that: the sum of error (f'' / f') change^2, where the errors and changes
      * are those of its sums. */

@@ -1,4 +1,4 @@
-/* Cross-entropy and squared error, with their first and second derivatives; loss.h has the formulas. */
+/* Cross-entropy and squared error, with their first and second derivatives. */
 #include "network/stack_loss.h"
 
 #include "base/simd.h"
@@ -44,12 +44,31 @@ static void add_cross_entropy(size_t units, double *states, const double *target
     }
 }
 
-static double value(const rs_model *model, double *states, const double *targets, size_t samples, double *errors) {
+/* For a logit z it is max(z, 0) - t z + log(1 + e^-|z|). */
+static void add_logistic_entropy(size_t units, double *states, const double *targets, size_t samples, double *errors,
+                                 vd losses[VECTORS]) {
+    for (size_t i = 0; i < units * RS_BLOCK; i += VD) {
+        vd z = vd_load(states + i), target = vd_load(targets + i), weight = sample_mask(i % RS_BLOCK, samples);
+        vd small = vd_exp(vd_max(vd_all(-200), -vd_abs(z)));
+        vd state = vd_select((vmask)(z < 0), small, vd_all(1)) / (1 + small);
+        vd *loss = &losses[i % RS_BLOCK / VD];
+        *loss = vd_fma(weight, vd_fma(-target, z, vd_max(vd_all(0), z)) + vd_log(1 + small), *loss);
+        vd_store(states + i, state);
+        vd_store(errors + i, weight * (state - target));
+    }
+}
+
+static double value(const rs_problem *problem, double *states, const double *targets, size_t samples, double *errors) {
+    const rs_model *model = &problem->model;
     const rs_layer *layer = rs_model_output(model);
     vd losses[VECTORS] = {0};
     if (layer->activation->kind == RS_SOFTMAX) {
         for (size_t group = 0, at = 0; group < model->group_count; at += model->groups[group++] * RS_BLOCK)
             add_cross_entropy(model->groups[group], states + at, targets + at, samples, errors + at, losses);
+        return vd_total(losses, VECTORS);
+    }
+    if (!problem->squared) {
+        add_logistic_entropy(layer->units, states, targets, samples, errors, losses);
         return vd_total(losses, VECTORS);
     }
     for (size_t at = 0; at < layer->units * RS_BLOCK; at += RS_BLOCK) {
@@ -76,7 +95,8 @@ RS_INLINE vd softmax_variance(const double *states, const double *changes, size_
     return variance;
 }
 
-static double second_derivative(const rs_model *model, const double *states, const double *changes, size_t samples) {
+static double second_derivative(const rs_problem *problem, const double *states, const double *changes, size_t samples) {
+    const rs_model *model = &problem->model;
     const rs_layer *layer = rs_model_output(model);
     vd sums[VECTORS];
     for (size_t v = 0; v < VECTORS; v++) {
@@ -86,8 +106,8 @@ static double second_derivative(const rs_model *model, const double *states, con
                 sum += softmax_variance(states + at, changes + at, model->groups[group]);
         } else {
             for (size_t i = v * VD; i < layer->units * RS_BLOCK; i += RS_BLOCK) {
-                vd change = vd_load(changes + i);
-                sum = vd_fma(2 * change, change, sum);
+                vd change = vd_load(changes + i), y = vd_load(states + i);
+                sum = vd_fma((problem->squared ? vd_all(2) : y * (1 - y)) * change, change, sum);
             }
         }
         sums[v] = sum * sample_mask(v * VD, samples);

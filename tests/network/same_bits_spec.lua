@@ -41,7 +41,7 @@ local CASES = {
   {
     name = "other wirings by scaled conjugate gradient",
     numerics = { "scg_numerics", 1 },
-    digest = "910b2a6ad0172967",
+    digest = "01e5a28141e4f252",
     recipes = [[
   {data = data(90, 5), layers = {}, from = {"inputs", "tag"}, epochs = 10, output = "logistic", start = {sd = 0.1}},
   {data = data(90, 5), hidden = 4, epochs = 10, output = "logistic"},
@@ -52,7 +52,7 @@ local CASES = {
   {
     name = "descent",
     numerics = { "descent_numerics", 2 },
-    digest = "5cb9a0f2e58a4113",
+    digest = "2e0a9bce4de1fd53",
     recipes = [[
   {data = data(90, 9), hidden = {{17, 5}}, epochs = 5, optimiser = "adam", activation = "relu", decay = 0.001},
   {data = data(20, 300), hidden = 6, epochs = 5, optimiser = "sgd", activation = "logistic", batch = 7},
