@@ -69,8 +69,8 @@ static void check_problem(lua_State *L, rs_problem *problem) {
     problem->margin = number_or(L, "margin", 0);
     problem->decay = number_or(L, "decay", 0);
     const rs_layer *output = rs_model_output(&problem->model);
-    bool fits = problem->targets->x.rows == problem->inputs[0]->x.rows &&
-                problem->targets->count == output->units && !rs_layer_recurrence(output);
+    bool fits = problem->targets->x.rows == problem->inputs[0]->x.rows && problem->targets->count == output->units &&
+                !rs_layer_recurrence(output);
     for (size_t i = 0; i < problem->input_count; i++)
         fits &= problem->inputs[i]->mean || problem->inputs[i]->codes;
     luaL_argcheck(L, fits, SPEC, "the inputs, targets and model do not fit");

@@ -99,8 +99,8 @@ void rs_backprop_init(rs_backprop *b, const rs_problem *problem, const rs_arithm
         init_layer(b, l, rows, arena);
     size_t outputs = b->layers[model->depth - 1].cols;
     for (size_t i = 0; i < problem->input_count; i++)
-        init_input(b, &b->inputs[i], rs_inputs_whole(problem->inputs[i]), row_step(a, problem->inputs[i]->count),
-                   rows, arena);
+        init_input(b, &b->inputs[i], rs_inputs_whole(problem->inputs[i]), row_step(a, problem->inputs[i]->count), rows,
+                   arena);
     init_input(b, &b->targets, *problem->targets, outputs, rows, arena);
     b->start =
         rs_inputs_as_given(&(rs_matrix){problem->targets->x.rows, model->layers->units, (double *)problem->start});

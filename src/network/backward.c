@@ -154,8 +154,9 @@ static void change_rows(const backward_task *t, size_t panel, const rs_source *s
     rs_block out = rs_panel_rows(b, t->update ? b->weights : t->sums, t->layer, panel, rows);
     if (b->is_ahead && source && source == t->layer->recurrence) {
         size_t col = rs_panel_cols(b, t->layer, panel).first;
-        rs_multiply()->step_ahead(&(rs_step_ahead){out.rows, out.cols, (float *)out.data, (float *)t->layer->ahead + col,
-                                                   (float *)t->layer->before, (float *)t->layer->errors + col, (float *)t->layer->states});
+        rs_multiply()->step_ahead(&(rs_step_ahead){out.rows, out.cols, (float *)out.data,
+                                                   (float *)t->layer->ahead + col, (float *)t->layer->before,
+                                                   (float *)t->layer->errors + col, (float *)t->layer->states});
         return;
     }
     if (!t->update) {
@@ -190,7 +191,8 @@ void rs_backprop_backward(rs_backprop *b, void *sums, const rs_update *update) {
     for (size_t l = depth - 1; l-- > 0;)
         find_errors(b, &b->layers[l]);
     for (const rs_backprop_layer *layer = b->layers; layer < b->layers + depth; layer++) {
-        backward_task t = {b, layer, update || (b->shared && !b->is_ahead) ? b->panel : layer->shape->inputs, .sums = sums, update};
+        backward_task t = {b, layer, update || (b->shared && !b->is_ahead) ? b->panel : layer->shape->inputs,
+                           .sums = sums, update};
         t.pieces = rs_blocks(layer->shape->inputs, t.size);
         rs_budget_run(b->budget, b->shared, change_weights, &t, layer->panels * t.pieces);
     }

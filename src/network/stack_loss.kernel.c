@@ -95,7 +95,8 @@ RS_INLINE vd softmax_variance(const double *states, const double *changes, size_
     return variance;
 }
 
-static double second_derivative(const rs_problem *problem, const double *states, const double *changes, size_t samples) {
+static double second_derivative(const rs_problem *problem, const double *states, const double *changes,
+                                size_t samples) {
     const rs_model *model = &problem->model;
     const rs_layer *layer = rs_model_output(model);
     vd sums[VECTORS];
