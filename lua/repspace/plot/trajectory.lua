@@ -141,7 +141,8 @@ local function distance(a, b) return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2])
 ---@param path rs.plot.Path
 ---@param placed number[][]
 ---@param appearance rs.plot.Appearance
-local function paint_path(canvas, path, placed, appearance)
+---@param heads rs.plot.Box[] # gains the arrowheads, which no name should cover
+local function paint_path(canvas, path, placed, appearance, heads)
   local colour = colours.fade(appearance.colour, math.max(0.2, math.min(0.9, 4 / math.sqrt(#placed))))
   local radius = RADIUS * math.min(1, (USUAL_STEPS / #placed) ^ 0.25)
   for i = 2, #placed do
@@ -151,6 +152,7 @@ local function paint_path(canvas, path, placed, appearance)
     local share = 1 - (radius + 1) / distance(from, to)
     if share > 0 then
       arrows.draw(canvas, { from, { from[1] + share * (to[1] - from[1]), from[2] + share * (to[2] - from[2]) } }, style)
+      heads[#heads + 1] = labels.beside(to, math.atan(from[2] - to[2], from[1] - to[1]), radius + 1, 4, 4)
     end
   end
   canvas:markers(placed, { canvases.symbol(appearance.shape, radius, { fill = appearance.colour }) })
@@ -161,10 +163,10 @@ end
 ---@param paths rs.plot.Path[]
 ---@param appearances rs.plot.Appearance[]
 local function paint(panel, paths, appearances)
-  local places, names, written = {}, {}, {}
+  local places, names, written, heads = {}, {}, {}, {}
   for p, path in ipairs(paths) do
     local placed = panel:place_rows(path.points):totable()
-    paint_path(panel.canvas, path, placed, appearances[p])
+    paint_path(panel.canvas, path, placed, appearances[p], heads)
     -- Sequences that begin alike, or that cycle, come to one place by one name. It is written once.
     for i, name in ipairs(path.names or {}) do
       written[name] = written[name] or {}
@@ -174,7 +176,7 @@ local function paint(panel, paths, appearances)
       end
     end
   end
-  if #names > 0 then labels.draw(panel, matrix.from("the points", places), names, RING) end
+  if #names > 0 then labels.draw(panel, matrix.from("the points", places), names, RING, heads) end
 end
 
 ---@param paths rs.plot.Path[]

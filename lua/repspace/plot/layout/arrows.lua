@@ -10,7 +10,7 @@ M.HEAD = 5.5
 function M.draw(canvas, points, style)
   local tip, before = points[#points], points[#points - 1]
   local dx, dy = tip[1] - before[1], tip[2] - before[2]
-  local share = math.min(1, M.HEAD / math.sqrt(dx * dx + dy * dy))
+  local share = math.min(1, M.HEAD * (canvas.cell and 2.5 or 1) / math.sqrt(dx * dx + dy * dy))
   local x, y, across_x, across_y = tip[1] - share * dx, tip[2] - share * dy, -0.4 * share * dy, 0.4 * share * dx
   local shaft = table.move(points, 1, #points - 1, 1, {})
   shaft[#points] = { x, y }
