@@ -74,6 +74,9 @@ function M.go(f) end]][1]
     for _, word in ipairs { "RSA", "rsa", "Representational similarity" } do
       assert.matches("^[^\n]*\n  rs.compare.*rs.rank_models{", about(word))
     end
+    for word, option in pairs { sigmoid = "activation", backprop = "through", recurrent = "layers" } do
+      assert.matches("rs.series{[^{]*See[^{]*`" .. option .. "`", about(word))
+    end
     assert.equal(about "series", about "Series")
   end)
 
