@@ -36,6 +36,21 @@ io.stderr:write(remote > 0 and "shared" or "alone")
     end
   end)
 
+  test("networks from layers, with labels, sequences and given weights, are the same as alone", function()
+    local script = support.file("layers.lua", mpi.COUNT_REMOTE .. [[
+local rs = require "repspace"
+local labels = {word = {}, run = {}}
+for row = 1, 40 do labels.word[row], labels.run[row] = row * row % 7, row // 6 end
+local nets = rs.series{data = rs.dataset{labels = labels}, target = rs.random(1):normal(40, 2), sequence = "run",
+  layers = {{name = "state", units = {2, 3, 4}, from = {"word", "state"}}, {units = 2, activation = "linear"}},
+  start = {output = {{1, 0}, {0, 1}}}, split = {test = {1, 2, 3, 4, 5}}, through = 1, repeats = 40, epochs = 5}
+local top = rs.series{frozen = nets, target = rs.random(2):normal(40, 1), from = {"inputs", "word"}, epochs = 5}
+for i, net in ipairs(nets) do print(net.digest, net.explained.test, top[i].digest) end
+io.stderr:write(remote > 0 and "shared" or "alone")
+]])
+    assert.same({ out = support.run({ script }).out, err = "shared", status = 0 }, mpi.run(3, script))
+  end)
+
   test("processes join when only PMIx says that they were launched", function()
     local code = support.quote "print(#rs.series{data = rs.dataset 'sonar', hidden = 2, repeats = 9, epochs = 2})"
     for count = 1, 2 do

@@ -14,6 +14,7 @@ local random = require "repspace.numbers.random"
 local results = require "repspace.results.table"
 local runtime = require "repspace.core.runtime"
 local spaces = require "repspace.geometry.space"
+local tasks = require "repspace.network.task"
 
 local M = {}
 
@@ -39,7 +40,7 @@ local Coverage = {}
 ---@class rs.CoverageOptions
 ---@field count? integer # how many inputs; default 100000
 ---@field range? number[] # {low, high} for every input; by default each is uniform over its range in the data
----@field layer? integer # a hidden layer; default the last
+---@field layer? rs.Layer # a hidden layer; default the last
 ---@field units? integer[] # the one or two units that the grid spans; default the first two
 ---@field bins? integer # cells along a side of the grid; default 50
 ---@field keep? integer # how many states to keep as `space`; default 100000
@@ -91,11 +92,13 @@ function M.new(net, options)
     { count = 100000, range = none, layer = "hidden", units = none, bins = 50, keep = 100000, seed = 1 }
   )
   local count, keep = check.integer("count", chosen.count, 1, 1000000000), check.integer("keep", chosen.keep, 1)
-  local data_states = networks.one(net):space(networks.hidden_layer(net, chosen.layer)).points
+  local layer = networks.hidden_layer(networks.one(net), chosen.layer)
+  if not tasks.reads_only_numbers(net._run.task) then
+    check.fail "the network reads labels or sequences, which cannot be drawn uniformly; use net:space(layer, data)"
+  end
+  local data_states = net:space(layer).points
   local box, units, bins =
-    networks.box(net, data_states),
-    units_from(chosen.units, data_states.cols),
-    check.integer("bins", chosen.bins, 1, 1000)
+    networks.box(net, layer), units_from(chosen.units, data_states.cols), check.integer("bins", chosen.bins, 1, 1000)
   runtime.check_memory(16.0 * math.min(keep, count) * data_states.cols, "keeping so many states")
   local ranges = input_box(net, chosen.range)
   local add, stream, inputs = tally(box, units, bins), random.new(chosen.seed), net.data.inputs.cols

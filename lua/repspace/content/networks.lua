@@ -6,9 +6,12 @@ local core = require "repspace.core.matrix"
 local layers = require "repspace.network.layers"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local network = require "repspace.network.network"
 local network_core = require "repspace.core.network"
+local random = require "repspace.numbers.random"
 local scores = require "repspace.network.scores"
 local splits = require "repspace.network.split"
+local text = require "repspace.base.text"
 
 local M = {}
 
@@ -45,7 +48,7 @@ local SAMPLES, PART_CODES = { "all", "train", "validation", "test" }, { train = 
 function M.any_rows(net, samples)
   if check.choice("samples", samples, SAMPLES) == "all" then return lists.range(1, #net.data) end
   local base, rows = net._run.task.base, classes.rows_of(scores.parts(net), PART_CODES[samples])
-  if not (samples == "test" and base and base.data.inputs == net.data.inputs) then return rows end
+  if not (samples == "test" and base and network.has_samples(base, net.data)) then return rows end
   local unseen_below = lists.positions(M.any_rows(base, "test"))
   return lists.filter(rows, function(row) return unseen_below[row] end)
 end
@@ -68,7 +71,44 @@ end
 ---The label whose rows a network's split kept together, as the data spells it.
 ---@param net rs.Network
 ---@return string|false|nil # false if the script chose to split by rows
-function M.split_by(net) return net.recipe.split_by and net.data.naming:label(net.recipe.split_by) end
+function M.split_by(net) return net._run.task.kept_together or net.recipe.split_by end
+
+M.sequence = network.sequence
+
+---A number for each row, the same for rows that give a network the same inputs: with recurrence, the same so far.
+---@param net rs.Network
+---@param data rs.Dataset
+---@return number[]
+local function fingerprints(net, data)
+  local inputs = net:apply(data, "input")
+  local numbers = (inputs * random.new(1):normal(1, inputs.cols)):sum(2):tolist()
+  if not layers.is_recurrent(net) then return numbers end
+  local sequences, before = data.labels[M.sequence(net, data.naming)] or {}, {}
+  for row, number in ipairs(numbers) do
+    numbers[row] = number + 0.9 * (before[sequences[row] or ""] or 1)
+    before[sequences[row] or ""] = numbers[row]
+  end
+  return numbers
+end
+
+---The rows of some data that repeat neither the inputs nor a group of any row that the network learned from.
+---@param net rs.Network
+---@param data rs.Dataset
+---@param group? string|false
+---@return integer[]
+function M.unseen_rows(net, data, group)
+  -- New sequences may well be numbered from 1 again.
+  if group == net._run.task.sequence and not net.recipe.split_by then group = nil end
+  local is_test = lists.positions(M.any_rows(net, "test"))
+  local seen, old_groups, new_groups = {}, net.data.labels[group] or {}, data.labels[group] or {}
+  for row, number in ipairs(fingerprints(net, net.data)) do
+    if not is_test[row] then
+      seen[number], seen[old_groups[row] or number] = true, true
+    end
+  end
+  local new = fingerprints(net, data)
+  return lists.filter(lists.range(1, #new), function(row) return not (seen[new[row]] or seen[new_groups[row]]) end)
+end
 
 ---Whether a network's `split_by` says what to do about a label that is nested in another: by being false, by having
 ---been chosen for that target, or by keeping the nested label's rows together.
@@ -79,8 +119,8 @@ function M.split_by(net) return net.recipe.split_by and net.data.naming:label(ne
 ---@return boolean
 local function split_settles(net, names, nested, label)
   local split_by = M.split_by(net)
-  if not split_by or split_by == label then return split_by == false end
-  if lists.positions(lists.pluck(net.groups, "label"))[label] then return true end
+  if not split_by or split_by == label or net.recipe.split_by == false then return net.recipe.split_by == false end
+  if lists.positions(net._run.task.target_labels)[label] then return true end
   return names.labels[split_by] ~= nil and splits.keeps_together(names, split_by, nested)
 end
 
@@ -123,10 +163,38 @@ M.SAMPLE_NAMES = {
 }
 
 ---@param net rs.Network
----@param layer any # a hidden layer's number, or "hidden" for the last
+---@param layer any # a hidden layer's name or number, or "hidden" for the last
 ---@return integer
 function M.hidden_layer(net, layer)
-  return layer == "hidden" and #net.widths or check.integer("layer", layer, 1, #net.widths)
+  if #net.widths == 0 then check.fail "the network has no hidden layer; give one that has" end
+  return layers.number(net, layer, { "hidden" })
+end
+
+---What a hidden layer's states leave unsettled of the outputs.
+---@param net rs.Network
+---@param layer integer
+---@return string? # such as 'the layer "output" reads "relation"'; nil if the later layers read only it and each other
+function M.bypass(net, layer)
+  for number = layer + 1, #net.layers do
+    for _, source in ipairs(net.layers[number].from) do
+      if (source.layer or 0) < layer or source.layer == number then
+        local read = source.layer == number and "its own last state" or text.show(source.name)
+        return ("the layer %s reads %s"):format(text.show(net.layers[number].name), read)
+      end
+    end
+  end
+end
+
+---The weights into the first layer that reads numeric inputs.
+---@param net rs.Network
+---@param scaled? boolean
+---@return rs.Matrix # a row for each column of the data, and a column for each unit
+function M.input_weights(net, scaled)
+  for number = 1, #net.layers do
+    local weights = layers.input_weights(net, number, scaled)
+    if weights then return weights end
+  end
+  return check.fail "the network reads only labels, and this needs numeric inputs; see net:weights" --[[@as any]]
 end
 
 ---@param net rs.Network
@@ -134,11 +202,23 @@ end
 ---@return rs.OutputGroup
 function M.group(net, target)
   local groups = lists.filter(net.groups, function(group) return group.categories end)
-  if #groups == 0 or net.output == "linear" then
-    check.fail "the network names no classes; give one with softmax or tanh outputs"
+  if #groups == 0 then
+    local learned = net._run.task.numeric and "numbers" or "a matrix of patterns"
+    check.fail("the network names no classes, as it learned %s; give one that learned a label's categories", learned)
   end
   local labels = lists.pluck(groups, "label")
   return groups[target == nil and 1 or check.position("target", target, labels)]
+end
+
+---The label that a script gave, or else the target.
+---@param net rs.Network
+---@param options { label: string?, target: string? }
+---@return string
+function M.label(net, options)
+  if options.label == nil and not net.target then
+    check.fail "the network's target is a matrix, and so is no label of the data; name one with `label`"
+  end
+  return net.data.naming:label(options.label or M.group(net, options.target).label)
 end
 
 ---A column for each of a group's categories, from a column for each output. A lone unit counts for its positive class
@@ -153,26 +233,12 @@ function M.by_class(columns, group)
   return selected * { lists.map(group.categories, function(name) return name == group.positive and 1 or -1 end) }
 end
 
----What the rest of a network makes of a hidden layer's states, with a column for each of a group's categories.
----@param net rs.Network
----@param group rs.OutputGroup
----@param states rs.Matrix
----@param layer integer
----@param logits boolean # stop short of the outputs' activation
----@return rs.Matrix
-function M.read_out(net, group, states, layer, logits)
-  return M.by_class(
-    matrix.check_finite("the result", layers.forward(net, states, layer, #net.widths + 1, logits)),
-    group
-  )
-end
-
 ---The least and greatest activation of a hidden unit. Where there is none, as for ReLU, the data's stands in.
 ---@param net rs.Network
----@param points rs.Matrix # the layer's states
+---@param layer integer
 ---@return number[] # also under the names `low` and `high`
-function M.box(net, points)
-  local bounds = network_core.activations[net.activation]
+function M.box(net, layer)
+  local bounds, points = network_core.activations[net.layers[layer].activation], net:space(layer).points
   local low = bounds.low > -math.huge and (math.tointeger(bounds.low) or bounds.low) or points:min()
   local high = bounds.high < math.huge and (math.tointeger(bounds.high) or bounds.high) or points:max()
   high = high > low and high or low + 1

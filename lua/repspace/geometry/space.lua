@@ -25,6 +25,7 @@ local M = {}
 ---@field layout? rs.Layout # of a scan or of epochs: where and when each coordinate was measured
 ---@field naming rs.Naming
 ---@field _numbers rs.Matrix|rs.Lazy # the points as they are held; their shape costs no reading
+---@field _data? rs.Dataset # what its network was run on, if that is not the network's own data
 ---@field _extent? number # of prototypes: how far apart the points behind one may lie
 ---@field _origin? rs.Space # of prototypes: those points
 local Space = {}
@@ -68,7 +69,7 @@ end
 ---@param points rs.Matrix|rs.Lazy
 ---@param names rs.Naming
 ---@param label? string
----@param about table # any of name, network, layer, properties, layout, _extent and _origin
+---@param about table # any of name, network, layer, properties, layout, _data, _extent and _origin
 ---@return rs.Space
 function M.assemble(points, names, label, about)
   names:freeze()
@@ -84,6 +85,7 @@ function M.assemble(points, names, label, about)
     network = about.network,
     layer = about.layer,
     layout = about.layout,
+    _data = about._data,
     _extent = about._extent,
     _origin = about._origin,
   }

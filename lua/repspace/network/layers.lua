@@ -17,6 +17,33 @@ local M = {}
 ---@return integer
 local function frozen_depth(net) return net._run.task.base and #net._run.task.base.widths or 0 end
 
+---The network that trained a layer: this one, or one that is frozen beneath it.
+---@param net rs.Network
+---@param number integer
+---@return rs.Network
+local function owner_of(net, number)
+  if number > frozen_depth(net) then return net end
+  return owner_of(net._run.task.base, number)
+end
+
+---Where the columns that a network trained on are in other data. They are matched by name where both have names.
+---@param net rs.Network
+---@param data rs.Dataset
+---@return integer[]? # nil if they are in their own places
+function M.columns_in(net, data)
+  local wanted, given = net.data.features, data.features
+  if wanted == given or not (wanted and given) or table.concat(wanted, "\0") == table.concat(given, "\0") then
+    return nil
+  end
+  local places = lists.positions(given)
+  return lists.map(
+    wanted,
+    function(name)
+      return places[name] or check.fail("the data has no input %s; give those it trained on", text.show(name))
+    end
+  )
+end
+
 ---A layer as `net.layers` lists it.
 ---@class rs.LayerInfo
 ---@field name string # its own, or else such as "layer 1" or "output"
@@ -89,7 +116,7 @@ end
 ---@param count integer
 ---@return rs.Matrix
 local function scatter(rows, places, count)
-  if #places == count then return rows end
+  if #places == count and not lists.any(places, function(place, i) return place ~= i end) then return rows end
   local from = lists.positions(places)
   return rows
     :vcat(matrix.new(1, rows.cols))
@@ -149,14 +176,15 @@ local function trained_layer(net, index, reduced)
   return index == #stored and task.standardised and in_target_units(net, layer) or layer
 end
 
+---The weights into a layer from each thing that it reads, with a column for each unit.
 ---@param net rs.Network
 ---@param number integer
----@param scaled boolean # give those from numeric inputs as they act on the scaled inputs
----@return rs.Matrix weights # a column for each unit, and rows for each source in turn
+---@param scaled? boolean # give those from numeric inputs as they act on the scaled inputs
+---@return rs.Matrix[] weights
 ---@return rs.Matrix biases # one row
 function M.weights(net, number, scaled)
+  net = owner_of(net, number)
   local run, index = net._run, number - frozen_depth(net)
-  if index < 1 then return M.weights(run.task.base, number, scaled) end
   local stored, from = trained_layer(net, index), runs.wiring(run).layers[index].from
   local blocks, first, biases = {}, 1, stored:slice(nil, stored.cols):t()
   for i, source in ipairs(from) do
@@ -170,7 +198,50 @@ function M.weights(net, number, scaled)
     end
     first = first + count
   end
-  return #blocks == 1 and blocks[1] or matrix_core.join(blocks, false), biases
+  return blocks, biases
+end
+
+---The weights into a layer from an earlier one, or from itself.
+---@param net rs.Network
+---@param number integer
+---@param from integer
+---@return rs.Matrix? # nil if it does not read that one
+function M.weights_from(net, number, from)
+  for i, source in ipairs(net.layers[number].from) do
+    if source.layer == from then return M.weights(net, number)[i] end
+  end
+end
+
+---The weights into a layer from the numeric inputs, with a row for each column of the data: zeros if it is not read.
+---@param net rs.Network
+---@param number integer
+---@param scaled? boolean
+---@return rs.Matrix? # nil if it reads none
+function M.input_weights(net, number, scaled)
+  local owner, total = owner_of(net, number), nil
+  local wiring, count = runs.wiring(owner._run), net.data.inputs.cols
+  for i, source in ipairs(frozen_depth(owner) == 0 and wiring.layers[number].from or {}) do
+    local input = wiring.inputs[source]
+    if input and not input.label then
+      local places = M.columns_in(owner, net.data) or lists.range(1, count)
+      local block = scatter(
+        M.weights(owner, number, scaled)[i],
+        input.columns and lists.pick(places, input.columns) or places,
+        count
+      )
+      total = total and total + block or block
+    end
+  end
+  return total
+end
+
+---@param net rs.Network
+---@param number? integer # default: any layer
+---@return boolean # whether it reads its own last state
+function M.is_recurrent(net, number)
+  return lists.any(net.layers, function(layer, l)
+    return l == (number or l) and lists.any(layer.from, function(source) return source.layer == l end)
+  end)
 end
 
 ---A label of some data, as an input with a unit for each category that the network was trained with.
@@ -191,6 +262,7 @@ end
 ---@field from integer # the layer that was given
 ---@field rows integer
 ---@field data? rs.Dataset # for whatever else the layers read
+---@field forgets? integer # a recurrent layer that is to read zeros in place of its last state
 
 ---@param pass rs.Pass
 ---@param number integer
@@ -219,17 +291,17 @@ end
 ---@return rs.Matrix
 local function states_of(pass, number, logits)
   if pass.known[number] then return pass.known[number] end
-  local net = pass.net
-  while number <= frozen_depth(net) do
-    net = assert(net._run.task.base)
-  end
+  local net = owner_of(pass.net, number)
   local run, task, frozen = net._run, net._run.task, frozen_depth(net)
   local index, inputs, from = number - frozen, {}, {}
   local layer, problem = runs.wiring(run).layers[index], { inputs = inputs, groups = {} }
   for i, source in ipairs(layer.from) do
     local input = task.wiring.inputs[source]
-    if source == -index then
+    local recurs = source == -index and pass.forgets ~= number
+    if recurs then
       problem.sequences = sequences_for(pass, task, number)
+    elseif source == -index then
+      inputs[#inputs + 1] = inputs_core.as_given(matrix.new(pass.rows, run.widths[index]))
     elseif not input then
       inputs[#inputs + 1] = inputs_core.as_given(states_of(pass, frozen - source))
     elseif input.label then
@@ -237,12 +309,13 @@ local function states_of(pass, number, logits)
         label_input(task, source, data_for(pass, number, "reads the label " .. text.show(input.label)))
     else
       if frozen == 0 and not pass.known[0] then data_for(pass, number, "reads the inputs") end
-      local numbers = states_of(pass, frozen)
+      local numbers, places = states_of(pass, frozen), frozen == 0 and M.columns_in(net, pass.net.data)
+      numbers = places and numbers:slice(nil, places) or numbers
       problem.start = task.gram and rawequal(numbers, task.source) and net._trained.start or nil
       numbers = input.columns and numbers:slice(nil, input.columns) or numbers
       inputs[#inputs + 1] = problem.start and task.gram.inputs or inputs_core.rebind(task.inputs[source], numbers)
     end
-    from[i] = source == -index and -1 or #inputs
+    from[i] = recurs and -1 or #inputs
   end
   local weights = trained_layer(net, index, problem.start ~= nil)
   problem.layers = { { units = weights.rows, activation = logits and "linear" or layer.activation, from = from } }
@@ -263,6 +336,48 @@ function M.forward(net, states, from, to, logits, data)
   local known = { [0] = data and data.inputs }
   known[from] = states
   return states_of({ net = net, known = known, from = from, rows = states.rows, data = data }, to, logits)
+end
+
+---The rows at each step of time: the first of every sequence, then the second, and so on. The longest go first.
+---@param data rs.Dataset
+---@param label? string
+---@return integer[][]
+local function rows_by_step(data, label)
+  local sequences, steps = label and data.naming:members(data.naming:label(label)) or { lists.range(1, #data) }, {}
+  for _, rows in ipairs(lists.pick(sequences, lists.rising(lists.map(sequences, function(rows) return -#rows end)))) do
+    for step, row in ipairs(rows) do
+      steps[step] = steps[step] or {}
+      table.insert(steps[step], row)
+    end
+  end
+  return steps
+end
+
+---Runs a recurrent layer a step at a time: h(t) = change(f(s(t) + h(t - 1) W)), where s sums all else that it reads.
+---@param net rs.Network
+---@param number integer
+---@param data rs.Dataset
+---@return fun(change: fun(states: rs.Matrix, rows: integer[]): rs.Matrix): rs.Matrix # gives the changed states
+function M.stepper(net, number, data)
+  local pass = { net = net, known = { [0] = data.inputs }, from = 0, rows = #data, data = data, forgets = number }
+  local sums, steps = states_of(pass, number, true), rows_by_step(data, owner_of(net, number)._run.task.sequence)
+  local units, own = sums.cols, assert(M.weights_from(net, number, number))
+  local weights = matrix
+    .new(units, units, function(i, j) return i == j and 1 or 0 end)
+    :hcat(own:t(), matrix.new(units, 1))
+  local layers = { { units = units, activation = net.layers[number].activation, from = { 1 } } }
+  local function step(given, before)
+    return core.apply({ inputs = { inputs_core.as_given(given:hcat(before)) }, layers = layers, groups = {} }, weights)
+  end
+  local zeros, order = matrix.new(#steps[1], units), lists.rising(lists.flatten(steps))
+  return function(change)
+    local states = step(zeros, zeros)
+    local changed = lists.map(steps, function(rows)
+      states = change(step(sums:slice(rows), states:slice(lists.range(1, #rows))), rows)
+      return states
+    end)
+    return matrix_core.join(changed, false):slice(order)
+  end
 end
 
 return M

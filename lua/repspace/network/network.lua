@@ -74,21 +74,10 @@ local function guarded(net, by_part) return net._run.whole and setmetatable(by_p
 ---@param given rs.Dataset
 ---@return rs.Dataset
 local function matched(net, given)
-  local wanted, inputs = net.data.features, nil
-  if net.data.inputs.cols == 0 then
-    inputs = given.inputs.cols > 0 and given.inputs:slice(nil, {})
-  elseif wanted and given.features and table.concat(wanted, "\0") ~= table.concat(given.features, "\0") then
-    local places = lists.positions(given.features)
-    inputs = given.inputs:slice(
-      nil,
-      lists.map(wanted, function(name)
-        if not places[name] then check.fail("the data has no input %s; give those it trained on", text.show(name)) end
-        return places[name]
-      end)
-    )
-  end
-  return inputs and datasets.assemble(matrix.freeze(inputs), given.naming, { name = given.name, features = wanted })
-    or given
+  local columns = net.data.inputs.cols == 0 and given.inputs.cols > 0 and {} or layers.columns_in(net, given)
+  if not columns then return given end
+  local about = { name = given.name, features = net.data.features, image = net.data.image }
+  return datasets.assemble(matrix.freeze(given.inputs:slice(nil, columns)), given.naming, about)
 end
 
 ---@param rows rs.Matrix
@@ -146,11 +135,13 @@ function Network:space(layer, data)
   local name = number == #self.widths and number > 0 and self.name or ("%s, layer %s"):format(self.name, called)
   local points = number == 0 and input_points(self, data, false)
     or layers.forward(self, data.inputs, 0, number, false, data)
+  local about = { name = name, network = self, layer = kept_as }
   if not own then
     local label = data.naming:default_label(data.labels[task.label] and task.label or nil)
-    return spaces.assemble(matrix.check_finite("the result", points), data.naming, label, { name = name })
+    about._data = data
+    return spaces.assemble(matrix.check_finite("the result", points), data.naming, label, about)
   end
-  space = spaces.assemble(points, data.naming, task.label, { name = name, network = self, layer = kept_as })
+  space = spaces.assemble(points, data.naming, task.label, about)
   self._spaces[number] = space
   return space
 end
@@ -172,11 +163,9 @@ function Network:weights(layer, options)
   if not lists.any(sources, function(source) return not (source.layer or source.label) end) then
     check.unused(options, "scaled", "is for a layer that reads numeric inputs")
   end
-  local weights, biases = layers.weights(self, number, check.boolean("scaled", given.scaled))
-  if given.from == nil then return weights, biases end
-  local place = check.position("source of that layer", given.from, lists.pluck(sources, "name"))
-  local last = lists.sum(lists.pluck(lists.head(sources, place), "units"))
-  return weights:slice(lists.range(last - sources[place].units + 1, last)), biases
+  local blocks, biases = layers.weights(self, number, check.boolean("scaled", given.scaled))
+  if given.from == nil then return #blocks == 1 and blocks[1] or matrix_core.join(blocks, false), biases end
+  return blocks[check.position("source of that layer", given.from, lists.pluck(sources, "name"))], biases
 end
 
 ---@class rs.ApplyOptions
@@ -203,6 +192,7 @@ function Network:apply(inputs, layer, options)
       text.list(tasks.labels_read(self._run.task))
     )
   end
+  if to == 0 and data then return input_points(self, data, false) end
   local rows = kind == "space" and inputs.points
     or kind == "dataset" and (from == 0 and data or inputs).inputs
     or matrix.check_finite("inputs", matrix.from("inputs", inputs))
@@ -363,15 +353,35 @@ function M.candidate(net) return M.new(runs.without_test_rows(net._run), net._tr
 
 ---The inputs as the layers receive them: scaled, less any column that they ignore, and with the units of any labels.
 ---@param net rs.Network
+---@param data? rs.Dataset # default: its own
 ---@return rs.Space
-function M.received(net)
+function M.received(net, data)
   local task = net._run.task
-  return spaces.assemble(
-    input_points(net, task.data, true),
-    task.data.naming,
-    task.label,
-    { name = task.data.name or "input" }
-  )
+  data = data and check_data(net, data) or task.data
+  local label = data.naming:default_label(data.labels[task.label] and task.label or nil)
+  return spaces.assemble(input_points(net, data, true), data.naming, label, { name = data.name or "input" })
+end
+
+---The label that marks the sequences of a network, or of frozen layers beneath it.
+---@param net rs.Network
+---@param names rs.Naming # of some samples
+---@return string|boolean|nil # as they spell it, if they have it; true if all the rows are one sequence
+function M.sequence(net, names)
+  local task = net._run.task
+  if not task.sequence then return net.recipe.sequence or task.base and M.sequence(task.base, names) end
+  if names.labels[task.sequence] then return task.sequence end
+  return lists.filter(names.label_names, function(label) return label:lower() == task.sequence:lower() end)[1]
+end
+
+---Whether some data has a network's own samples, row for row, in the numbers and the labels that it reads.
+---@param net rs.Network
+---@param data rs.Dataset
+---@return boolean
+function M.has_samples(net, data)
+  local function differs(label)
+    return table.concat(net.data.labels[label] or {}, "\0") ~= table.concat(data.labels[label] or {}, "\0")
+  end
+  return matched(net, data).inputs == net.data.inputs and not lists.any(tasks.labels_read(net._run.task), differs)
 end
 
 ---The network as it was at each epoch in its recipe's `snapshots`.

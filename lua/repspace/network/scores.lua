@@ -61,22 +61,40 @@ local function shares_right(counts)
   return scores
 end
 
+---@param task rs.Task
+---@param outputs rs.Matrix
+---@param index integer # of a target
+---@param rows? integer[]
+---@return rs.Matrix # a column, with 1 for each wrong answer
+local function mistakes_on(task, outputs, index, rows)
+  local group = task.groups[index]
+  return (core.classify(outputs, group.first, group.count) - task.answers[index]:slice(rows)):abs():sign()
+end
+
+---@param net rs.Network
+---@param outputs rs.Matrix # of the deciding layer
+---@param rows? integer[] # whose outputs they are; default all
+---@return rs.Matrix # a column, with 1 for each pattern that is wrong anywhere
+function M.wrong_patterns(net, outputs, rows)
+  local task = net._run.task
+  local each = lists.map(task.answers, function(_, i) return mistakes_on(task, outputs, i, rows) end)
+  local wrong = #each > 0 and matrix_core.join(each, true) or outputs:sign() - (task.truth:slice(rows) - 0.5):sign()
+  return wrong:abs():sum(2):sign()
+end
+
 ---The share of right answers: over the targets, or over whole patterns of them.
 ---@param net rs.Network
 ---@param only? integer # one of the targets
 ---@return rs.SplitScores
 function M.accuracy(net, only)
   local task, outputs, parts, counts = net._run.task, M.decisions(net), M.parts(net), matrix.new(#M.PARTS, 2)
-  local mistakes = lists.map(
-    only and { only } or lists.range(1, #task.answers),
-    function(i) return (core.classify(outputs, task.groups[i].first, task.groups[i].count) - task.answers[i]):abs() end
-  )
-  if task.patterns and not only then
-    local wrong = #mistakes > 0 and matrix_core.join(mistakes, true) or outputs:sign() - (task.truth - 0.5):sign()
-    mistakes = { wrong:abs():sum(2) }
-  end
+  local mistakes = task.patterns and not only and { M.wrong_patterns(net, outputs) }
+    or lists.map(
+      only and { only } or lists.range(1, #task.answers),
+      function(i) return mistakes_on(task, outputs, i) end
+    )
   for _, wrong in ipairs(mistakes) do
-    counts = counts + classes.cross(parts, #M.PARTS, wrong:sign() + 1, 2)
+    counts = counts + classes.cross(parts, #M.PARTS, wrong + 1, 2)
   end
   return shares_right(counts)
 end
@@ -86,7 +104,7 @@ local numbered_patterns = setmetatable({}, { __mode = "k" })
 
 ---@param truth rs.Matrix
 ---@return rs.Matrix # a column with the same number for rows that are the same
-local function pattern_numbers(truth)
+function M.pattern_numbers(truth)
   if not numbered_patterns[truth] then
     local keys = lists.map(lists.range(1, truth.rows), function(row) return matrix_core.digest(truth:slice(row)) end)
     numbered_patterns[truth] = matrix.column(lists.pick(lists.positions(lists.distinct(keys)), keys))
@@ -99,7 +117,7 @@ end
 ---@return rs.SplitScores
 function M.baseline(net)
   local task, parts, counts = net._run.task, M.parts(net), matrix.new(#M.PARTS, 2)
-  for _, answers in ipairs(task.patterns and { pattern_numbers(task.truth) } or task.answers) do
+  for _, answers in ipairs(task.patterns and { M.pattern_numbers(task.truth) } or task.answers) do
     local given = classes.cross(parts, #M.PARTS, answers, math.floor(answers:max()))
     local right = given:slice(nil, given:argmax(2)[1])
     counts = counts + right:hcat(given:sum(2) - right)
@@ -172,13 +190,19 @@ end
 
 ---@param net rs.Network
 ---@param group rs.OutputGroup
+---@return rs.Matrix # a column with each sample's place among the group's categories, whose order may not be the data's
+function M.classes(net, group)
+  if not net.target then return net._run.task.answers[1] end
+  return matrix.column(lists.pick(lists.positions(group.categories), net.data.labels[group.label]))
+end
+
+---@param net rs.Network
+---@param group rs.OutputGroup
 ---@return rs.Table
 function M.confusion(net, group)
   local categories = group.categories --[[@as string[] ]]
-  local truth = net.target and matrix.column(lists.pick(lists.positions(categories), net.data.labels[group.label]))
-    or net._run.task.answers[1]
   local named = core.classify(M.decisions(net), group.first, group.count)
-  local counts = classes.cross(truth, #categories, named, #categories)
+  local counts = classes.cross(M.classes(net, group), #categories, named, #categories)
   if answers_of(group)[1] ~= categories[1] then counts = counts:slice(nil, { 2, 1 }) end
   local rows = lists.map(counts:totable(), function(numbers, i)
     local row = { categories[i] } ---@type rs.Cell[]

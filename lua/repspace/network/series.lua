@@ -3,6 +3,7 @@ local archive = require "repspace.network.archive"
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local fields = require "repspace.base.fields"
+local files = require "repspace.core.files"
 local runs = require "repspace.network.run"
 local lists = require "repspace.base.lists"
 local matrix_core = require "repspace.core.matrix"
@@ -126,6 +127,19 @@ local function record_methods(net)
   end
 end
 
+---A digest of all that the layers are given: the numbers, any labels that they read, and any sequences.
+---@param task rs.Task
+---@return string
+local function digest_inputs(task)
+  local names = task.data.naming
+  local parts = lists.map(
+    lists.append(tasks.labels_read(task), { task.sequence }),
+    function(label) return table.concat(names:codes(names:label(label)), " ") end
+  )
+  local numbers = matrix_core.digest(task.data.inputs)
+  return #parts == 0 and numbers or files.sha256(numbers .. table.concat(parts, "\n"))
+end
+
 ---@param list rs.Run[]
 ---@param spec table
 ---@return rs.Series
@@ -153,7 +167,7 @@ local function train(list, spec)
         "; "
       ),
       numerics = optimisers.numerics(task.recipe.optimiser),
-      inputs = matrix_core.digest(task.data.inputs),
+      inputs = digest_inputs(task),
       networks = lists.map(series, function(net) return { name = net.name, digest = net.digest } end),
     }
   end
@@ -163,8 +177,8 @@ end
 ---@param task rs.Task
 local function warn_of_seen_rows(task)
   local base = task.recipe.frozen and task.recipe.frozen[1]
-  if not (base and base.target and task.split[3] > 0 and rawequal(base.data.inputs, task.data.inputs)) then return end
-  if not runs.keeps_split(task, base) then
+  if not base or base.recipe.autoencoder or task.split[3] == 0 then return end
+  if networks.has_samples(base, task.data) and not runs.keeps_split(task, base) then
     check.warn "this split is not the frozen networks', so test rows trained those; omit split, split_by and stratify"
   end
 end

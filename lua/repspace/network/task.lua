@@ -198,7 +198,7 @@ function M.on_top_of(shared, base)
   end
   local same = rawequal(base.data, task.data)
     or M.reads_only_numbers(base._run.task) and rawequal(base.data.inputs, task.data.inputs)
-  set_inputs(task, same and base:space().points or base:apply(task.data, "hidden"), "none")
+  set_inputs(task, same and base:space(#base.widths).points or base:apply(task.data, #base.widths), "none")
   return task
 end
 

@@ -123,7 +123,7 @@ function M.images(source, options)
   if type(given.labels) == "string" then names = space.naming.labels[space.naming:label(given.labels)] end
   names = given.labels ~= false and names and lists.pick(names, rows) or {}
   if type(given.labels) == "table" then names = naming.texts("labels", given.labels, #rows, "image") end
-  local data = class.kind(subject) == "dataset" and subject or space.network and space.network.data
+  local data = class.kind(subject) == "dataset" and subject or space._data or space.network and space.network.data
   local summary = #rows < #space and ("%d of %d images"):format(#rows, #space) or text.count(#rows, "image")
   return montage_figure({ kind = "images", summary = summary }, given, {
     rows = space.points:slice(rows),
@@ -144,10 +144,10 @@ end
 ---@return rs.Figure
 function M.holons(net, options)
   local subject, given = figures.arguments(net, options, defaults { units = NONE, scaled = true, since = NONE })
-  local weights = networks.one(subject):weights(1, { scaled = check.boolean("scaled", given.scaled) })
+  local weights = networks.input_weights(networks.one(subject), check.boolean("scaled", given.scaled))
   if given.since ~= nil then
     check.that(class.kind(given.since) == "network", "since", given.since, "a network, such as nets:untrained()[1]")
-    weights = weights - given.since:weights(1, { scaled = given.scaled })
+    weights = weights - networks.input_weights(given.since, given.scaled)
   end
   local units = plot_networks.units(given.units, weights.cols, USUAL_COUNT)
   return montage_figure({ kind = "holons", summary = text.count(#units, "holon") }, given, {
@@ -186,7 +186,7 @@ function M.ranked(source, options)
   local subject, given =
     figures.arguments(source, options, defaults { to = NONE, label = NONE, data = NONE, prototypes = NONE })
   local space = sides.one(subject) --[[@as rs.Space]]
-  local data = given.data or space.network and space.network.data or subject
+  local data = given.data or space._data or space.network and space.network.data or subject
   check.that(
     class.kind(data) == "dataset" and #data == #space,
     "data",

@@ -125,7 +125,7 @@ end
 ---@param options table
 ---@return rs.Figure
 local function unit_panel(net, options)
-  local weights = net:weights(1):t()
+  local weights = networks.input_weights(net):t()
   local units = M.units(options.units, weights.rows, USUAL_UNITS)
   local legend = colours.appearances(lists.map(units, function(unit) return "h" .. unit end)) --[[@as rs.plot.Legend]]
   legend.title = #units < weights.rows and ("%d of %d units"):format(#units, weights.rows) or "unit"
@@ -157,7 +157,8 @@ function M.fan_ins(source, options)
   local items = (class.kind(subject) == "series" or check.is_plain_table(subject)) and subject or { subject }
   local function network_of(item) return networks.one(class.kind(item) == "space" and item.network or item) end
   local first = network_of(items[1])
-  local inputs = first:space "input"
+  networks.input_weights(first) -- There is nothing to draw along if it reads only labels.
+  local inputs = spaces.assemble(first.data.inputs, first.data.naming, first._run.task.label, {})
   local means = (given.label or inputs.label) and inputs:prototypes(given.label) or spaces.new(inputs.points:mean(1))
   if not means.label then check.unused(given, "colours", "is for categories, and there are none") end
   if not lists.any(items, function(item) return class.kind(item) ~= "space" end) then

@@ -14,6 +14,7 @@ local measures = require "repspace.similarity.measures"
 local methods = require "repspace.results.methods"
 local metrics = require "repspace.geometry.metrics"
 local properties = require "repspace.geometry.properties"
+local networks = require "repspace.network.network"
 local rdm = require "repspace.geometry.rdm"
 local repeats = require "repspace.similarity.repeats"
 local score_matrix = require "repspace.core.score_matrix"
@@ -73,6 +74,20 @@ local function kept_together(plan)
   local first, second = plan:sources(plan.first), plan:sources(plan.second)
   local predictors = settings.predicted == "first" and second or first
   return folds.together(predictors, lists.flatten { first, second }, settings.group) or false
+end
+
+---A measure that would keep copies of a point in one fold keeps a network's sequences whole instead.
+---@param plan rs.Plan
+---@param all rs.Geometry[]
+local function keep_sequences(plan, all)
+  local settings = plan.measure.settings or {}
+  for _, side in ipairs(settings.group == true and plan.level ~= "prototypes" and all or {}) do
+    local label = side.network and networks.sequence(side.network, side.naming)
+    if type(label) == "string" then
+      settings.group, plan.options.group = label, label
+      return
+    end
+  end
 end
 
 -- These take longer to make than some measures do to run, so they wait until they are asked for.
@@ -254,6 +269,7 @@ function M.new(options, others)
   plan.options, plan.level, plan.paired = options, level, check.boolean("paired", options.paired)
   plan.first, plan.second, plan.others, plan.single = first, second, further, first == second
   plan.measure, plan.metric, plan._readers = measure, metric, {}
+  keep_sequences(plan, all)
   check_groups(plan)
   check_needs(plan, all)
   check_size(plan)

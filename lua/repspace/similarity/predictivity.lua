@@ -18,7 +18,7 @@ local M = {}
 ---@class rs.PredictivitySpec
 ---@field [1] rs.Side # one space, of predictors
 ---@field [2] rs.Side # another, whose units are predicted
----@field group? string|boolean # a label whose rows stay in one fold; by default, copies of a point do
+---@field group? string|boolean # a label whose rows stay in one fold; default a network's `sequence`, or copies
 ---@field folds? integer # default 5
 ---@field seed? integer # for the folds; default 1
 ---@field overlap? boolean # where the sides' ids differ, use those in common; default false

@@ -104,12 +104,11 @@ end
 
 ---Each output is below the first threshold, between them, or from the second up. A key has a byte for each.
 ---@param group rs.OutputGroup
----@param thresholds number[]
+---@param levels rs.Matrix # the logits of the two thresholds
 ---@param every boolean # whether to list the cells that name no single class and hold no sample
 ---@return rs.Tiling
-function M.tanh(group, thresholds, every)
-  local levels, columns = matrix.new { thresholds }, columns_of(group)
-  local low, high = table.unpack((((1 + levels) / (1 - levels)):log() / 2):tolist())
+local function by_thresholds(group, levels, every)
+  local columns, low, high = columns_of(group), levels:get(1, 1), levels:get(1, 2)
   local function reaches(logits, level) return ((logits - level):sign() / 2 + 1):floor() end
   return {
     listed = list_states(group, low < high and { BELOW, BETWEEN, ABOVE } or { BELOW, ABOVE }, every),
@@ -133,6 +132,26 @@ function M.tanh(group, thresholds, every)
       return bounds
     end,
   }
+end
+
+---Cells of tanh outputs, whose logit is log((1 + y) / (1 - y)) / 2.
+---@param group rs.OutputGroup
+---@param thresholds number[]
+---@param every boolean
+---@return rs.Tiling
+function M.tanh(group, thresholds, every)
+  local levels = matrix.new { thresholds }
+  return by_thresholds(group, ((1 + levels) / (1 - levels)):log() / 2, every)
+end
+
+---Cells of logistic outputs, whose logit is log(p / (1 - p)).
+---@param group rs.OutputGroup
+---@param thresholds number[]
+---@param every boolean
+---@return rs.Tiling
+function M.logistic(group, thresholds, every)
+  local levels = matrix.new { thresholds }
+  return by_thresholds(group, (levels / (1 - levels)):log(), every)
 end
 
 ---The cells that two partitions make together.

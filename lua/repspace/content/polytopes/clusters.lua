@@ -32,7 +32,7 @@ local PERMUTATIONS = 999
 ---@field members integer[] # the rows of its samples
 ---@field count integer
 ---@field centre number[]
----@field inside? boolean # for a network: whether all of it lies in the polytope that names its content
+---@field inside? boolean # for a network that has polytopes: whether all of it lies in the one that names its content
 
 ---Clusters and their contents: `#clusters` and `clusters[i]`.
 ---@class rs.ContentClusters
@@ -56,10 +56,10 @@ local Clusters = {}
 ---@field linkage? "single"|"complete"|"average"|"ward" # default "ward"
 ---@field label? string # the target or label that gives the classes; default the first target, or the space's own
 ---@field samples? rs.Samples # for a network, which are clustered; default "all"
----@field thresholds? number|number[] # of the polytopes that `inside` refers to; default 0
+---@field thresholds? number|number[] # of the polytopes that `inside` refers to; default theirs
 ---@field content? "tested"|"plain" # "plain" is Shea's definition, with no test; default "tested"
 ---@field held_out? boolean|integer[] # rows that the space was not fitted to; default its network's test rows, or all
----@field group? string|false # a label whose samples are not independent; default the network's `split_by`
+---@field group? string|false # a label whose samples are not independent; default the network's split's
 
 local metatable
 
@@ -77,6 +77,9 @@ local function samples_of(source, options)
   end
   check.that(class.kind(source) == "network", "the first argument", source, "one network, such as nets[1], or a space")
   local label = networks.group(source, options.label).label
+  if not source.target then
+    check.fail "the network's target is a matrix, and so is no label of the data; give net:space() and a `label`"
+  end
   local predicted, truth = source:predictions(label), source.data.labels[label]
   local rows = networks.rows(source, options.samples or "all")
   return source:space(), label, lists.filter(rows, function(row) return predicted[row] == truth[row] end)
@@ -122,11 +125,12 @@ end
 ---@return rs.HeldOut
 local function held_out_of(space, label, options)
   local net = space.layer ~= "input" and space.network or nil
-  if net and space.naming ~= net.data.naming and options.held_out == nil and options.content == "tested" then
+  local data = net and space.naming ~= net.data.naming and space._data or nil
+  if net and space.naming ~= (data or net.data).naming and options.held_out == nil and options.content == "tested" then
     return { rows = {}, reason = "give `held_out` the rows that the space's network did not learn from" }
   end
   local all = not net and options.content == "tested" and { held_out = true } or {}
-  return evidence.held_out(space.naming, { label }, net, fields.merge(all, options))
+  return evidence.held_out(space.naming, { label }, net, fields.merge(all, options, { data = data }))
 end
 
 ---@param clusters rs.ContentClusters
@@ -205,10 +209,12 @@ function M.new(source, options)
   credit(clusters, label, held_out, cluster_numbers(clusters, held_out.rows, nearest))
   if class.kind(source) == "network" then
     clusters.network, clusters._samples = source, chosen.samples or "all"
-    place_in_polytopes(
-      clusters,
-      polytopes.new(source, { target = label, thresholds = chosen.thresholds, content = "plain" })
-    )
+    if networks.bypass(source, #source.widths) then
+      check.unused(chosen, "thresholds", "is for polytopes, and these outputs read more than one layer")
+    else
+      local regions = polytopes.new(source, { target = label, thresholds = chosen.thresholds, content = "plain" })
+      place_in_polytopes(clusters, regions)
+    end
   end
   return setmetatable(clusters, metatable)
 end
@@ -293,7 +299,7 @@ end
 ---Each cluster's content and size, and for a network whether it lies inside its polytope.
 ---@return rs.Table
 function Clusters:table()
-  local columns = { "cluster", "content", "samples", "commonest", "purity", self.network and "inside" or nil }
+  local columns = { "cluster", "content", "samples", "commonest", "purity", self[1].inside ~= nil and "inside" or nil }
   local found = results.new { columns = lists.append(columns, { not self.reason and "p" or nil }), digits = 3 }
   for i, cluster in ipairs(self) do
     local row = { i, content_cell(cluster), cluster.count, cluster.commonest, cluster.purity, cluster.inside }

@@ -6,7 +6,6 @@ local core = require "repspace.core.content"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local networks = require "repspace.content.networks"
-local random = require "repspace.numbers.random"
 local text = require "repspace.base.text"
 
 local M = {}
@@ -32,25 +31,6 @@ local M = {}
 ---@field group? string
 ---@field blocks? rs.Blocks
 
----The rows of some data that repeat neither the inputs nor a group of any row that the network learned from.
----@param net rs.Network
----@param data rs.Dataset
----@param group? string
----@return integer[]
-local function unseen_rows(net, data, group)
-  local direction = random.new(1):normal(1, net.data.inputs.cols)
-  local function projections(inputs) return (inputs * direction):sum(2):tolist() end
-  local is_test = lists.positions(networks.any_rows(net, "test"))
-  local seen, old_groups, new_groups = {}, net.data.labels[group] or {}, data.labels[group] or {}
-  for row, projection in ipairs(projections(net.data.inputs)) do
-    if not is_test[row] then
-      seen[projection], seen[old_groups[row] or projection] = true, true
-    end
-  end
-  local new = projections(net:apply(data, "input"))
-  return lists.filter(lists.range(1, #new), function(row) return not (seen[new[row]] or seen[new_groups[row]]) end)
-end
-
 ---@param given any
 ---@param count integer
 ---@return integer[]
@@ -74,8 +54,8 @@ function M.held_out(names, labels, net, options)
     return { rows = {}, reason = "the plain definition was asked for" }
   end
   local group, rows, reason = options.group, {}, "give `held_out` the rows that the weights were not fitted to"
-  if group == nil and net and net.recipe.split_by then
-    group = net.data.naming:label(net.recipe.split_by)
+  if group == nil and net and networks.split_by(net) then
+    group = networks.split_by(net)
     if not names.labels[group] then
       return { rows = {}, reason = ("`data` has no label %s; add it, or set `group`"):format(text.show(group)) }
     end
@@ -84,12 +64,12 @@ function M.held_out(names, labels, net, options)
   if options.held_out ~= nil then
     rows, reason = declared_rows(options.held_out, names.count), "`held_out` names no sample"
   elseif net and (options.data or options.group) then
-    rows = unseen_rows(net, options.data or net.data, group)
+    rows = networks.unseen_rows(net, options.data or net.data, group)
     reason = "the network learned from every one of these samples, or from its group; use `split_by`, or other `data`"
   elseif net then
     rows, reason = networks.any_rows(net, "test"), "the network has no test samples; use `split`, or give new `data`"
     if #rows > 0 and options.group == nil then
-      rows = unseen_rows(net, net.data)
+      rows = networks.unseen_rows(net, net.data)
       reason = "every test sample repeats the inputs of a learned one; add group = false if that is meant"
     end
   end

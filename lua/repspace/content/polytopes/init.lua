@@ -72,21 +72,21 @@ local Polytope = {}
 local Polytopes = {}
 
 ---@class rs.PolytopeOptions
----@field thresholds? number|number[] # for tanh outputs, T or {T1, T2}, between -1 and 1; default 0
+---@field thresholds? number|number[] # T or {T1, T2}; default 0 for tanh outputs, and 0.5 for logistic ones
 ---@field target? string|string[] # whose outputs cut the space; several tile it together; default the first
 ---@field label? string # whose categories may be contents; default the target
 ---@field samples? rs.Samples # which are counted; default "all"
 ---@field data? rs.Dataset # samples to count in place of the network's own
 ---@field content? "tested"|"plain" # "plain" is Azhar's definition, with no test, for `faithful` too; default "tested"
 ---@field held_out? boolean|integer[] # rows that no weight was fitted to; default a network's test rows or new `data`
----@field group? string|false # a label whose samples are not independent; default the network's `split_by`
+---@field group? string|false # a label whose samples are not independent; default the network's split's
 ---@field every? boolean # also list the tiles of several tanh outputs that have no class or sample; default false
 ---@field box? number[] # {low, high}; default what the activation allows, or for ReLU or a space what the points reach
 ---@field draws? integer # uniform points for volumes and centres; errors fall with its root; default 100000
 ---@field seed? integer # default 1
 ---@field weights? rs.MatrixLike # for a space: its output layer, dimensions x outputs
 ---@field biases? number[]|rs.MatrixLike # for a space; default 0
----@field output? "softmax"|"tanh" # for a space; default "softmax", or "tanh" for one output
+---@field output? "softmax"|"tanh"|"logistic" # for a space; default "softmax", or "tanh" for one output
 ---@field classes? any[] # for a space: each output's class, or a lone one's {negative, positive}; default its own
 
 local NONE = check.NONE
@@ -100,12 +100,15 @@ local DEFAULTS = {
 local metatable, polytope_metatable
 
 ---@param given any
+---@param least integer # that an output can be
 ---@return number[]
-local function thresholds_from(given)
+local function thresholds_from(given, least)
+  given = given or (least + 1) / 2
   local pair = type(given) == "table" and check.list("thresholds", given) or { given, given }
   if #pair ~= 2 then check.fail("got %d thresholds; give one number, or {T1, T2}", #pair) end
   for _, level in ipairs(pair) do
-    check.that(type(level) == "number" and math.abs(level) < 1, "a threshold", level, "a number between -1 and 1")
+    local within = type(level) == "number" and level > least and level < 1
+    check.that(within, "a threshold", level, ("a number between %d and 1"):format(least))
   end
   check.that(pair[1] <= pair[2], "the second threshold", pair[2], "one that is not below the first")
   return pair
@@ -119,7 +122,8 @@ local function tiling_of(readout, options)
     check.fail 'softmax outputs have no thresholds, as the greatest wins; leave them out, or use output = "tanh"'
   end
   if readout.output == "softmax" and options.every then check.unused(options, "every", "is for tanh outputs") end
-  local thresholds, every = thresholds_from(options.thresholds or 0), check.boolean("every", options.every)
+  local thresholds, every =
+    thresholds_from(options.thresholds, readout.output == "logistic" and 0 or -1), check.boolean("every", options.every)
   local tiling
   for _, group in ipairs(readout.groups) do
     local of_group = cells[readout.output](group, thresholds, every)

@@ -27,21 +27,27 @@ local M = {}
 ---@return rs.Readout
 local function of_network(net, options)
   check.unused(options, "weights biases output classes", "is for a space, since a network has its own")
-  local data, data_states = options.data or net.data, net:space().points
+  local data, layer = options.data or net.data, networks.hidden_layer(net, #net.widths)
   check.that(class.kind(data) == "dataset", "data", data, "a data set")
-  local points = options.data and net:apply(data, "hidden") or data_states
+  local bypass = networks.bypass(net, layer)
+  if bypass then
+    check.fail("%s as well as the last hidden layer, so its regions there are not fixed; use rs.probe on that", bypass)
+  end
+  local points = net:space(layer, data).points
   local targets = type(options.target) == "table" and check.list("target", options.target) or { options.target }
   local groups = lists.distinct(lists.map(targets, function(target) return networks.group(net, target) end))
+  groups = #groups > 0 and groups or { networks.group(net) }
+  if options.label == nil then networks.label(net, {}) end -- A matrix of targets has none to stand in.
   local weights, biases = net:weights "output"
   return {
     points = points,
     naming = data.naming,
-    logits = net:apply(points, "logits", { from = "hidden" }),
+    logits = net:apply(points, "logits", { from = layer }),
     weights = weights,
     biases = biases,
     output = net.output,
-    groups = #groups > 0 and groups or { networks.group(net) },
-    box = networks.box(net, data_states),
+    groups = groups,
+    box = networks.box(net, layer),
     network = net,
   }
 end
@@ -88,7 +94,7 @@ local function of_space(space, options)
     logits = core.product(points, weights) + biases,
     weights = weights,
     biases = biases,
-    output = check.choice("output", output, { "softmax", "tanh" }),
+    output = check.choice("output", output, { "softmax", "tanh", "logistic" }),
     groups = { group_of_space(space, options, weights.cols) },
     box = { low, high > low and high or low + 1 },
   }

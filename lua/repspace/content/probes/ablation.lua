@@ -27,7 +27,7 @@ local MOST_CONTROLS = 100000
 local function sums_at_points(net, hidden, options)
   local structure, names = options.structure, net.data.naming
   check.that(class.kind(structure) == "space" and structure.ids, "structure", structure, "a space of categories")
-  local label, places = names:label(options.label or hidden.group.label), lists.positions(structure.ids)
+  local label, places = networks.label(net, options), lists.positions(structure.ids)
   local codes = core.select(scores.codes(names, label), networks.rows(net, "train"))
   local categories = names.categories[label]
   local means, sizes = networks.class_means(hidden.training, codes, #categories)
@@ -76,7 +76,8 @@ end
 local function ablate_one(net, options)
   local stream = random.new(options.seed):fork(net.digest)
   local hidden = hidden_states.new(net, options)
-  local back = hidden.training:mean(1) - hidden.states
+  local mean = hidden.training:mean(1)
+  local back = mean - hidden.states
   local directions, shuffled
   if options.directions then
     directions = given_directions(net, options.directions, back.cols)
@@ -90,7 +91,11 @@ local function ablate_one(net, options)
     for i = 1, repeats do
       local axes = basis.orthonormal(draw())
       local along = core.product(back, axes, false, true)
-      local right = hidden:correct(hidden.states + core.product(along, axes))
+      local right = hidden:correct(
+        function(states)
+          return states + core.product(rawequal(states, hidden.states) and along or (mean - states):dot(axes:t()), axes)
+        end
+      )
       correct, accuracies[i] = correct + right, hidden:weighted(right)
       squares = squares + (along * along):sum()
     end
@@ -98,7 +103,7 @@ local function ablate_one(net, options)
   end
   local rank = basis.orthonormal(directions).rows
   local conditions = {
-    { name = "nothing", correct = hidden:correct(hidden.states), variance = 0 / total },
+    { name = "nothing", correct = hidden:correct(), variance = 0 / total },
     condition(shuffled and "structure" or "directions", 1, function() return directions end),
     condition("random", options.controls, function() return stream:normal(rank, back.cols) end),
     shuffled and condition("shuffled", options.controls, shuffled),
@@ -154,9 +159,9 @@ function M.ablate(source, options)
     own, controls[i] = ablate_one(net, chosen)
     lists.append(rows, own)
   end
-  local names = nets[1].data.naming
-  local label = names:label(chosen.label or networks.group(nets[1], chosen.target).label)
-  local sampled = chosen.structure and chosen.over == "both" and not names:is_fixed(label)
+  local sampled = chosen.structure
+    and chosen.over == "both"
+    and not nets[1].data.naming:is_fixed(networks.label(nets[1], chosen))
   if chosen.structure then allow_for_shuffles(rows, matrix.new(controls):mean(1):tolist(), sampled) end
   methods.record(
     "%s projected out of the hidden states, and the accuracy lost on %s was compared with the mean for %d %s.",

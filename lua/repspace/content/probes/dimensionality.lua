@@ -32,8 +32,8 @@ local Dimensionality = {}
 ---@field accuracy? number # that solves the task; default the best width's less `tolerance`, if that beats guessing
 ---@field tolerance? number # the accuracy that may be lost; default 0.02
 ---@field samples? rs.Samples # on which accuracy is measured; default "test"
----@field target? string # default the first
----@field layer? integer # a hidden layer; default the last
+---@field target? string # default the first, or whole patterns of yes-or-no targets
+---@field layer? rs.Layer # a hidden layer; default the last
 ---@field over? "both"|"networks" # "networks" takes the rows as fixed; default "both"
 
 local metatable
@@ -44,9 +44,10 @@ local metatable
 ---@return number spread # the participation ratio
 local function dimensions_of(hidden, enough)
   local mean = hidden.training:mean(1)
-  local centred, none = hidden.training - mean, hidden.states * 0 + mean
+  local centred = hidden.training - mean
   local _, axes = factor.eigen(core.product(centred, centred, true), math.min(centred.rows, centred.cols))
-  local along = core.product(hidden.states - mean, axes, false, true)
+  local function none(states) return states * 0 + mean end
+  local function along(states) return core.product(states - mean, axes, false, true) end
   local correct, used = hidden:after_moves(none, along, axes, { cumulative = true }), 0
   correct[0] = hidden:correct(none)
   while used < axes.rows and correct[used]:mean() < enough do
@@ -61,7 +62,7 @@ end
 ---@return number
 local function guessing(net, hidden)
   local commonest, count = 0, #net.data
-  for _, members in ipairs(net.data.naming:members(hidden.group.label)) do
+  for _, members in ipairs(hidden.members) do
     commonest = math.max(commonest, #members / count)
   end
   return commonest + 2 * math.sqrt(commonest * (1 - commonest) / #hidden.rows)
@@ -108,7 +109,7 @@ function M.new(source, options)
   local tolerance, criterion = check.number("tolerance", chosen.tolerance, 0, 1), 0
   local rows = lists.map(networks.list(source), function(net)
     local hidden = hidden_states.new(net, chosen)
-    local correct = hidden:correct(hidden.states)
+    local correct = hidden:correct()
     local row =
       { network = net, width = hidden.states.cols, accuracy = correct:mean(), _scores = { accuracy = correct } }
     row.used, row.spread = dimensions_of(hidden, row.accuracy - tolerance)

@@ -2,6 +2,8 @@
 local check = require "repspace.base.check"
 local classes = require "repspace.core.classes"
 local core = require "repspace.core.matrix"
+local layers = require "repspace.network.layers"
+local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local measurements = require "repspace.content.measurements"
 local network = require "repspace.core.network"
@@ -15,8 +17,8 @@ M.RANGES = { accuracy = FRACTION, intact = FRACTION, variance = FRACTION, drop =
 M.KINDS = { accuracy = "fraction", intact = "fraction", drop = "difference", effect = "difference" }
 
 ---@class rs.InterventionOptions
----@field layer? integer # the hidden layer to change; default the last
----@field target? string # whose accuracy is measured; default the first
+---@field layer? rs.Layer # the hidden layer to change; default the last
+---@field target? string # whose accuracy is measured; default the first, or whole patterns of yes-or-no targets
 ---@field samples? rs.Samples # on which it is measured; default "test"
 ---@field over? "both"|"networks" # "networks" takes the rows as fixed; default "both"
 
@@ -28,16 +30,21 @@ function M.options(options, more)
   return check.options(options, more)
 end
 
+---Gives changed states for the same rows, which it is told as rows of the data.
+---@alias rs.Change fun(states: rs.Matrix, rows: integer[]): rs.Matrix
+
 ---A layer's states for some samples, and ways to score changed ones.
 ---@class rs.HiddenStates
 ---@field states rs.Matrix
 ---@field training rs.Matrix # the training samples' states: what is removed is worked out from these
 ---@field rows integer[]
----@field group rs.OutputGroup
+---@field members integer[][] # of each class or pattern, in all the data
+---@field package group? rs.OutputGroup # none if whole patterns are scored
 ---@field package net rs.Network
 ---@field package layer integer
 ---@field package truth rs.Matrix
 ---@field package weights rs.Matrix # of each sample
+---@field package run { rows: integer[], states: rs.Matrix, data: rs.Dataset?, step: function? } # whole sequences
 local HiddenStates = {}
 HiddenStates.__index = HiddenStates
 
@@ -59,34 +66,63 @@ end
 ---@param options rs.InterventionOptions
 ---@return rs.HiddenStates
 function M.new(net, options)
-  local layer, group = networks.hidden_layer(net, options.layer), networks.group(net, options.target)
-  local names, rows, all = net.data.naming, networks.rows(net, options.samples), net:space(layer).points
-  local truth = core.select(scores.codes(names, group.label), rows)
+  local task, layer = net._run.task, networks.hidden_layer(net, options.layer)
+  local group = not (task.patterns and options.target == nil) and networks.group(net, options.target) or nil
+  local codes = group and scores.classes(net, group) or scores.pattern_numbers(task.truth)
+  local rows, all = networks.rows(net, options.samples), net:space(layer).points
+  local states, truth = core.select(all, rows), core.select(codes, rows)
+  local members = classes.members(codes, math.floor(codes:max()))
+  -- A split keeps whole the network's own sequences, but perhaps not those of frozen layers.
+  local run = task.base and layers.is_recurrent(net) and { rows = lists.range(1, all.rows), states = all }
+    or { rows = rows, states = states }
+  local recurrent = layers.is_recurrent(net, layer)
+  run.data = (recurrent or networks.bypass(net, layer)) and net.data:subset(run.rows) or nil
+  run.step = recurrent and layers.stepper(net, layer, run.data) or nil
   return setmetatable({
-    states = core.select(all, rows),
+    states = states,
     training = core.select(all, networks.rows(net, "train")),
     rows = rows,
+    members = members,
     group = group,
     net = net,
     layer = layer,
     truth = truth,
-    weights = class_weights(names:members(group.label), truth),
+    weights = class_weights(members, truth),
+    run = run,
   }, HiddenStates)
 end
 
 ---@package
----@param logits rs.Matrix
----@return rs.Matrix
-function HiddenStates:score(logits) return 1 - (network.classify(logits, 1, logits.cols) - self.truth):sign():abs() end
+---@param columns rs.Matrix # one for each output
+---@return rs.Matrix # those that are scored
+function HiddenStates:scored(columns) return self.group and networks.by_class(columns, self.group) or columns end
 
 ---@package
----@param states rs.Matrix
+---@param logits rs.Matrix
 ---@return rs.Matrix
-function HiddenStates:logits(states) return networks.read_out(self.net, self.group, states, self.layer, true) end
+function HiddenStates:score(logits)
+  if not self.group then return 1 - scores.wrong_patterns(self.net, logits, self.rows) end
+  return 1 - (network.classify(logits, 1, logits.cols) - self.truth):sign():abs()
+end
 
----@param states rs.Matrix
+---All else that later layers read is the samples' own. A recurrent layer reads its changed states at the next step.
+---@package
+---@param change? rs.Change
+---@return rs.Matrix
+function HiddenStates:logits(change)
+  local net, run = self.net, self.run
+  local states = run.states
+  if change then
+    local function at_step(each, places) return change(each, lists.pick(run.rows, places)) end
+    states = run.step and run.step(at_step) or change(states, run.rows)
+  end
+  local logits = layers.forward(net, states, self.layer, #net.layers, true, run.data)
+  return self:scored(matrix.check_finite("the result", run.rows == self.rows and logits or logits:slice(self.rows)))
+end
+
+---@param change? rs.Change
 ---@return rs.Matrix # a column, with 1 for each sample that is named rightly
-function HiddenStates:correct(states) return self:score(self:logits(states)) end
+function HiddenStates:correct(change) return self:score(self:logits(change)) end
 
 ---@param values rs.Matrix # one for each sample
 ---@return number # their mean, with each class given its share of all the data
@@ -105,24 +141,29 @@ function HiddenStates:row(correct, name, reference)
 end
 
 ---What is `correct` after moving the states along each axis in turn.
----@param start rs.Matrix # the states before a move
----@param along rs.Matrix # how far each sample (a row) moves along each axis
+---@param start fun(states: rs.Matrix): rs.Matrix # where they are before a move
+---@param along fun(states: rs.Matrix): rs.Matrix # how far each sample (a row) moves along each axis
 ---@param axes rs.Matrix # one in each row
 ---@param how { cumulative: boolean?, exact: boolean? } # each starts where the last ended; ties must stay ties
 ---@return rs.Matrix[]
 function HiddenStates:after_moves(start, along, axes, how)
-  local score, correct = self.correct, {}
-  if self.layer == #self.net.widths and not how.exact then
-    -- The logits are linear in the last layer, so they can be moved instead, without running the network again.
-    score, start = self.score, self:logits(start)
-    axes = core.product(axes, networks.by_class((self.net:weights "output"), self.group))
+  local net, numbers = self.net, lists.range(1, axes.rows)
+  if self.layer < #net.widths or self.run.step or how.exact then
+    return lists.map(numbers, function(axis)
+      local used = lists.range(how.cumulative and 1 or axis, axis)
+      return self:correct(
+        function(states) return start(states) + along(states):slice(nil, used):dot(axes:slice(used)) end
+      )
+    end)
   end
-  for axis = 1, axes.rows do
-    local moved = start + along:slice(nil, axis) * axes:slice(axis)
-    correct[axis] = score(self, moved)
-    start = how.cumulative and moved or start
-  end
-  return correct
+  -- The logits are linear in the last layer, so they can be moved instead, without running the network again.
+  local logits, distances = self:logits(start), along(self.states)
+  axes = core.product(axes, self:scored(assert(layers.weights_from(net, #net.layers, self.layer))))
+  return lists.map(numbers, function(axis)
+    local moved = logits + distances:slice(nil, axis) * axes:slice(axis)
+    logits = how.cumulative and moved or logits
+    return self:score(moved)
+  end)
 end
 
 return M

@@ -28,6 +28,9 @@ local M = {}
 
 local CONTROLS = { "input", "untrained", "shuffled", "chance" }
 
+---One long sequence is cut into this many stretches for each fold.
+local STRETCHES = 4
+
 ---A mean and its 95% interval: over the samples, and over the spaces if there are several.
 ---@class rs.ProbeScore
 ---@field mean number # accuracy from 0 to 1, or for numbers the fraction of variance explained
@@ -56,8 +59,9 @@ local Probe = {}
 ---@field label? string # what to read; default the space's own
 ---@field numeric? boolean # read the label as a number, by ridge regression; default false
 ---@field folds? integer # default 5
----@field group? string|false # a label, such as "person", whose rows stay in one fold; needed if one is nested
----@field layer? integer|string # for networks; default "hidden"
+---@field group? string|false # a label, such as "person", whose rows stay in one fold; default a network's `sequence`
+---@field layer? rs.Layer # for networks; default "hidden"
+---@field data? rs.Dataset # for networks: new samples, on which they and their controls are run
 ---@field samples? rs.Samples # for networks and their spaces, which are scored; default "test"
 ---@field controls? string[] # any of "input", "untrained", "shuffled" and "chance"; default all that apply
 ---@field over? "both"|"networks"|"subjects" # the last two take the rows as fixed; default "both"
@@ -78,7 +82,8 @@ local Probe = {}
 ---@field layer? integer|string # if some network is probed at several
 ---@field unit any # the same for spaces that are not independent
 ---@field group? string|false # the label whose rows stay in one fold
----@field stimuli? (string|integer)[] # if rows are repeated: for each, the id or number of the first like it
+---@field stimuli? (string|integer)[] # for each row, a key that it shares with those that stay in its fold
+---@field together? string # what such rows are, as in "stimulus"
 
 local metatable
 
@@ -151,9 +156,9 @@ local function read(probed, fit, options)
   local errors = (matrix.column(fit.predictions) - truth):slice(rows)
   local scores = options.numeric and explained(errors, truth, rows) or 1 - errors:sign():abs()
   local together = probed.group or probed.network and networks.split_by(probed.network)
-  local scored = uncertainty.scored(names, rows, together)
+  local scored = uncertainty.scored(names, rows, names.labels[together] and together)
   if probed.stimuli then
-    scored.keys, scored.together = lists.pick(probed.stimuli, rows), "stimulus"
+    scored.keys, scored.together = lists.pick(probed.stimuli, rows), probed.together
   end
   local sizes = matrix.column(lists.map(names:members(fit.label), function(members) return #members end))
   return {
@@ -207,7 +212,7 @@ local function summary(readings, less)
   return { mean = mean, low = math.max(low, least), high = math.min(high, most) }
 end
 
----The rows of a space that are among its network's chosen samples.
+---The rows of a space that are among its network's chosen samples. Of new data, all that it did not learn are tests.
 ---@param space rs.Space
 ---@param samples? rs.Samples
 ---@return integer[]
@@ -215,7 +220,13 @@ local function scored_rows(space, samples)
   local net, all = space.network, lists.range(1, #space)
   if samples == "all" or not (net or samples) then return all end
   if not net then check.fail "`samples` is for networks and their spaces; leave it out" end
-  local rows, names = networks.rows(net, samples or "test"), net.data.naming
+  local names = (space._data or net.data).naming
+  local rows = rawequal(names, net.data.naming) and networks.rows(net, samples or "test")
+    or check.choice("samples of new data", samples or "test", { "test", "all" })
+      and networks.unseen_rows(net, space._data, networks.split_by(net))
+  if #rows == 0 then
+    check.fail 'the network learned from the inputs or group of every new sample; to score them, add samples = "all"'
+  end
   if rawequal(space.naming, names) then return rows end
   local chosen = names.ids and space.ids and lists.positions(lists.pick(names.ids, rows))
   rows = lists.filter(all, function(row) return chosen and chosen[space.ids[row]] end)
@@ -227,13 +238,28 @@ local function scored_rows(space, samples)
 end
 
 ---The label whose rows stay in one fold. Where one is nested in the probed label, a network's `split_by` has said.
+---Otherwise it is the network's `sequence`.
 ---@param space rs.Space
 ---@param options table
 ---@return string|false|nil
 local function fold_group(space, options)
   local names, label = space.naming, spaces.category_label(space, options.label)
   if options.group ~= nil then return options.group and names:label(options.group) end
-  return networks.check_nesting(names, { label }, options.numeric, space.network) and networks.split_by(space.network)
+  local net = space.network
+  local group = networks.check_nesting(names, { label }, options.numeric, net) and networks.split_by(net)
+    or net and networks.sequence(net, names)
+  if group == label and not options.numeric then
+    check.fail("folds keep each %s whole, so none could be recognised; add group = false", text.printable(label))
+  end
+  return type(group) == "string" and names:label(group)
+end
+
+---Neighbours in time are alike, so the rows of one long sequence stay together in stretches.
+---@param space rs.Space
+---@param folds integer
+---@return integer[]
+local function stretches_of(space, folds)
+  return lists.map(lists.range(1, #space), function(row) return (row - 1) * STRETCHES * folds // #space end)
 end
 
 ---Rows that have the same point and label repeat one stimulus, whose label a read-out could learn by heart. But a point
@@ -261,13 +287,14 @@ local function stimuli_of(space, options)
 end
 
 ---Folds of whole groups are no test on new ones, if the network has learned each group's answer.
----@param net rs.Network
+---@param space rs.Space
 ---@param group string
-local function refuse_learned_groups(net, group)
-  local names = net.data.naming
+local function refuse_learned_groups(space, group)
+  local net, names = space.network, space.network.data.naming
   if group == networks.split_by(net) or not names.labels[group] then return end
-  for _, target in ipairs(lists.pluck(net.groups, "label")) do
-    if target ~= group and splits.is_nested(names, group, target, net.output == "linear") then
+  if not lists.find_repeat(lists.flatten { names.categories[group], space.naming.categories[group] }) then return end
+  for _, target in ipairs(net._run.task.target_labels) do
+    if target ~= group and splits.is_nested(names, group, target, net._run.task.numeric) then
       local layout = "the network learned the %s of every %s, so none is new to it; train with split_by = %s"
       check.fail(layout, text.printable(target), text.printable(group), text.show(group))
     end
@@ -278,18 +305,21 @@ end
 ---@param options table
 ---@return rs.Probed[]
 local function to_probe(source, options)
-  local list = options.layer and lists.map(networks.list(source), function(net) return net:space(options.layer) end)
+  local list = (options.layer or options.data)
+    and lists.map(networks.list(source), function(net) return net:space(options.layer, options.data) end)
   list = list or sides.list(source)
   local layered = lists.find_repeat(lists.map(list, function(space) return space.network or {} end))
   return lists.map(list, function(space)
     check.that(class.kind(space) == "space", "what is probed", space, "a space, whose points have coordinates")
     local rows, group = scored_rows(space, options.samples), fold_group(space, options)
-    if group and space.network and (options.samples or "test") == "test" then
-      refuse_learned_groups(space.network, group)
-    end
+    if group and space.network and (options.samples or "test") == "test" then refuse_learned_groups(space, group) end
     local layer, unit = layered and space.layer or nil, repeats.unit(space)
     local probed = { space = space, rows = rows, network = space.network, layer = layer, unit = unit, group = group }
-    probed.stimuli = options.group == nil and not space.network and stimuli_of(space, options) or nil
+    if options.group == nil and not space.network then
+      probed.stimuli, probed.together = stimuli_of(space, options), "stimulus"
+    elseif options.group == nil and not group and networks.sequence(space.network, space.naming) == true then
+      probed.stimuli, probed.together = stretches_of(space, options.folds), "stretch of time"
+    end
     return probed
   end)
 end
@@ -310,20 +340,20 @@ local function control_spaces(source, probed, options)
   end
   if kind == "network" or kind == "series" then
     function makers.input()
-      local inputs = received(probed[1].network)
+      local inputs = received(probed[1].network, options.data)
       return beside(function() return inputs end)
     end
   end
   if kind ~= "series" then return makers end
   function makers.untrained()
     local nets = source:untrained()
-    return beside(function(_, i) return nets[i]:space(options.layer) end)
+    return beside(function(_, i) return nets[i]:space(options.layer, options.data) end)
   end
-  makers.shuffled = source[1].target
+  makers.shuffled = not source.recipe.autoencoder
     and function()
       local nets = source:with { shuffle_targets = true, accept = false }
       local places = lists.positions(lists.map(nets, place_of))
-      return beside(function(net) return nets[places[place_of(net)]]:space(options.layer) end)
+      return beside(function(net) return nets[places[place_of(net)]]:space(options.layer, options.data) end)
     end
   return makers
 end
@@ -354,6 +384,7 @@ function M.new(source, options)
     folds = 5,
     group = none,
     layer = none,
+    data = none,
     samples = none,
     controls = none,
     over = "both",
@@ -378,7 +409,7 @@ function M.new(source, options)
   local overall = summary(probe._readings)
   probe.mean, probe.low, probe.high = overall.mean, overall.low, overall.high
   probe.baseline = lists.mean(lists.pluck(probe._readings, "baseline"))
-  record_method(chosen, probed[1].stimuli and "stimulus" or probed[1].group, probe.samples)
+  record_method(chosen, probed[1].stimuli and probed[1].together or probed[1].group, probe.samples)
   probe.over, probe.method = uncertainty.describe(probe._readings, of_networks and "networks" or "spaces")
   probe.predictions = #probed == 1 and probe._readings[1].predictions or nil
   for _, name in ipairs(wanted) do

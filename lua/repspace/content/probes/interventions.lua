@@ -1,21 +1,24 @@
 -- rs.intervene, rs.lesion and rs.walk: each changes hidden states and runs the rest of the network on them.
 local check = require "repspace.base.check"
 local hidden_states = require "repspace.content.probes.hidden_states"
+local layers = require "repspace.network.layers"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local measurements = require "repspace.content.measurements"
 local methods = require "repspace.results.methods"
 local networks = require "repspace.content.networks"
 local runtime = require "repspace.core.runtime"
+local scores = require "repspace.network.scores"
 local text = require "repspace.base.text"
 
 local M = {}
 
 local ROW_BYTES = 700
 
----Changes the hidden states in any way, and measures the accuracy of the rest of the network.
+---Changes the hidden states in any way, and measures the accuracy of the rest of the network. In a recurrent layer the
+---function is called for each step of time, and the layer reads its result at the next.
 ---@param source rs.Networks
----@param change fun(states: rs.Matrix, net: rs.Network): rs.MatrixLike # takes and gives a row for each sample
+---@param change fun(states: rs.Matrix, net: rs.Network, rows: integer[]): rs.MatrixLike # keeps their shape
 ---@param options? rs.InterventionOptions
 ---@return rs.Measurements # `accuracy`, `intact` and `drop`
 function M.intervene(source, change, options)
@@ -23,13 +26,16 @@ function M.intervene(source, change, options)
   local chosen = hidden_states.options(options, {})
   local rows = lists.map(networks.list(source), function(net)
     local hidden = hidden_states.new(net, chosen)
-    local changed = matrix.keep("the function's result", change(hidden.states:copy(), net))
-    if changed.rows ~= hidden.states.rows or changed.cols ~= hidden.states.cols then
-      local layout = "the function gave %d x %d numbers for %d x %d; keep the shape of the states"
-      check.fail(layout, changed.rows, changed.cols, hidden.states.rows, hidden.states.cols)
+    local function checked(states, of_rows)
+      local changed = matrix.keep("the function's result", change(states:copy(), net, lists.copy(of_rows)))
+      if changed.rows ~= states.rows or changed.cols ~= states.cols then
+        local layout = "the function gave %d x %d numbers for %d x %d; keep the shape of the states"
+        check.fail(layout, changed.rows, changed.cols, states.rows, states.cols)
+      end
+      return changed
     end
-    local intact = hidden:correct(hidden.states)
-    local row = hidden:row(hidden:correct(changed), "drop", intact)
+    local intact = hidden:correct()
+    local row = hidden:row(hidden:correct(checked), "drop", intact)
     row.intact, row._scores.intact = intact:mean(), intact
     return row
   end)
@@ -62,8 +68,8 @@ function M.lesion(source, options)
     or chosen.units and check.list("units", chosen.units)
   for _, net in ipairs(networks.list(source)) do
     local hidden = hidden_states.new(net, chosen)
-    local width, moves = hidden.states.cols, (level or hidden.training:mean(1)) - hidden.states
-    local intact = hidden:correct(hidden.states)
+    local width, held, intact = hidden.states.cols, level or hidden.training:mean(1), hidden:correct()
+    local function moves(states) return held - states end
     local function add_row(name, correct)
       rows[#rows + 1] = hidden:row(correct, "drop", intact)
       rows[#rows].unit = name
@@ -74,13 +80,14 @@ function M.lesion(source, options)
         lesioned:set(1, check.integer("a unit", unit, 1, width), 1)
       end
       local name = #together == 1 and together[1] or table.concat(together, " ")
-      add_row(name, hidden:correct(hidden.states + moves * lesioned))
+      add_row(name, hidden:correct(function(states) return states + moves(states) * lesioned end))
     else
       local axes = matrix.new(width, width)
       for unit = 1, width do
         axes:set(unit, unit, 1)
       end
-      for unit, correct in ipairs(hidden:after_moves(hidden.states, moves, axes, { exact = level == 0 })) do
+      local function unmoved(states) return states end
+      for unit, correct in ipairs(hidden:after_moves(unmoved, moves, axes, { exact = level == 0 })) do
         add_row(unit, correct)
       end
     end
@@ -104,7 +111,7 @@ end
 ---@field from string|number # the category whose prototype the walk starts at
 ---@field to string|number
 ---@field steps? integer # default 20
----@field layer? integer # a hidden layer; default the last
+---@field layer? rs.Layer # a hidden layer, whose states must settle the outputs; default the last
 ---@field target? string # whose outputs are read; default the first
 ---@field label? string # whose categories `from` and `to` are; default the target
 ---@field samples? rs.Samples # whose means are the prototypes; default "test"
@@ -119,7 +126,7 @@ end
 ---@return { output: number, chosen: number } # 95% margins
 local function margins_of_prior(net, output, lead, size)
   local margin = 1.96 * math.sqrt(1 / size + 1 / (#net.data - size))
-  local slope = net.output == "softmax" and output * (1 - output) or (1 - output ^ 2) / 2
+  local slope = net.output ~= "tanh" and output * (1 - output) or (1 - output ^ 2) / 2
   return { output = slope * margin, chosen = math.abs(lead) < margin and 0.5 or 0 }
 end
 
@@ -129,8 +136,10 @@ end
 ---@param rows table[] # to add to
 local function walk_one(net, options, positions, rows)
   local layer, group = networks.hidden_layer(net, options.layer), networks.group(net, options.target)
-  local names = net.data.naming
-  local label = names:label(options.label or group.label)
+  local names, label, bypass = net.data.naming, networks.label(net, options), networks.bypass(net, layer)
+  if bypass then
+    check.fail("%s, which a point between prototypes lacks; walk in a later layer, or use rs.intervene", bypass)
+  end
   local codes, scored = names:codes(label), networks.rows(net, options.samples)
   local function prototype(end_name)
     local name = type(options[end_name]) == "number" and text.exact(options[end_name]) or options[end_name]
@@ -143,8 +152,14 @@ local function walk_one(net, options, positions, rows)
     return net:space(layer).points:slice(own):mean(1)
   end
   local states = (1 - positions) * prototype "from" + positions * prototype "to"
-  local outputs, places = networks.read_out(net, group, states, layer, false):totable(), positions:tolist()
-  local members, logits = names:members(group.label), networks.read_out(net, group, states, layer, true)
+  local function read_out(logits)
+    local outputs = matrix.check_finite("the result", layers.forward(net, states, layer, #net.layers, logits))
+    outputs = networks.by_class(outputs, group)
+    if logits or net.output ~= "logistic" or not group.positive then return outputs end
+    return outputs + { lists.map(group.categories, function(name) return name == group.positive and 0 or 1 end) }
+  end
+  local outputs, logits, places = read_out(false):totable(), read_out(true), positions:tolist()
+  local members = lists.members(scores.classes(net, group):tolist(), #group.categories)
   for step, winner in ipairs(logits:argmax(2)) do
     local at_step = logits:row(step)
     local order = lists.rising(at_step)
@@ -172,7 +187,7 @@ function M.walk(source, options)
   runtime.check_memory(ROW_BYTES * (steps + 1) * classes, "a walk of so many steps in so many networks")
   for _, net in ipairs(nets) do
     walk_one(net, chosen, matrix.column(lists.range(0, steps)) / steps, rows)
-    if net.output ~= "softmax" then ranges.output = measurements.SIGNED_FRACTION end
+    if net.output == "tanh" then ranges.output = measurements.SIGNED_FRACTION end
   end
   methods.record(
     "The outputs were read along the straight line between two categories' mean hidden states, among %s.",

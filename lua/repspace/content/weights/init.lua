@@ -5,7 +5,9 @@ local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.matrix"
 local groups = require "repspace.data.group"
+local layers = require "repspace.network.layers"
 local lists = require "repspace.base.lists"
+local matrix = require "repspace.numbers.matrix"
 local methods = require "repspace.results.methods"
 local naming = require "repspace.geometry.naming"
 local network_core = require "repspace.core.network"
@@ -25,7 +27,7 @@ local METHODS = {
 ---@field samples? rs.Samples # over which the gradient and the covariance are taken; default "train"
 
 ---@class rs.FanInOptions
----@field layer? integer|"output" # default 1, whose weights are in unscaled input coordinates
+---@field layer? rs.Layer # default 1; the weights are as `net:weights` gives them
 
 ---One result for one network, and for several a group, or a list if their names repeat.
 ---@param source rs.Networks
@@ -52,50 +54,63 @@ function M.fan_ins(source, options)
   end)
 end
 
----The weights into each class's logit less the mean logit, or into each numeric output.
+---Each class's logit less the mean logit, or each numeric output or column of a matrix of patterns.
 ---@param net rs.Network
 ---@param target? string
----@return rs.Matrix weights # units x classes
+---@return fun(weights: rs.Matrix): rs.Matrix # gives the weights into those, from the weights into the outputs
 ---@return string[] classes
 ---@return string label
 local function contrasts(net, target)
-  local weights = net:weights "output"
-  if net.output == "linear" and net.target then
-    local names = lists.pluck(net.groups, "label")
+  local task = net._run.task
+  if #task.answers == 0 and not net.recipe.autoencoder then
+    local names = net.target and task.target_labels or lists.map(lists.range(1, task.truth.cols), tostring)
     local wanted = target == nil and names or { check.choice("target", target, names) }
-    return weights:slice(nil, lists.pick(lists.positions(names), wanted)), wanted, "target"
+    return function(weights) return weights:slice(nil, lists.pick(lists.positions(names), wanted)) end, wanted, "target"
   end
   local group = networks.group(net, target)
-  weights = networks.by_class(weights, group)
-  return weights - weights:mean(2), group.categories, group.label
+  return function(weights)
+    weights = networks.by_class(weights, group)
+    return weights - weights:mean(2)
+  end,
+    group.categories,
+    group.label
 end
 
----The mean, over some rows, of each output's gradient with respect to the first hidden layer's net inputs.
+---The mean, over some rows, of each contrast's gradient with respect to each hidden layer's net inputs.
 ---@param net rs.Network
----@param outputs rs.Matrix # the last hidden layer's units x outputs
+---@param contrast fun(weights: rs.Matrix): rs.Matrix
 ---@param rows integer[]
----@return rs.Matrix # outputs x the first hidden layer's units
-local function mean_gradients(net, outputs, rows)
+---@return rs.Matrix[] # for each layer, contrasts x units
+local function mean_gradients(net, contrast, rows)
+  local depth = #net.widths
   local slopes = lists.map(
     net.widths,
-    function(_, layer) return network_core.derivatives(net.activation, core.select(net:space(layer).points, rows)) end
+    function(_, layer)
+      return network_core.derivatives(net.layers[layer].activation, core.select(net:space(layer).points, rows))
+    end
   )
-  if #slopes == 1 then return outputs:t() * slopes[1]:mean(1) end
-  local weights = lists.map(net.widths, function(_, layer) return layer > 1 and net:weights(layer) end)
-  return core.join(
-    lists.map(outputs:t():totable(), function(into_output)
-      local gradients = slopes[#slopes] * { into_output }
-      for layer = #slopes, 2, -1 do
-        gradients = core.product(gradients, weights[layer], false, true) * slopes[layer - 1]
+  local direct = lists.map(net.widths, function(_, layer)
+    local weights = layers.weights_from(net, depth + 1, layer)
+    return weights and contrast(weights):t() or false
+  end)
+  if depth <= 1 then return { direct[1] and direct[1] * slopes[1]:mean(1) } end
+  local weights, means = lists.map(net.widths, function(_, layer) return (layers.weights(net, layer)) end), {}
+  for output = 1, direct[depth].rows do
+    local sums = lists.map(direct, function(each) return each and each:slice(output) end)
+    for layer = depth, 1, -1 do
+      local gradients = slopes[layer] * sums[layer]
+      means[layer] = lists.append(means[layer] or {}, { gradients:mean(1) })
+      for i, source in ipairs(net.layers[layer].from) do
+        local back = source.layer and core.product(gradients, weights[layer][i], false, true)
+        if back then sums[source.layer] = sums[source.layer] and back + sums[source.layer] or back end
       end
-      return gradients:mean(1)
-    end),
-    false
-  )
+    end
+  end
+  return lists.map(means, function(each) return core.join(each, false) end)
 end
 
 ---A network's filter for each class, or its pattern: the inputs' covariance times the filter. The covariance is never
----formed, since images have too many pixels.
+---formed, since images have too many pixels. Labels that it reads keep each row's own values.
 ---@param net rs.Network
 ---@param kind "filters"|"patterns"
 ---@param target? string
@@ -104,8 +119,16 @@ end
 function M.of_classes(net, kind, target, samples)
   local rows = networks.rows(net, samples or "train")
   methods.record(METHODS[kind], networks.SAMPLE_NAMES[samples or "train"])
-  local outputs, classes, label = contrasts(net, target)
-  local filters = core.product(mean_gradients(net, outputs, rows), (net:weights(1)), false, true)
+  if layers.is_recurrent(net) then
+    check.fail("a recurrent network's outputs depend on earlier inputs too, so it has no %s; use rs.fan_ins", kind)
+  end
+  local contrast, classes, label = contrasts(net, target)
+  local direct = layers.input_weights(net, #net.layers)
+  local filters = direct and contrast(direct):t() or matrix.new(#classes, networks.input_weights(net).rows)
+  for layer, gradients in ipairs(mean_gradients(net, contrast, rows)) do
+    local weights = layers.input_weights(net, layer)
+    filters = weights and filters + core.product(gradients, weights, false, true) or filters
+  end
   if kind == "filters" then return filters, classes, label end
   local centred = core.select(net.data.inputs, rows) - core.group_means(net.data.inputs, { rows })
   local scores = core.product(filters, centred, false, true) / math.max(centred.rows - 1, 1)

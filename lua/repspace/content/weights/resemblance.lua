@@ -55,7 +55,7 @@ end
 ---@param centre boolean
 ---@return rs.Matrix
 local function class_means(net, group, samples, centre)
-  local rows, codes = networks.rows(net, samples), scores.codes(net.data.naming, group.label)
+  local rows, codes = networks.rows(net, samples), scores.classes(net, group)
   local means, sizes = networks.class_means(net.data.inputs, codes, #group.categories, rows)
   if centre then means = (means - core.group_means(net.data.inputs, { rows })) * sizes:sign() end
   return standardised(means)
@@ -72,9 +72,9 @@ function M.match_means(source, options)
   check.boolean("centre", chosen.centre)
   local held_out = chosen.samples == "test" or chosen.samples == "validation"
   for _, net in ipairs(networks.list(source)) do
-    local group = networks.group(net, chosen.target)
+    local group, fan_ins = networks.group(net, chosen.target), networks.input_weights(net)
     local points = standardised(
-      of == "fan_ins" and net:weights(1):t()
+      of == "fan_ins" and fan_ins:t()
         or of == "means" and class_means(net, group, "train", chosen.centre)
         or weights.of_classes(net, of, group.label)
     )
@@ -140,7 +140,7 @@ local metatable = class.define {
 
 ---@class rs.CompareWeightsOptions
 ---@field of? "fan_ins"|"filters"|"patterns" # fan-ins, the default, need equal widths; the others do not
----@field layer? integer|"output" # for fan-ins; default 1
+---@field layer? rs.Layer # for fan-ins; default 1
 ---@field target? string # for filters and patterns; default the first
 
 ---@param nets rs.Network[]
