@@ -205,7 +205,7 @@ RS_INLINE void OWN(load_transposed)(const rs_block *from, size_t i, size_t j, VE
 
 static void OWN(transpose)(const rs_block *source, const rs_block *given) {
     const rs_block from = *source, out = *given;
-    for (size_t i = 0; i < out.cols && !IN_LANES; i += WIDTH) {
+    for (size_t i = 0; i < out.cols; i += WIDTH) {
         for (size_t j = 0; j < out.rows; j += WIDTH) {
             VECTOR square[WIDTH];
             OWN(load_transposed)(&from, i, j, square);
@@ -218,7 +218,7 @@ static void OWN(times_transpose)(const rs_block *row, const rs_block *source, co
     const rs_block weights = *source;
     const REAL *scalars = OWN(row)(row, 0);
     REAL *sums = OWN(row)(out, 0);
-    for (size_t j = 0, depth = row->cols, cols = out->cols; j < depth && !IN_LANES; j += WIDTH, add = true) {
+    for (size_t j = 0, depth = row->cols, cols = out->cols; j < depth; j += WIDTH, add = true) {
         for (size_t i = 0; i < cols; i += WIDTH) {
             VECTOR square[WIDTH], sum = add ? V(load)(sums + i) : V(all)(0);
             OWN(load_transposed)(&weights, i, j, square);

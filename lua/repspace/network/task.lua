@@ -114,7 +114,7 @@ local function set_targets(task)
   task.standardised = recipe.output == "linear" and not (as_given or recipe.target_matrix and recipe.scale == "none")
   local lone = #task.groups == 1 and task.target_labels[1] and task.groups[1]
   if lone and lone.count > 1 and recipe.output ~= "tanh" then
-    task.targets = inputs_core.label(task.answers[1]:tolist(), lone.count) -- It is quicker to fetch than a row of zeros.
+    task.targets = inputs_core.label(task.answers[1]:tolist(), lone.count) -- Quicker to fetch than rows of zeros.
   elseif not task.standardised then
     task.targets = inputs_core.as_given(task.truth)
   elseif not recipe.autoencoder then
