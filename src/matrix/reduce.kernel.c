@@ -56,8 +56,19 @@ static void sum_strip(const rs_strip *s, const double *centre, double *out) {
         out[j] += second[j];
 }
 
-static void extreme_of_strip(rs_reduction how, rs_strip s, double *restrict out) {
-    double sign = how == RS_MIN || how == RS_ARGMIN ? -1 : 1;
+/* A NaN wins. */
+RS_INLINE void extreme_of_strip(bool greatest, rs_strip s, double *restrict out) {
+    memcpy(out, s.data, s.width * sizeof *out);
+    for (size_t i = 1; i < s.length; i++)
+#pragma omp simd
+        for (size_t j = 0; j < s.width; j++) {
+            double x = s.data[i * s.stride + j], best = out[j];
+            out[j] = (greatest ? x > best : x < best) | (x != x) ? x : best;
+        }
+}
+
+static void place_of_extreme(rs_reduction how, rs_strip s, double *restrict out) {
+    double sign = how == RS_ARGMIN ? -1 : 1;
     double best[RS_WIDEST_STRIP];
     for (size_t j = 0; j < s.width; j++) {
         best[j] = sign * s.data[j];
@@ -72,14 +83,17 @@ static void extreme_of_strip(rs_reduction how, rs_strip s, double *restrict out)
             best[j] = wins ? x : best[j];
             out[j] = wins ? (double)i + 1 : out[j];
         }
-    for (size_t j = 0; j < s.width && (how == RS_MIN || how == RS_MAX); j++)
-        out[j] = sign * best[j];
 }
 
 static void reduce(rs_reduction how, rs_strip s, double *out) {
     static const double ORIGIN[RS_WIDEST_STRIP];
     if (how == RS_MIN || how == RS_MAX || how == RS_ARGMIN || how == RS_ARGMAX) {
-        extreme_of_strip(how, s, out);
+        if (how == RS_MIN)
+            extreme_of_strip(false, s, out);
+        else if (how == RS_MAX)
+            extreme_of_strip(true, s, out);
+        else
+            place_of_extreme(how, s, out);
         return;
     }
     sum_strip(&s, how == RS_SQUARES ? ORIGIN : NULL, out);

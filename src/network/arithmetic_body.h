@@ -46,6 +46,8 @@ static void OWN(read)(const rs_rows *from, const size_t *rows, const rs_block *o
 #pragma GCC unroll 16
             for (size_t lane = 0; lane < LANES; lane++)
                 square[lane] = V(load)(rounded + rows[lane] * step + j);
+            if (!IN_LANES) /* In a sequence, that row is needed a few steps from now. */
+                __builtin_prefetch(rounded + (*rows + 4) * step + j);
             if (IN_LANES)
                 V(transpose)(square);
             OWN(store_rows)(square, IN_LANES ? count - j : 1, row + j * LANES, LANES);

@@ -23,20 +23,16 @@ static inline int rs_threads_per_network(const rs_thread_budget *budget) {
 
 typedef void (*rs_budget_task)(const void *context, size_t index);
 
+void rs_budget_share(const rs_thread_budget *budget, int threads, rs_budget_task task, const void *context,
+                     size_t count);
+
 /* Runs the tasks from 0 to count - 1, on the network's threads if `shared`. */
 static inline void rs_budget_run(const rs_thread_budget *budget, bool shared, rs_budget_task task, const void *context,
                                  size_t count) {
-    int threads = shared ? rs_threads_per_network(budget) : 1;
-    if (threads <= 1 || count <= 1) { /* Entering a parallel region costs as much as a small network's whole pass. */
-        for (size_t i = 0; i < count && !rs_budget_stopped(budget); i++)
-            task(context, i);
-        return;
-    }
-    /* Not rs_each: a network has only its part of the threads.
-     * A fixed schedule keeps each block in the cache of the core that last used it. */
-#pragma omp parallel for num_threads(threads) schedule(static)
-    for (size_t i = 0; i < count; i++)
-        if (!rs_budget_stopped(budget))
-            task(context, i);
+    int threads = shared && count > 1 ? rs_threads_per_network(budget) : 1;
+    if (threads > 1) /* Entering a parallel region costs as much as a small network's whole pass. */
+        rs_budget_share(budget, threads, task, context, count);
+    for (size_t i = 0; threads <= 1 && i < count && !rs_budget_stopped(budget); i++)
+        task(context, i);
 }
 #endif

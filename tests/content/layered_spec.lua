@@ -349,3 +349,40 @@ describe("keeping networks from layers", function()
     assert.equal(3, #lists.distinct(seen))
   end)
 end)
+
+describe("a comparison of recurrent states", function()
+  -- The states and the model each keep to one place in a sequence, but have nothing to do with each other.
+  local function sides(seed)
+    local random, runs = rs.random(seed), lists.map(rs.range(0, 179), function(row) return row // 15 + 1 end)
+    local function steady() return random:normal(12, 3):slice(runs) + random:normal(180, 3) / 5 end
+    local nets = rs.series {
+      data = rs.dataset { inputs = steady(), labels = { run = runs } },
+      target = random:normal(180, 1),
+      layers = { { name = "state", units = 4, from = { "inputs", "state" } } },
+      sequence = "run",
+      epochs = 0,
+    }
+    return nets[1]:space(), rs.space(steady())
+  end
+
+  it("has an interval over whole sequences, which covers the long-run mean where one over rows does not", function()
+    local samples = lists.map(rs.range(1, 60), function(seed) return { sides(seed) } end)
+    local mean = lists.mean(lists.map(samples, function(pair) return rs.compare(pair).mean end))
+    local function coverage(change)
+      return #lists.filter(samples, function(pair)
+        local interval = rs.bootstrap { change(pair[1]), pair[2] }
+        return interval.low < mean and mean < interval.high
+      end) / #samples
+    end
+    -- Three standard errors below 0.95 is 0.86.
+    assert.is_true(coverage(function(states) return states end) > 0.86)
+    assert.is_true(coverage(function(states) return rs.space(states.points) end) < 0.86)
+  end)
+
+  it("is not tested by permuting its rows", function()
+    local states, model = sides(1)
+    support.fails(function() rs.permutation_test { states, model } end, "cannot be permuted one by one")
+    local ends = rs.range(15, 180, 15)
+    assert.is_number(rs.permutation_test({ states:subset(ends), model:subset(ends) }).p)
+  end)
+end)

@@ -153,6 +153,7 @@ local ARGUMENTS = {
   ["rs.write"] = { "written.csv", points(1) },
   ["rdm:keep_pairs"] = { function(_, _, i) return i > 1 end },
   ["group:keep_pairs"] = { function(_, _, i) return i > 1 end },
+  ["tree:has_branch"] = { { 1, 2 } },
   ["c:by"] = { "repetition" },
   ["clusters:assign"] = { data },
   ["data:with_column_as_label"] = { "w", self = named },

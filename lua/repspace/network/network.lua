@@ -8,6 +8,7 @@ local files = require "repspace.core.files"
 local histories = require "repspace.network.history"
 local inputs_core = require "repspace.core.inputs"
 local runs = require "repspace.network.run"
+local forward = require "repspace.network.forward"
 local layers = require "repspace.network.layers"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
@@ -134,7 +135,7 @@ function Network:space(layer, data)
   local called = number > 0 and self.layers[number].name:gsub("^layer ", "") or kept_as
   local name = number == #self.widths and number > 0 and self.name or ("%s, layer %s"):format(self.name, called)
   local points = number == 0 and input_points(self, data, false)
-    or layers.forward(self, data.inputs, 0, number, false, data)
+    or forward.states(self, data.inputs, 0, number, false, data)
   local about = { name = name, network = self, layer = kept_as }
   if not own then
     local label = data.naming:default_label(data.labels[task.label] and task.label or nil)
@@ -200,7 +201,7 @@ function Network:apply(inputs, layer, options)
   if data and #data ~= rows.rows then
     check.fail("got %d states, but data of %d rows; give one for each", rows.rows, #data)
   end
-  return matrix.check_finite("the result", layers.forward(self, rows, from, to, layer == "logits", data))
+  return matrix.check_finite("the result", forward.states(self, rows, from, to, layer == "logits", data))
 end
 
 ---The class that the network gives each sample.

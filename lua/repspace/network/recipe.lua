@@ -16,7 +16,7 @@ local M = {}
 ---@field data? rs.Dataset # the samples; with `frozen`, by default those networks' own
 ---@field target? string|string[]|rs.Matrix # a label or column to learn, a list, or a matrix; default: the only label
 ---@field hidden? integer|(integer|integer[])[] # the widths; {{20, 10}} is a network of two layers; default 5 to 25
----@field layers? rs.LayerSpec[] # in place of `hidden`: named layers with any wiring, recurrent too; {} for none
+---@field layers? rs.LayerSpec[] # for `hidden`: {{name, units, from, activation}, ...}, recurrent too; or {}
 ---@field from? rs.From # what the outputs read; default: the last layer
 ---@field sequence? string|boolean # the label whose rows form sequences in time, or true if all the rows are one
 ---@field through? integer|"all" # steps of backpropagation through time in a recurrent layer; default "all"
@@ -31,7 +31,7 @@ local M = {}
 ---@field split_by? string|false # a label, such as "person", whose rows stay in one part; needed if one is nested
 ---@field stratify? boolean # give each part of the split its share of every class; default false
 ---@field activation? "tanh"|"logistic"|"relu"|"linear" # of hidden units; "logistic" is the sigmoid; default "tanh"
----@field output? "softmax"|"logistic"|"tanh"|"linear" # "linear" is for numeric targets; default "softmax"
+---@field output? "softmax"|"logistic"|"tanh"|"linear" # default "softmax", or what suits a matrix as the target
 ---@field loss? "cross-entropy"|"squared" # default: cross-entropy for softmax and logistic outputs, which alone have it
 ---@field positive? string|number # with two classes, the one for which a single output is on; default: the second
 ---@field optimiser? "scg"|"sgd"|"adam" # default "scg", scaled conjugate gradient; with a number in `through`, "adam"
@@ -317,7 +317,8 @@ function M.settings(recipe)
     .. "patience min_gradient shuffle_targets loss sequence through summed margin shrink weight_seed order_seed"
   for name in names:gmatch "%S+" do
     local value = recipe[name]
-    if value and not (name == "decay" and value == 0) then
+    local idle = name == "decay" and value == 0 or name == "activation" and recipe.layers and #recipe.layers == 0
+    if value and not idle then
       settings[#settings + 1] = name .. " = " .. (type(value) == "number" and text.exact(value) or tostring(value))
     end
   end

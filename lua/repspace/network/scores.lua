@@ -4,7 +4,7 @@ local class = require "repspace.base.class"
 local classes = require "repspace.core.classes"
 local core = require "repspace.core.network"
 local runs = require "repspace.network.run"
-local layers = require "repspace.network.layers"
+local forward = require "repspace.network.forward"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
@@ -40,7 +40,7 @@ function M.deciding(net) return net.output == "tanh" and "output" or "logits" en
 ---@return rs.Matrix # that layer, for all the data
 function M.decisions(net)
   if M.deciding(net) == "output" then return net:space("output").points end
-  return layers.forward(net, net.data.inputs, 0, #net.widths + 1, true, net.data)
+  return forward.states(net, net.data.inputs, 0, #net.widths + 1, true, net.data)
 end
 
 ---@param net rs.Network

@@ -47,7 +47,7 @@ local metatable
 ---@param series rs.Series
 ---@return integer
 local function count_diverged(series)
-  return #lists.filter(series, function(net) return net.stop == "diverged" end)
+  return series:count(function(net) return net.stop == "diverged" end)
 end
 
 ---@param nets rs.Network[]
@@ -301,6 +301,11 @@ function Series:where(test)
   if #nets == 0 then check.fail("none of the %d networks passes the test; ask less of them", #self) end
   return assemble(nets, self._spec)
 end
+
+---How many networks a function holds for, which may be none.
+---@param test fun(net: rs.Network, index: integer): any
+---@return integer
+function Series:count(test) return #lists.filter(self, check.callable("the test", test)) end
 
 ---A number for each network.
 ---@param series rs.Series

@@ -7,6 +7,7 @@ local fields = require "repspace.base.fields"
 local folds = require "repspace.similarity.folds"
 local holes = require "repspace.geometry.holes"
 local incomplete = require "repspace.similarity.incomplete"
+local layers = require "repspace.network.layers"
 local lists = require "repspace.base.lists"
 local matching = require "repspace.similarity.matching"
 local matrix = require "repspace.numbers.matrix"
@@ -59,6 +60,7 @@ M.SAME = { same = check.NONE }
 ---@field between_owners? boolean # whether it leaves out a subject's, a model's or a network's pairs with itself
 ---@field same? string[] # the properties in which the members of a pair agree
 ---@field sets? rs.LikeSet[] # then only the pairs within each of these are scored
+---@field sequences string[]|false # if some units are states of one sequence, the name of each one's
 ---@field together string[]|false # if the measure keeps some units together, the name of each one's group
 ---@field note? string # how some side's distances were corrected, once they have been read
 ---@field has_holes? boolean # whether some side lacks pairs; the measure is then fitted to that
@@ -90,6 +92,25 @@ local function keep_sequences(plan, all)
   end
 end
 
+---A recurrent network's states depend on those before them. One long sequence is taken as this many stretches.
+local STRETCHES = 20
+
+---@param plan rs.Plan
+---@return string[]|false
+local function in_sequences(plan)
+  for _, side in ipairs(plan.level ~= "prototypes" and lists.flatten { plan.first, plan.second } or {}) do
+    if side.network and not side._origin and side.layer ~= "input" and layers.is_recurrent(side.network) then
+      local names = side.naming
+      local rows = (plan.views[side] or {}).rows or lists.range(1, names.count)
+      local sequences = names.labels[networks.sequence(side.network, names)]
+      sequences = sequences and lists.pick(sequences, rows) or {}
+      if #lists.distinct(sequences) > 1 then return lists.find_repeat(sequences) and sequences or false end
+      return lists.map(rows, function(row) return tostring((row - 1) * STRETCHES // names.count) end)
+    end
+  end
+  return false
+end
+
 -- These take longer to make than some measures do to run, so they wait until they are asked for.
 function Plan:__index(key)
   if key == "blocks" then
@@ -98,6 +119,8 @@ function Plan:__index(key)
     self.counted = counting.matrix(self.mask, #self.first, #self.second)
   elseif key == "together" then
     self.together = kept_together(self)
+  elseif key == "sequences" then
+    self.sequences = in_sequences(self)
   end
   return Plan[key] or rawget(self, key)
 end

@@ -10,7 +10,6 @@ local dispatch = require "repspace.mpi.dispatch"
 local fields = require "repspace.base.fields"
 local hole_design = require "repspace.statistics.hole_design"
 local holes = require "repspace.geometry.holes"
-local layers = require "repspace.network.layers"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
@@ -183,17 +182,6 @@ local function member_variance(spec, plan, compared)
   return variance
 end
 
----@param plan rs.Plan
-local function warn_of_sequences(plan)
-  local function in_time(side)
-    return side.network and layers.is_recurrent(side.network) and not side._origin and side.layer ~= "input"
-  end
-  if plan.level == "prototypes" or plan.together then return end
-  if lists.any(lists.flatten { plan.first, plan.second }, in_time) then
-    check.warn 'recurrent states are permuted as if independent, so p may be too small; use level = "prototypes"'
-  end
-end
-
 ---Tests whether two sides are more alike than they would be if their points did not correspond (Mantel's test).
 ---One permutation serves all the spaces of a side. Given one group, it tests whether the members agree, and permutes
 ---each separately. At level "within", points move within their categories.
@@ -213,7 +201,12 @@ function M.test(spec)
   if options.control then
     holes.refuse(lists.flatten { plan.first, plan.second, plan.others[1] }, "a test with a control")
   end
-  warn_of_sequences(plan)
+  if plan.sequences then
+    check.fail(
+      "a recurrent network's states depend on those before them, so they cannot be permuted one by one; "
+        .. 'use level = "prototypes", one row of each sequence, or rs.bootstrap'
+    )
+  end
   local compared = comparison.of(plan)
   local plain_mean = compared.mean
   local sample, by_sums = null.sampler(plan)

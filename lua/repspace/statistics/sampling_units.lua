@@ -178,13 +178,13 @@ local function dealt(sets, stream)
   return fields.merge(groups, { grouped = #keys > #groups })
 end
 
----Makes one stimulus of the units that the measures keep together.
+---Makes one stimulus of the units that the measures keep together, or that are states of one sequence.
 ---@param sets rs.Stimuli[] # of plans
 ---@return rs.Stimuli[]
 local function joined(sets)
   local group_of, least = {}, {}
   for _, set in ipairs(sets) do
-    for i, group in ipairs(set.owner.together or {}) do
+    for i, group in ipairs(set.owner.together or set.owner.sequences or {}) do
       group_of[set.keys[i]] = ("%s,%s"):format(group_of[set.keys[i]] or "", group)
     end
   end

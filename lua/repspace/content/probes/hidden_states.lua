@@ -2,6 +2,7 @@
 local check = require "repspace.base.check"
 local classes = require "repspace.core.classes"
 local core = require "repspace.core.matrix"
+local forward = require "repspace.network.forward"
 local layers = require "repspace.network.layers"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
@@ -77,7 +78,7 @@ function M.new(net, options)
     or { rows = rows, states = states }
   local recurrent = layers.is_recurrent(net, layer)
   run.data = (recurrent or networks.bypass(net, layer)) and net.data:subset(run.rows) or nil
-  run.step = recurrent and layers.stepper(net, layer, run.data) or nil
+  run.step = recurrent and forward.stepper(net, layer, run.data) or nil
   return setmetatable({
     states = states,
     training = core.select(all, networks.rows(net, "train")),
@@ -116,7 +117,7 @@ function HiddenStates:logits(change)
     local function at_step(each, places) return change(each, lists.pick(run.rows, places)) end
     states = run.step and run.step(at_step) or change(states, run.rows)
   end
-  local logits = layers.forward(net, states, self.layer, #net.layers, true, run.data)
+  local logits = forward.states(net, states, self.layer, #net.layers, true, run.data)
   return self:scored(matrix.check_finite("the result", run.rows == self.rows and logits or logits:slice(self.rows)))
 end
 

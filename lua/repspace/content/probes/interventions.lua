@@ -1,7 +1,7 @@
 -- rs.intervene, rs.lesion and rs.walk: each changes hidden states and runs the rest of the network on them.
 local check = require "repspace.base.check"
 local hidden_states = require "repspace.content.probes.hidden_states"
-local layers = require "repspace.network.layers"
+local forward = require "repspace.network.forward"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local measurements = require "repspace.content.measurements"
@@ -153,7 +153,7 @@ local function walk_one(net, options, positions, rows)
   end
   local states = (1 - positions) * prototype "from" + positions * prototype "to"
   local function read_out(logits)
-    local outputs = matrix.check_finite("the result", layers.forward(net, states, layer, #net.layers, logits))
+    local outputs = matrix.check_finite("the result", forward.states(net, states, layer, #net.layers, logits))
     outputs = networks.by_class(outputs, group)
     if logits or net.output ~= "logistic" or not group.positive then return outputs end
     return outputs + { lists.map(group.categories, function(name) return name == group.positive and 0 or 1 end) }
