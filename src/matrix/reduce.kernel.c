@@ -63,7 +63,7 @@ RS_INLINE void extreme_of_strip(bool greatest, rs_strip s, double *restrict out)
 #pragma omp simd
         for (size_t j = 0; j < s.width; j++) {
             double x = s.data[i * s.stride + j], best = out[j];
-            out[j] = (greatest ? x > best : x < best) | (x != x) ? x : best;
+            out[j] = ((greatest ? x > best : x < best) | (x != x)) ? x : best;
         }
 }
 

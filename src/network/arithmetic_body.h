@@ -66,33 +66,51 @@ static void OWN(add)(const rs_block *given, const rs_block *source, bool add) {
         OWN(add_row)(OWN(row)(&out, i), OWN(row)(&from, i), out.cols, add);
 }
 
-/* Adds in the lanes whose code is `code`. */
-RS_INLINE void OWN(add_row_where)(REAL *out, const REAL *from, size_t cols, const uint32_t *codes, size_t code) {
 #if IN_LANES
+/* Networks in lanes have few categories, and each lane picks its own from among them all. */
+RS_INLINE vf_bits OWN(has_code)(const uint32_t *codes, size_t code) {
     vf_bits each;
     memcpy(&each, codes, sizeof each);
-    for (size_t j = 0; j < cols * LANES; j += WIDTH)
-        vf_store(out + j, vf_select(each == (int32_t)code, vf_load(out + j) + vf_load(from + j), vf_load(out + j)));
-#else
-    (void)codes, (void)code;
-    OWN(add_row)(out, from, cols, true);
-#endif
+    return each == (int32_t)code;
 }
 
-/* One network goes straight to its code. Networks in lanes have few categories, and try each. */
 static void OWN(look_up)(const rs_block *given, const rs_block *source, const uint32_t *codes) {
     const rs_block out = *given, table = *source;
-    for (size_t i = 0; i < out.rows; i++, codes += LANES)
-        for (size_t code = IN_LANES ? 0 : *codes, end = IN_LANES ? table.rows : code + 1; code < end; code++)
-            OWN(add_row_where)(OWN(row)(&out, i), OWN(row)(&table, code), out.cols, codes, code);
+    for (size_t i = 0; i < out.rows; i++, codes += LANES) {
+        vf *sums = (vf *)OWN(row)(&out, i);
+        for (size_t j = 0; j < out.cols; j++) {
+            const vf *column = (const vf *)table.data + j;
+            vf picked = *column;
+            for (size_t code = 1; code < table.rows; code++)
+                picked = vf_select(OWN(has_code)(codes, code), column[code * table.step], picked);
+            sums[j] += picked;
+        }
+    }
 }
 
 static void OWN(add_by_code)(const rs_block *given, size_t first, const rs_block *source, const uint32_t *codes) {
     const rs_block table = *given, from = *source;
-    for (size_t i = 0; i < from.rows; i++, codes += LANES)
-        for (size_t at = IN_LANES ? 0 : *codes - first; at < table.rows; at = IN_LANES ? at + 1 : table.rows)
-            OWN(add_row_where)(OWN(row)(&table, at), OWN(row)(&from, i), from.cols, codes, first + at);
+    for (size_t i = 0; i < from.rows; i++, codes += LANES) {
+        for (size_t at = 0; at < table.rows; at++) {
+            vf *row = (vf *)OWN(row)(&table, at), *added = (vf *)OWN(row)(&from, i);
+            vf_bits chosen = OWN(has_code)(codes, first + at);
+            for (size_t j = 0; j < from.cols; j++)
+                row[j] = vf_select(chosen, row[j] + added[j], row[j]);
+        }
+    }
 }
+#else
+static void OWN(look_up)(const rs_block *out, const rs_block *table, const uint32_t *codes) {
+    for (size_t i = 0; i < out->rows; i++)
+        OWN(add_row)(OWN(row)(out, i), OWN(row)(table, codes[i]), out->cols, true);
+}
+
+static void OWN(add_by_code)(const rs_block *table, size_t first, const rs_block *from, const uint32_t *codes) {
+    for (size_t i = 0; i < from->rows; i++)
+        if (codes[i] - first < table->rows)
+            OWN(add_row)(OWN(row)(table, codes[i] - first), OWN(row)(from, i), from->cols, true);
+}
+#endif
 
 /* The rows that follow one another without a gap. */
 RS_INLINE size_t OWN(unbroken)(const rs_block *block) { return block->cols == block->step ? block->rows : 1; }

@@ -69,6 +69,9 @@ static void init_layer(rs_backprop *b, size_t l, size_t rows, rs_arena *arena) {
         (rs_backprop_layer){shape, rs_layer_recurrence(shape), rs_round_up(shape->units, a->line), .offset = b->size};
     layer->step = l + 1 == b->problem->model.depth ? layer->cols : row_step(a, shape->units);
     layer->panels = rs_blocks(layer->cols, b->panel);
+    layer->lowest = l;
+    for (const rs_source *source = shape->sources; source < shape->sources + shape->source_count; source++)
+        layer->lowest = rs_min(layer->lowest, source->kind == RS_FROM_LAYER ? source->index : l);
     layer->states = rs_arena_zeros(arena, rows, layer->step * a->bytes);
     layer->errors = rs_arena_zeros(arena, rows, layer->step * a->bytes);
     b->size += layer->cols * (shape->inputs + 1);

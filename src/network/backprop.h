@@ -14,7 +14,7 @@ typedef struct {
     const rs_layer *shape;
     const rs_source *recurrence;
     size_t cols, step, offset; /* of its padded units, of its states, and of its first panel, in elements */
-    size_t panels;
+    size_t panels, lowest; /* `lowest` is the first layer that it reads, or else itself. */
     char *states, *errors;
 
     /* With recurrence: the state before each row, before a sequence, and at the end of the last batch. */

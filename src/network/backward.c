@@ -1,4 +1,5 @@
-/* The backward pass of a batch. All the errors are found before any weight changes. */
+/* The backward pass of a batch. A layer's weights change as soon as they have passed their errors down, while they
+ * are still in the cache. */
 #include "network/backprop_pass.h"
 
 #include <omp.h>
@@ -185,15 +186,21 @@ static void change_weights(const void *task, size_t index) {
         change_rows(t, index / t->pieces, NULL, 0, (rs_span){shape->inputs, 1});
 }
 
+static void change_layer(const rs_backprop *b, const rs_backprop_layer *layer, void *sums, const rs_update *update) {
+    bool in_pieces = update || (b->shared && !b->is_ahead);
+    backward_task t = {b, layer, in_pieces ? b->panel : layer->shape->inputs, .sums = sums, update};
+    t.pieces = in_pieces ? rs_blocks(layer->shape->inputs, t.size) : 1;
+    rs_budget_run(b->budget, b->shared, change_weights, &t, layer->panels * t.pieces);
+}
+
 void rs_backprop_backward(rs_backprop *b, void *sums, const rs_update *update) {
     size_t depth = b->problem->model.depth;
     b->is_ahead = sums == b->weights && b->problem->through == 0 && b->batch.count == 1;
-    for (size_t l = depth - 1; l-- > 0;)
-        find_errors(b, &b->layers[l]);
-    for (const rs_backprop_layer *layer = b->layers; layer < b->layers + depth; layer++) {
-        backward_task t = {b, layer, update || (b->shared && !b->is_ahead) ? b->panel : layer->shape->inputs,
-                           .sums = sums, update};
-        t.pieces = rs_blocks(layer->shape->inputs, t.size);
-        rs_budget_run(b->budget, b->shared, change_weights, &t, layer->panels * t.pieces);
+    for (size_t l = depth; l-- > 0;) {
+        if (l + 1 < depth)
+            find_errors(b, &b->layers[l]);
+        for (const rs_backprop_layer *layer = b->layers + l; layer < b->layers + depth; layer++)
+            if (layer->lowest == l)
+                change_layer(b, layer, sums, update);
     }
 }

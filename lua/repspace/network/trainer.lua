@@ -25,11 +25,11 @@ local function cost(run) return runs.parameter_count(run) + 50 * lists.sum(run.w
 ---@param finish fun(run: rs.Run, trained: rs.core.Trained)
 local function train_in_parallel(list, title, finish)
   local bundles = workers.bundle(list, runtime.threads() * dispatch.processes())
-  local costs = lists.map(bundles, function(bundle) return cost(bundle[1]) end)
+  local costs = lists.map(bundles, function(bundle) return cost(bundle[1]) * math.sqrt(#bundle) end)
   local bar <close> = progress(title)
   local pool <close> = workers.start(bundles)
   local function describe()
-    return { runs = portable.pack(list), sizes = lists.map(bundles, function(bundle) return #bundle end) }
+    return { runs = portable.pack(lists.flatten(bundles)), sizes = lists.map(bundles, function(bundle) return #bundle end) }
   end
   local dispatcher <close> = #bundles > runtime.threads() and dispatch.open(SERVICE, describe)
   local total, done, finished = lists.sum(costs), 0, 0

@@ -1,6 +1,7 @@
 -- Trains networks on this process's threads. The threads only compute: all else happens here, between waits.
 local check = require "repspace.base.check"
 local core = require "repspace.core.training"
+local lists = require "repspace.base.lists"
 local optimisers = require "repspace.network.optimisers"
 local recipes = require "repspace.network.recipe"
 local runs = require "repspace.network.run"
@@ -11,8 +12,8 @@ local M = {}
 ---Enough that no thread waits while its next run is fetched, and few enough that no MPI process is left with a backlog.
 local RUNS_PER_THREAD = 4
 
----A vector of networks takes about as long as this many would take one by one.
-local FEWEST_IN_LANES = 3
+---Networks that fill less than this share of a vector are as fast one by one.
+local LEAST_FILLED = 0.4
 
 ---Hold it in a `<close>` variable.
 ---@class rs.Workers: rs.Service
@@ -64,19 +65,20 @@ function Workers:__close() local _ <close> = self.pool end
 ---thread idle.
 ---@param list rs.Run[]
 ---@param threads integer # in all processes
----@return rs.Run[][] # the same runs, in order
+---@return rs.Run[][]
 function M.bundle(list, threads)
-  local bundles, most, room = {}, (#list + threads - 1) // threads, 0
-  for i, run in ipairs(list) do
-    local last = list[i - 1]
-    if room == 0 or run.task ~= last.task or recipes.spell_widths(run.widths) ~= recipes.spell_widths(last.widths) then
-      local may_share = most >= FEWEST_IN_LANES
-        and run.task.recipe.batch
-        and not (run.task.split.members or run.task.gram)
-      bundles[#bundles + 1], room = {}, may_share and math.min(most, core.lanes(runs.describe { run })) or 1
+  local function shape_of(run) return ("%p %s"):format(run.task, recipes.spell_widths(run.widths)) end
+  local by_shape, shapes = lists.group(list, shape_of)
+  local bundles, most = {}, (#list + threads - 1) // threads
+  for _, alike in ipairs(lists.pick(by_shape, shapes)) do
+    local task, first = alike[1].task, 1
+    local may_share = #alike > 1 and not (task.split.members or task.gram)
+    local lanes = may_share and core.lanes(runs.describe { alike[1] }) or 1
+    while first <= #alike do
+      local size = math.min(lanes, most, #alike - first + 1)
+      size = size < LEAST_FILLED * lanes and 1 or size
+      bundles[#bundles + 1], first = table.move(alike, first, first + size - 1, 1, {}), first + size
     end
-    table.insert(bundles[#bundles], run)
-    room = room - 1
   end
   return bundles
 end
