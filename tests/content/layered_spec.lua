@@ -386,3 +386,52 @@ describe("a comparison of recurrent states", function()
     assert.is_number(rs.permutation_test({ states:subset(ends), model:subset(ends) }).p)
   end)
 end)
+
+describe("one long sequence", function()
+  local RECURRENT = { { name = "state", units = 30, from = { "inputs", "state" } } }
+  local function slow_noise(random, cols)
+    local last = random:normal(1, cols)
+    return rs.matrix(column(600, function()
+      last = last * 0.97 + random:normal(1, cols) * 0.243
+      return last:row(1)
+    end))
+  end
+  local function stream(seed)
+    local random = rs.random(seed)
+    return rs.dataset { inputs = slow_noise(random, 6), labels = { side = slow_noise(random, 1):sign():tolist() } }
+  end
+  local nets = rs.series { data = stream(1), sequence = true, layers = RECURRENT, epochs = 10 }
+
+  it("is not new for starting later, whether it is of numbers or of labels", function()
+    local later = rs.range(2, 600)
+    refuses("learned from", rs.probe, nets, { data = stream(1):subset(later) })
+    local words = elman(sentences(1, 1, 600), { sequence = true, split = { 1, 0, 0 }, epochs = 1 })
+    refuses("learned from", rs.probe, words, { data = words.data:subset(later) })
+    assert.is_true(#require("repspace.content.networks").unseen_rows(words[1], sentences(2, 1, 600)) > 550)
+  end)
+
+  it("has no content in noise that drifts as slowly, and is not cut into folds for ridge", function()
+    local tested = 0
+    for seed = 101, 130 do
+      tested = tested + (rs.polytopes(nets[1], { data = stream(seed) }):test().p <= 0.05 and 1 or 0)
+    end
+    -- At a rate of 0.05, more than 5 in 30 has a chance of 0.003.
+    assert.is_true(tested <= 5)
+    refuses("one sequence", rs.compare, { nets[1], slow_noise(rs.random(2), 10), measure = "ridge" })
+  end)
+end)
+
+describe("a layer with no memory", function()
+  it("keeps copies of a point in one fold, with or without sequences", function()
+    local labels =
+      { item = column(240, function(row) return row % 30 end), kind = column(240, function(row) return row % 7 end) }
+    labels.block = column(240, function(row) return (row - 1) // 30 end)
+    local spec = { data = rs.dataset { labels = labels }, target = "kind", layers = { { units = 20, from = "item" } } }
+    spec.epochs, spec.repeats, spec.split = 0, 2, { 1, 0, 0 }
+    local nets = rs.series(spec)
+    assert.equal(
+      rs.compare({ nets, measure = "ridge" }).mean,
+      rs.compare({ nets:with { sequence = "block" }, measure = "ridge" }).mean
+    )
+  end)
+end)

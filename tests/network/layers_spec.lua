@@ -70,6 +70,28 @@ describe("layers", function()
     support.fails(function() net:apply(data.inputs) end, "reads the labels", "data set")
   end)
 
+  it("count columns as the data does, and need of new data only what they read", function()
+    local table_of = data:with_inputs(data.inputs:hcat(rs.matrix({ data.naming:codes "story" }):t()))
+    local numbered = rs.dataset { inputs = table_of.inputs, features = { "x", "y", "z", "run" } }
+    local layers = { { name = "state", units = 2, from = { 2, "state" } } }
+    local net = train({ data = numbered, target = "x", output = "linear", layers = layers, sequence = "run" })[1]
+    assert.equal("y", net.layers[1].from[1].name)
+    local bare = rs.dataset { inputs = numbered.inputs:slice(nil, { 4, 2 }), features = { "run", "y" } }
+    for _, given in ipairs { numbered, bare } do
+      assert.equal(net:space("output").points, net:apply(given))
+    end
+  end)
+
+  it("follow the same defaults after they are saved", function()
+    local path = support.folder() .. "/nets.npz"
+    local nets = train { layers = RECURRENT, sequence = "story" }
+    nets:save(path)
+    for _, changes in ipairs { { biases = false }, { through = 0 } } do
+      assert.equal(nets:with(changes)[1].digest, rs.load_series(path):with(changes)[1].digest)
+    end
+    assert.equal("adam", nets:with({ through = 0, rate = 0.01 }):with({ through = "all" }).recipe.optimiser)
+  end)
+
   it("that are wired badly get an error that names the layer", function()
     local function refuses(layers, ...)
       support.fails(function() train { layers = layers } end, ...)
@@ -99,6 +121,7 @@ describe("layers", function()
     support.fails(function() train { hidden = 3, through = 2, sequence = "story" } end, "reads itself")
     support.fails(function() train { layers = {}, from = "word", scale = "none" } end, "`scale`")
     support.fails(function() train { hidden = 3, order_seed = 2 } end, '"scg" has no order_seed')
+    support.fails(function() train { hidden = 3, sequence = true, optimiser = "adam", batch = 8 } end, "`batch`")
     support.fails(function() train { hidden = 3, start = { hiden = 1 } } end, '"hidden"')
   end)
 end)
@@ -220,6 +243,17 @@ describe("the start", function()
 end)
 
 describe("test rows", function()
+  it("are of new people if a matrix of targets has one row for each", function()
+    local people = data:with_label("person", each_row(60, function(row) return row % 20 end))
+    local answers = rs.matrix(60, 2, function(row, j) return row % 20 // j % 2 end)
+    support.fails(function() train { data = people, target = answers, hidden = 2 } end, 'split_by = "person"')
+  end)
+
+  it("that trained frozen layers get a warning, in a subset too", function()
+    local spec = { frozen = train { hidden = 2 }, data = data:subset(rs.range(2, 60)), target = "kind", epochs = 1 }
+    assert.matches("trained the frozen networks", support.warnings(function() rs.series(spec) end)[1])
+  end)
+
   it("may be named, and have a history that training does not see", function()
     for _, optimiser in ipairs { "scg", "adam" } do
       local spec = { hidden = 3, output = "tanh", optimiser = optimiser, split = { test = { 9, 2, 30 } } }

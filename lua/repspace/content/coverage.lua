@@ -40,7 +40,7 @@ local Coverage = {}
 ---@class rs.CoverageOptions
 ---@field count? integer # how many inputs; default 100000
 ---@field range? number[] # {low, high} for every input; by default each is uniform over its range in the data
----@field layer? rs.Layer # a hidden layer; default the last
+---@field layer? rs.Layer # a hidden layer; default "hidden"
 ---@field units? integer[] # the one or two units that the grid spans; default the first two
 ---@field bins? integer # cells along a side of the grid; default 50
 ---@field keep? integer # how many states to keep as `space`; default 100000

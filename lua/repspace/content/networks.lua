@@ -8,7 +8,7 @@ local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local network = require "repspace.network.network"
 local network_core = require "repspace.core.network"
-local random = require "repspace.numbers.random"
+local network_samples = require "repspace.network.samples"
 local scores = require "repspace.network.scores"
 local splits = require "repspace.network.split"
 local text = require "repspace.base.text"
@@ -73,24 +73,6 @@ end
 ---@return string|false|nil # false if the script chose to split by rows
 function M.split_by(net) return net._run.task.kept_together or net.recipe.split_by end
 
-M.sequence = network.sequence
-
----A number for each row, the same for rows that give a network the same inputs: with recurrence, the same so far.
----@param net rs.Network
----@param data rs.Dataset
----@return number[]
-local function fingerprints(net, data)
-  local inputs = net:apply(data, "input")
-  local numbers = (inputs * random.new(1):normal(1, inputs.cols)):sum(2):tolist()
-  if not layers.is_recurrent(net) then return numbers end
-  local sequences, before = data.labels[M.sequence(net, data.naming)] or {}, {}
-  for row, number in ipairs(numbers) do
-    numbers[row] = number + 0.9 * (before[sequences[row] or ""] or 1)
-    before[sequences[row] or ""] = numbers[row]
-  end
-  return numbers
-end
-
 ---The rows of some data that repeat neither the inputs nor a group of any row that the network learned from.
 ---@param net rs.Network
 ---@param data rs.Dataset
@@ -100,14 +82,10 @@ function M.unseen_rows(net, data, group)
   -- New sequences may well be numbered from 1 again.
   if group == net._run.task.sequence and not net.recipe.split_by then group = nil end
   local is_test = lists.positions(M.any_rows(net, "test"))
-  local seen, old_groups, new_groups = {}, net.data.labels[group] or {}, data.labels[group] or {}
-  for row, number in ipairs(fingerprints(net, net.data)) do
-    if not is_test[row] then
-      seen[number], seen[old_groups[row] or number] = true, true
-    end
-  end
-  local new = fingerprints(net, data)
-  return lists.filter(lists.range(1, #new), function(row) return not (seen[new[row]] or seen[new_groups[row]]) end)
+  local learned = lists.filter(lists.range(1, #net.data), function(row) return not is_test[row] end)
+  local repeats, groups = network_samples.repeating(net, learned, data), data.labels[group] or {}
+  local old_groups = lists.positions(lists.pick(net.data.labels[group] or {}, net.data.labels[group] and learned or {}))
+  return lists.filter(lists.range(1, #data), function(row) return not (repeats[row] or old_groups[groups[row]]) end)
 end
 
 ---Whether a network's `split_by` says what to do about a label that is nested in another: by being false, by having
@@ -165,10 +143,7 @@ M.SAMPLE_NAMES = {
 ---@param net rs.Network
 ---@param layer any # a hidden layer's name or number, or "hidden" for the last
 ---@return integer
-function M.hidden_layer(net, layer)
-  if #net.widths == 0 then check.fail "the network has no hidden layer; give one that has" end
-  return layers.number(net, layer, { "hidden" })
-end
+function M.hidden_layer(net, layer) return layers.number(net, layer, { "hidden" }) end
 
 ---What a hidden layer's states leave unsettled of the outputs.
 ---@param net rs.Network

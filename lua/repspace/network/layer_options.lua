@@ -72,6 +72,19 @@ function M.check_from(owner, given)
   end)
 end
 
+---@param name string
+---@param value any
+function M.refuse_sigmoid(name, value)
+  if value == "sigmoid" then check.fail('%s is "sigmoid", which here has its other name; write "logistic"', name) end
+end
+
+---@param name string
+---@param value any
+function M.check_activation(name, value)
+  M.refuse_sigmoid(name, value)
+  check.entry(name, value, core.activations)
+end
+
 ---@param given any
 ---@param number integer
 ---@return rs.LayerSpec
@@ -95,7 +108,7 @@ local function check_layer(given, number)
   if #layer.units == 0 or lists.find_repeat(layer.units) then
     check.fail("%s must list each width once; use `repeats` for several networks of one width", name)
   end
-  if layer.activation ~= nil then check.entry("activation of " .. title, layer.activation, core.activations) end
+  if layer.activation ~= nil then M.check_activation("activation of " .. title, layer.activation) end
   if layer.from ~= nil then layer.from = M.check_from(title, layer.from) end
   return layer
 end

@@ -81,12 +81,12 @@ function M.number(net, layer, names)
   if type(layer) == "number" and layer >= 1 and layer <= depth and layer % 1 == 0 then return math.floor(layer) end
   if allowed[layer] and layer ~= "hidden" then return layer == "input" and 0 or depth + 1 end
   local own = lists.pluck(lists.head(net.layers, depth), "name")
-  for number = depth, 1, -1 do
+  for number = depth, layer == "hidden" and M.frozen_depth(net) + 1 or 1, -1 do
     if own[number] == layer then return number end
   end
   if allowed[layer] and depth > 0 then return depth end
   if depth == 0 and (layer == "hidden" or type(layer) == "number") then
-    check.fail 'this network has no hidden layer; ask for "output", or train one that has'
+    check.fail 'this network has no hidden layer; use its "output", or a network that has one'
   end
   own = lists.filter(own, function(name) return not name:find "^layer %d+$" end)
   local choices = lists.distinct(lists.append(own, names))
@@ -232,6 +232,17 @@ function M.input_weights(net, number, scaled)
     end
   end
   return total
+end
+
+---@param net rs.Network
+---@param number integer
+---@return boolean # whether it is recurrent, or is fed by a layer that is
+function M.has_memory(net, number)
+  local remembers = {}
+  for l, layer in ipairs(lists.head(net.layers, number)) do
+    remembers[l] = lists.any(layer.from, function(source) return source.layer == l or remembers[source.layer] end)
+  end
+  return remembers[number]
 end
 
 ---@param net rs.Network

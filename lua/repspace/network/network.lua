@@ -70,11 +70,35 @@ local hidden_test_score = {
 ---@return rs.SplitScores
 local function guarded(net, by_part) return net._run.whole and setmetatable(by_part, hidden_test_score) or by_part end
 
+---Puts zeros for the columns that some data lacks and no layer reads.
+---@param net rs.Network
+---@param given rs.Dataset
+---@return rs.Dataset
+local function with_unread_columns(net, given)
+  local names = given.features or given.inputs.cols == 0 and {}
+  local settled = lists.positions(lists.flatten { names or {}, tasks.columns_read(net._run.task) })
+  local missing = lists.filter(names and net.data.features or {}, function(name) return not settled[name] end)
+  if #missing == 0 then return given end
+  local zeros = matrix.new(#given, #missing)
+  local inputs = matrix.freeze(#names > 0 and given.inputs:hcat(zeros) or zeros)
+  return datasets.assemble(
+    inputs,
+    given.naming,
+    { name = given.name, features = lists.flatten { names or {}, missing } }
+  )
+end
+
 ---A data set with its inputs in the network's order. They are matched by name where both have names.
 ---@param net rs.Network
 ---@param given rs.Dataset
 ---@return rs.Dataset
 local function matched(net, given)
+  if rawequal(given, net.data) then return given end
+  -- Training made labels of some columns, such as the numbers of the sequences.
+  for _, column in ipairs(given.features or {}) do
+    if net.data.labels[column] and not given.labels[column] then given = given:with_column_as_label(column) end
+  end
+  given = with_unread_columns(net, given)
   local columns = net.data.inputs.cols == 0 and given.inputs.cols > 0 and {} or layers.columns_in(net, given)
   if not columns then return given end
   local about = { name = given.name, features = net.data.features, image = net.data.image }
@@ -361,17 +385,6 @@ function M.received(net, data)
   data = data and check_data(net, data) or task.data
   local label = data.naming:default_label(data.labels[task.label] and task.label or nil)
   return spaces.assemble(input_points(net, data, true), data.naming, label, { name = data.name or "input" })
-end
-
----The label that marks the sequences of a network, or of frozen layers beneath it.
----@param net rs.Network
----@param names rs.Naming # of some samples
----@return string|boolean|nil # as they spell it, if they have it; true if all the rows are one sequence
-function M.sequence(net, names)
-  local task = net._run.task
-  if not task.sequence then return net.recipe.sequence or task.base and M.sequence(task.base, names) end
-  if names.labels[task.sequence] then return task.sequence end
-  return lists.filter(names.label_names, function(label) return label:lower() == task.sequence:lower() end)[1]
 end
 
 ---Whether some data has a network's own samples, row for row, in the numbers and the labels that it reads.

@@ -68,6 +68,9 @@ local function check_warm_up(recipe)
     "a table, such as {epochs = 20, rate = 0.005}"
   )
   local given = check.options(recipe.warm_up, { epochs = NONE, rate = recipe.rate, momentum = recipe.momentum })
+  if not (recipe.warm_up.rate or recipe.warm_up.momentum) then
+    check.fail "warm_up changes nothing; give it a `rate`"
+  end
   return {
     epochs = check.integer("epochs in warm_up", given.epochs, 0),
     rate = check_rate("rate in warm_up", given.rate),

@@ -2,6 +2,7 @@
 local check = require "repspace.base.check"
 local class = require "repspace.base.class"
 local core = require "repspace.core.network"
+local fields = require "repspace.base.fields"
 local layer_options = require "repspace.network.layer_options"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
@@ -145,10 +146,13 @@ local function check_targets(recipe)
     recipe.target, recipe.output = {}, "linear"
     return
   end
-  local rows = check.is_plain_table(recipe.target) and type(recipe.target[1]) == "table"
+  local first = check.is_plain_table(recipe.target) and type(recipe.target[1])
+  if first == "number" then recipe.target = matrix.from("target", { recipe.target }):t() end
+  local rows = first == "table"
   recipe.target_matrix = (rows or class.kind(recipe.target) == "matrix") and matrix.keep("target", recipe.target) or nil
   recipe.output_assumed = recipe.output == nil
   recipe.output = recipe.output or recipe.target_matrix and targets.usual_output(recipe.target_matrix) or "softmax"
+  layer_options.refuse_sigmoid("output", recipe.output)
   check.choice("output", recipe.output, { "softmax", "logistic", "tanh", "linear" })
   if recipe.target_matrix then
     if recipe.target_matrix.rows ~= #recipe.data then
@@ -184,6 +188,10 @@ local function check_loss(recipe)
 end
 
 ---@param recipe table
+---@return string
+local function usual_scale(recipe) return layer_options.sets_values(recipe) and "none" or "range" end
+
+---@param recipe table
 ---@param inherited table
 local function check_layers(recipe, inherited)
   if recipe.layers ~= nil then
@@ -197,9 +205,9 @@ local function check_layers(recipe, inherited)
   if recipe.from ~= nil then recipe.from = layer_options.check_from("the output layer", recipe.from) end
   if recipe.start ~= nil then recipe.start = layer_options.check_start(recipe.start) end
   if recipe.biases ~= nil then recipe.biases = layer_options.check_biases(recipe.biases) end
-  recipe.scale = recipe.scale == nil and (layer_options.sets_values(recipe) and "none" or "range") or recipe.scale
+  if recipe.scale == nil then recipe.scale = usual_scale(recipe) end
   recipe.activation = recipe.activation or inherited.activation or "tanh"
-  check.entry("activation", recipe.activation, core.activations)
+  layer_options.check_activation("activation", recipe.activation)
 end
 
 ---@param recipe table
@@ -265,6 +273,12 @@ function M.refuse_unused(given, recipe, wiring)
   elseif recipe.layers and not lists.any(recipe.layers, function(layer) return not layer.activation end) then
     check.unused(given, "activation", "is for layers that do not name their own, and each does")
   end
+  if recipe.sequence == true then
+    check.unused(given, "order_seed", "shuffles sequences, and all the rows are one")
+    if recipe.through ~= 0 and recipe.batch ~= 1 then
+      check.unused(given, "batch", "counts sequences unless through = 0, and all the rows are one")
+    end
+  end
   if not recipe.sequence then
     check.unused(given, "through", "counts steps in time, and there is no `sequence`")
   elseif not wiring.recurrent and recipe.through and recipe.through > 0 then
@@ -281,9 +295,11 @@ function M.amend(spec, changes)
   check.options(changes, DEFAULTS)
   changes = changes or {}
   local amended, dropped = {}, { hidden = changes.layers, layers = changes.hidden }
-  if changes.optimiser and changes.optimiser ~= optimisers.chosen(spec) then
+  local optimiser = changes.optimiser
+    or optimisers.chosen(spec) == "scg" and changes.through and optimisers.chosen(fields.merge(spec, changes))
+  if optimiser and optimiser ~= optimisers.chosen(spec) then
     for _, name in ipairs(optimisers.OPTIONS) do
-      dropped[name] = not optimisers.carries_over(name, changes.optimiser)
+      dropped[name] = not optimisers.carries_over(name, optimiser)
     end
   end
   for name in pairs(DEFAULTS) do
@@ -293,6 +309,7 @@ function M.amend(spec, changes)
       amended[name] = spec[name]
     end
   end
+  if optimisers.chosen(spec) ~= "scg" then amended.optimiser = amended.optimiser or optimisers.chosen(spec) end
   return amended
 end
 
@@ -305,6 +322,16 @@ function M.as_options(recipe)
   options.split = splits.as_option(recipe.split)
   if #recipe.target == 0 then options.target = recipe.target_matrix end
   if recipe.layers or #recipe.hidden[1] == 0 then options.hidden = nil end
+  return options
+end
+
+---The same, less the defaults that follow from other options, so that they follow when those are changed.
+---@param recipe rs.Recipe
+---@return table
+function M.as_if_given(recipe)
+  local options = M.as_options(recipe)
+  if options.scale == usual_scale(recipe) then options.scale = nil end
+  if options.optimiser == "scg" then options.optimiser = nil end
   return options
 end
 

@@ -99,25 +99,12 @@ function M.accuracy(net, only)
   return shares_right(counts)
 end
 
----@type table<rs.Matrix, rs.Matrix>
-local numbered_patterns = setmetatable({}, { __mode = "k" })
-
----@param truth rs.Matrix
----@return rs.Matrix # a column with the same number for rows that are the same
-function M.pattern_numbers(truth)
-  if not numbered_patterns[truth] then
-    local keys = lists.map(lists.range(1, truth.rows), function(row) return matrix_core.digest(truth:slice(row)) end)
-    numbered_patterns[truth] = matrix.column(lists.pick(lists.positions(lists.distinct(keys)), keys))
-  end
-  return numbered_patterns[truth]
-end
-
 ---The accuracy of always giving the commonest answer among the training rows: each target's, or the whole pattern.
 ---@param net rs.Network
 ---@return rs.SplitScores
 function M.baseline(net)
   local task, parts, counts = net._run.task, M.parts(net), matrix.new(#M.PARTS, 2)
-  for _, answers in ipairs(task.patterns and { M.pattern_numbers(task.truth) } or task.answers) do
+  for _, answers in ipairs(task.patterns and { targets.pattern_numbers(task.truth) } or task.answers) do
     local given = classes.cross(parts, #M.PARTS, answers, math.floor(answers:max()))
     local right = given:slice(nil, given:argmax(2)[1])
     counts = counts + right:hcat(given:sum(2) - right)

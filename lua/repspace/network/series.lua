@@ -16,6 +16,7 @@ local random = require "repspace.numbers.random"
 local recipes = require "repspace.network.recipe"
 local results = require "repspace.results.table"
 local runtime = require "repspace.core.runtime"
+local samples = require "repspace.network.samples"
 local scores = require "repspace.network.scores"
 local splits = require "repspace.network.split"
 local tasks = require "repspace.network.task"
@@ -178,8 +179,18 @@ end
 local function warn_of_seen_rows(task)
   local base = task.recipe.frozen and task.recipe.frozen[1]
   if not base or base.recipe.autoencoder or task.split[3] == 0 then return end
-  if networks.has_samples(base, task.data) and not runs.keeps_split(task, base) then
+  if networks.has_samples(base, task.data) then
+    if runs.keeps_split(task, base) then return end
     check.warn "this split is not the frozen networks', so test rows trained those; omit split, split_by and stratify"
+    return
+  end
+  local repeats = samples.repeating(base, base.split.train, task.data)
+  local count = #lists.filter(lists.range(1, #task.data), function(row) return repeats[row] end)
+  if count > 0 then
+    check.warn(
+      "%s repeat some that trained the frozen networks, so test scores may be too high",
+      text.count(count, "row")
+    )
   end
 end
 
@@ -207,8 +218,8 @@ local function unsettled_label(task)
       data = data:with_column_as_label(column)
     end
   end
-  local names = data.naming
-  local nested, target = splits.nested_label(names, task.target_labels, task.numeric, tasks.labels_read(task))
+  local names, targets = tasks.with_targets(task, data)
+  local nested, target = splits.nested_label(names, targets, task.numeric, tasks.labels_read(task))
   if nested and task.kept_together and splits.keeps_together(names, task.kept_together, nested) then return nil end
   return nested, target
 end
@@ -239,7 +250,8 @@ local function plan_and_train(spec, given, wanted)
 end
 
 ---Trains networks by backpropagation, several of each width, in parallel. Their layers may be sigmoid (logistic), tanh,
----ReLU or linear, and recurrent. The same data and options give the same networks, bit for bit, on any machine.
+---ReLU or linear; none, as in a perceptron; or recurrent, as in Elman's. The same data and options give the same
+---networks, bit for bit, on any machine.
 ---@param spec rs.SeriesSpec
 ---@return rs.Series
 function M.new(spec) return plan_and_train(spec, spec) end
@@ -365,7 +377,7 @@ function Series:save(path) archive.write(check.string("the path", path), FORMAT,
 ---@return rs.Series
 function M.load(path)
   local nets = portable.unpack(archive.read(check.string("the path", path), FORMAT, "a saved series"))
-  local spec = recipes.as_options(nets[1].recipe)
+  local spec = recipes.as_if_given(nets[1].recipe)
   -- Version 0.1 split by rows without asking, and the controls of such a series must do the same.
   if unsettled_label(nets[1]._run.task) then spec.split_by = false end
   return assemble(nets, spec)

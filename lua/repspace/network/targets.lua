@@ -50,6 +50,19 @@ local function is_on_or_off(m, off) return ((m - 1) * (m - off)):abs():max() == 
 ---@return boolean
 local function is_distribution(m) return m.cols > 1 and m:min() >= 0 and (m:sum(2) - 1):abs():max() <= 1e-6 end
 
+---@type table<rs.Matrix, rs.Matrix>
+local numbered_patterns = setmetatable({}, { __mode = "k" })
+
+---@param truth rs.Matrix
+---@return rs.Matrix # a column with the same number for rows that are the same
+function M.pattern_numbers(truth)
+  if not numbered_patterns[truth] then
+    local keys = lists.map(lists.range(1, truth.rows), function(row) return matrix_core.digest(truth:slice(row)) end)
+    numbered_patterns[truth] = matrix.column(lists.pick(lists.positions(lists.distinct(keys)), keys))
+  end
+  return numbered_patterns[truth]
+end
+
 ---The outputs that suit a matrix of targets.
 ---@param m rs.Matrix
 ---@return "softmax"|"logistic"|"linear"

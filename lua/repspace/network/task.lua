@@ -166,6 +166,9 @@ function M.prepare(recipe)
     task.wirings[#widths] = task.wirings[#widths] or wirings.resolve(recipe, data, labels, #widths)
   end
   task.wiring = task.wirings[#recipe.hidden[1]]
+  if recipe.autoencoder and lists.any(task.wiring.inputs, function(input) return input.label end) then
+    check.fail "an autoencoder learns numbers, and this reads a label; to learn a label, make a copy of it the target"
+  end
   task.label = data.naming:default_label(recipe.label or labels[1])
   task.split = splits.plan(task)
   task.sequences = recipe.sequence and M.sequences(#data, data.naming, sequence) or nil
@@ -181,17 +184,44 @@ function M.labels_read(task)
   return lists.append(lists.pluck(read, "label"), task.base and M.labels_read(task.base._run.task) or {})
 end
 
+---The names of the columns that a task's layers read, or any frozen ones beneath them.
+---@param task rs.Task
+---@return string[]
+function M.columns_read(task)
+  if task.base then return M.columns_read(task.base._run.task) end
+  local features = task.data.features or {}
+  return lists.flatten(
+    lists.map(
+      task.wiring.inputs,
+      function(input)
+        return input.label and {} or input.columns and #features > 0 and lists.pick(features, input.columns) or features
+      end
+    )
+  )
+end
+
+---Some of a task's samples' labels, with one for the rows of a matrix of targets.
+---@param task rs.Task
+---@param data rs.Dataset # its own, with any more labels
+---@return rs.Naming
+---@return string[] targets # among those
+function M.with_targets(task, data)
+  local given = task.recipe.target_matrix
+  if not given or given.rows ~= #data or #data.naming.label_names == 0 then return data.naming, task.target_labels end
+  return data:with_label("row of targets", targets.pattern_numbers(given):tolist()).naming, { "row of targets" }
+end
+
 ---The same task, learned from another network's last hidden layer.
 ---@param shared rs.Task
 ---@param base rs.Network
 ---@return rs.Task
 function M.on_top_of(shared, base)
   local task = fields.merge(shared, { base = base })
-  local read = lists.positions(lists.append(M.labels_read(base._run.task), base.data.features or {}))
+  local read = lists.positions(lists.append(M.labels_read(base._run.task), M.columns_read(base._run.task)))
   for _, target in ipairs(task.target_labels) do
     if read[target] then
       check.fail(
-        "the frozen layers had the target %s as an input; train them without it, as a label that they do not read",
+        "the frozen layers had the target %s as an input; make it a label that they do not read",
         text.show(target)
       )
     end

@@ -29,7 +29,10 @@ local function train_in_parallel(list, title, finish)
   local bar <close> = progress(title)
   local pool <close> = workers.start(bundles)
   local function describe()
-    return { runs = portable.pack(lists.flatten(bundles)), sizes = lists.map(bundles, function(bundle) return #bundle end) }
+    return {
+      runs = portable.pack(lists.flatten(bundles)),
+      sizes = lists.map(bundles, function(bundle) return #bundle end),
+    }
   end
   local dispatcher <close> = #bundles > runtime.threads() and dispatch.open(SERVICE, describe)
   local total, done, finished = lists.sum(costs), 0, 0

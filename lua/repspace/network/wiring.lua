@@ -61,6 +61,9 @@ local function fail_unknown(context, title, name)
   local data, named = context.data, lists.filter(context.wiring.layers, function(layer) return layer.name end)
   local is_target = lists.positions(context.targets)
   local labels = lists.filter(data.naming.label_names, function(label) return not is_target[label] end)
+  if context.recipe.frozen and lists.positions(lists.pluck(context.recipe.frozen[1].layers, "name"))[name] then
+    check.fail('%s reads %s, which is frozen; it may read the last frozen layer, as "inputs"', title, text.show(name))
+  end
   local known = lists.flatten { { "inputs" }, lists.pluck(named, "name"), labels, data.features or {} }
   check.fail(
     "%s reads %s, which is no column, label or layer; %s",
@@ -99,6 +102,28 @@ local function check_reads_layer(context, number, read)
   end
 end
 
+---The hidden layers by name: their own, or else such as "layer 2". "hidden" is the last, unless one has that name.
+---@param wiring rs.Wiring
+---@return table<string, integer>
+local function hidden_by_name(wiring)
+  local numbers = { hidden = #wiring.layers > 1 and #wiring.layers - 1 or nil }
+  for number = 1, #wiring.layers - 1 do
+    numbers[wiring.layers[number].name or ("layer " .. number)] = number
+  end
+  return numbers
+end
+
+---A column's number counts all the data's, though the targets and the like are no longer among them.
+---@param context rs.WiringContext
+---@param title string
+---@param number integer
+---@return string|integer
+local function column_named(context, title, number)
+  local given = context.recipe.data
+  check.integer("a column in `from` of " .. title, number, 1, given.inputs.cols)
+  return given.features and given.features[number] or number
+end
+
 ---@param context rs.WiringContext
 ---@param number integer
 ---@param names (string|integer)[]
@@ -106,13 +131,15 @@ end
 local function find_sources(context, number, names)
   local data, wiring, found = context.data, context.wiring, {}
   local title, label_names = wiring.layers[number].title, data.naming.label_names
-  local layer_of = lists.positions(lists.map(wiring.layers, function(layer, l) return layer.name or l end))
+  local layer_of = hidden_by_name(wiring)
   local column_of, label_of = finder(data.features or {}), finder(label_names)
-  for _, name in ipairs(names) do
+  for _, given in ipairs(names) do
+    local name = type(given) == "number" and column_named(context, title, given) or given
     ---@type any, any, any
     local column, layer, label = name, nil, nil
     if type(name) == "string" then
       column, layer, label = column_of(name), layer_of[name], label_names[label_of(name)]
+      if layer and wiring.layers[layer].name ~= name and (column or label) then layer = nil end
     end
     if layer and (label == name or (data.features or {})[column] == name) then
       check.fail(
@@ -139,7 +166,6 @@ local function find_sources(context, number, names)
     elseif context.recipe.frozen then
       check.fail('%s reads a column, but is on frozen networks; "inputs" names their last hidden layer', title)
     else
-      check.integer("a column in `from` of " .. title, column, 1, data.inputs.cols)
       if type(found[#found]) ~= "table" then found[#found + 1] = {} end
       table.insert(found[#found], column)
     end
@@ -177,17 +203,16 @@ local function connect(context, number, names)
   check.integer("the number of labels and sets of columns that are read", #wiring.inputs, 1, core.max_inputs)
 end
 
----An option's value for each layer. "hidden" is the last hidden layer, unless one has that name.
+---An option's value for each layer.
 ---@param wiring rs.Wiring
 ---@param option string
 ---@param value any
 ---@return any[]
 local function per_layer(wiring, option, value)
-  local values, numbers, depth = {}, { output = #wiring.layers }, #wiring.layers
-  numbers.hidden = depth > 1 and depth - 1 or nil
-  for number, layer in ipairs(wiring.layers) do
-    numbers[layer.name or "output"] = layer.name and number or depth
-    if not layer_options.is_by_layer(value) then values[number] = value end
+  local values, numbers = {}, hidden_by_name(wiring)
+  numbers.output = #wiring.layers
+  for number = 1, layer_options.is_by_layer(value) and 0 or #wiring.layers do
+    values[number] = value
   end
   for _, name in ipairs(layer_options.is_by_layer(value) and lists.sorted_keys(value) or {}) do
     local number = check.entry("layer in " .. option, name, numbers)
@@ -233,8 +258,9 @@ function M.resolve(recipe, data, targets, depth)
   local starts, biases = per_layer(wiring, "start", recipe.start), per_layer(wiring, "biases", recipe.biases)
   for number, layer in ipairs(wiring.layers) do
     connect(context, number, (specs[number] or recipe).from --[[@as any]])
-    local bias = biases[number]
-    layer.start, layer.bias = starts[number], bias == false and 0 or bias ~= true and bias or nil
+    layer.start = starts[number]
+    if biases[number] == false then layer.bias = 0 end
+    if type(biases[number]) == "number" then layer.bias = biases[number] end
     local in_line = #layer.from == 1 and layer.from[1] == (number == 1 and 1 or 1 - number)
     wiring.plain = wiring.plain and in_line and not (layer.start or layer.bias)
   end
@@ -266,15 +292,23 @@ end
 function M.describe(wiring, activation)
   local function differs(layer, number) return number < #wiring.layers and layer.activation ~= activation end
   if wiring.plain and #lists.filter(wiring.layers, differs) == 0 then return {} end
-  return lists.map(wiring.layers, function(layer, number)
-    return ("%s: %s from %s%s%s"):format(
-      number == #wiring.layers and "output" or M.source_name(wiring, -number),
-      layer.activation,
-      table.concat(lists.map(layer.from, function(source) return M.source_name(wiring, source) end), " + "),
-      layer.start and ", starting at " .. spell_start(layer.start) or "",
-      layer.bias == 0 and ", no biases" or layer.bias and ", biases " .. text.exact(layer.bias) or ""
-    )
-  end)
+  -- A column of codes could be taken for a label.
+  local function spell_source(source)
+    local columns = source > 0 and wiring.inputs[source].columns
+    return M.source_name(wiring, source) .. (columns and (" (%s)"):format(text.count(#columns, "number")) or "")
+  end
+  return lists.map(
+    wiring.layers,
+    function(layer, number)
+      return ("%s: %s from %s%s%s"):format(
+        number == #wiring.layers and "output" or M.source_name(wiring, -number),
+        layer.activation,
+        table.concat(lists.map(layer.from, spell_source), " + "),
+        layer.start and ", starting at " .. spell_start(layer.start) or "",
+        layer.bias == 0 and ", no biases" or layer.bias and ", biases " .. text.exact(layer.bias) or ""
+      )
+    end
+  )
 end
 
 return M

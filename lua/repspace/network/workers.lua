@@ -70,7 +70,9 @@ function M.bundle(list, threads)
   local function shape_of(run) return ("%p %s"):format(run.task, recipes.spell_widths(run.widths)) end
   local by_shape, shapes = lists.group(list, shape_of)
   local bundles, most = {}, (#list + threads - 1) // threads
-  for _, alike in ipairs(lists.pick(by_shape, shapes)) do
+  for _, alike in
+    ipairs(lists.pick(by_shape, shapes) --[[@as rs.Run[][] ]])
+  do
     local task, first = alike[1].task, 1
     local may_share = #alike > 1 and not (task.split.members or task.gram)
     local lanes = may_share and core.lanes(runs.describe { alike[1] }) or 1

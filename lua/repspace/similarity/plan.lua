@@ -15,9 +15,9 @@ local measures = require "repspace.similarity.measures"
 local methods = require "repspace.results.methods"
 local metrics = require "repspace.geometry.metrics"
 local properties = require "repspace.geometry.properties"
-local networks = require "repspace.network.network"
 local rdm = require "repspace.geometry.rdm"
 local repeats = require "repspace.similarity.repeats"
+local samples = require "repspace.network.samples"
 local score_matrix = require "repspace.core.score_matrix"
 local sides = require "repspace.similarity.sides"
 local text = require "repspace.base.text"
@@ -60,7 +60,7 @@ M.SAME = { same = check.NONE }
 ---@field between_owners? boolean # whether it leaves out a subject's, a model's or a network's pairs with itself
 ---@field same? string[] # the properties in which the members of a pair agree
 ---@field sets? rs.LikeSet[] # then only the pairs within each of these are scored
----@field sequences string[]|false # if some units are states of one sequence, the name of each one's
+---@field sequences (string|integer)[]|false # if some units are states of one sequence, the name of each one's
 ---@field together string[]|false # if the measure keeps some units together, the name of each one's group
 ---@field note? string # how some side's distances were corrected, once they have been read
 ---@field has_holes? boolean # whether some side lacks pairs; the measure is then fitted to that
@@ -78,37 +78,44 @@ local function kept_together(plan)
   return folds.together(predictors, lists.flatten { first, second }, settings.group) or false
 end
 
----A measure that would keep copies of a point in one fold keeps a network's sequences whole instead.
+---@param side rs.Geometry
+---@return boolean # whether its points are states that depend on those before them
+local function has_memory(side)
+  local net = not side._origin and side.network
+  if not net or side.layer == "input" then return false end
+  return layers.has_memory(net, tonumber(side.layer) or #net.layers)
+end
+
+---A measure that would keep copies of a point in one fold keeps a network's sequences whole instead, unless the points
+---are copies whatever comes before them.
 ---@param plan rs.Plan
 ---@param all rs.Geometry[]
 local function keep_sequences(plan, all)
   local settings = plan.measure.settings or {}
   for _, side in ipairs(settings.group == true and plan.level ~= "prototypes" and all or {}) do
-    local label = side.network and networks.sequence(side.network, side.naming)
-    if type(label) == "string" then
+    local label = side.network and side._numbers and not side._origin and samples.sequence(side.network, side.naming)
+    if label and (has_memory(side) or #folds.copies { metric = "euclidean", numbers = side._numbers } == #side) then
+      if label == true then
+        check.fail "the points are one sequence, so folds would leak; give `group` a label that marks separate ones"
+      end
       settings.group, plan.options.group = label, label
       return
     end
   end
 end
 
----A recurrent network's states depend on those before them. One long sequence is taken as this many stretches.
-local STRETCHES = 20
-
 ---@param plan rs.Plan
----@return string[]|false
+---@return (string|integer)[]|false
 local function in_sequences(plan)
-  for _, side in ipairs(plan.level ~= "prototypes" and lists.flatten { plan.first, plan.second } or {}) do
-    if side.network and not side._origin and side.layer ~= "input" and layers.is_recurrent(side.network) then
-      local names = side.naming
-      local rows = (plan.views[side] or {}).rows or lists.range(1, names.count)
-      local sequences = names.labels[networks.sequence(side.network, names)]
-      sequences = sequences and lists.pick(sequences, rows) or {}
-      if #lists.distinct(sequences) > 1 then return lists.find_repeat(sequences) and sequences or false end
-      return lists.map(rows, function(row) return tostring((row - 1) * STRETCHES // names.count) end)
-    end
-  end
-  return false
+  local side =
+    lists.filter(plan.level ~= "prototypes" and lists.flatten { plan.first, plan.second } or {}, has_memory)[1]
+  if not side then return false end
+  local names = side.naming
+  local rows = (plan.views[side] or {}).rows or lists.range(1, names.count)
+  local sequences = names.labels[samples.sequence(side.network, names)]
+  sequences = sequences and lists.pick(sequences, rows) or {}
+  if #lists.distinct(sequences) < 2 then return lists.pick(samples.stretches(names.count), rows) end
+  return lists.find_repeat(sequences) and sequences or false
 end
 
 -- These take longer to make than some measures do to run, so they wait until they are asked for.

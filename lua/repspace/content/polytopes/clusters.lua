@@ -82,7 +82,7 @@ local function samples_of(source, options)
   end
   local predicted, truth = source:predictions(label), source.data.labels[label]
   local rows = networks.rows(source, options.samples or "all")
-  return source:space(), label, lists.filter(rows, function(row) return predicted[row] == truth[row] end)
+  return source:space(#source.widths), label, lists.filter(rows, function(row) return predicted[row] == truth[row] end)
 end
 
 ---@param cluster table # with `members`

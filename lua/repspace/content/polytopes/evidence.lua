@@ -5,6 +5,7 @@ local classes_core = require "repspace.core.classes"
 local core = require "repspace.core.content"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
+local network_samples = require "repspace.network.samples"
 local networks = require "repspace.content.networks"
 local text = require "repspace.base.text"
 
@@ -74,7 +75,11 @@ function M.held_out(names, labels, net, options)
     end
   end
   if #rows > 0 and options.group == nil then networks.check_nesting(names, labels, false, net) end
-  return { rows = rows, reason = #rows == 0 and reason or nil, group = group, groups = group and names:codes(group) }
+  local groups = group and names:codes(group)
+  if not group and options.group == nil and net and network_samples.sequence(net, names) == true then
+    group, groups = "stretch of time", network_samples.stretches(names.count)
+  end
+  return { rows = rows, reason = #rows == 0 and reason or nil, group = group, groups = groups }
 end
 
 ---Classes are exchanged among the blocks of a group, and among the groups that have just one class.

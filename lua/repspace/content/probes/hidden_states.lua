@@ -10,6 +10,7 @@ local measurements = require "repspace.content.measurements"
 local network = require "repspace.core.network"
 local networks = require "repspace.content.networks"
 local scores = require "repspace.network.scores"
+local targets = require "repspace.network.targets"
 
 local M = {}
 
@@ -69,7 +70,7 @@ end
 function M.new(net, options)
   local task, layer = net._run.task, networks.hidden_layer(net, options.layer)
   local group = not (task.patterns and options.target == nil) and networks.group(net, options.target) or nil
-  local codes = group and scores.classes(net, group) or scores.pattern_numbers(task.truth)
+  local codes = group and scores.classes(net, group) or targets.pattern_numbers(task.truth)
   local rows, all = networks.rows(net, options.samples), net:space(layer).points
   local states, truth = core.select(all, rows), core.select(codes, rows)
   local members = classes.members(codes, math.floor(codes:max()))

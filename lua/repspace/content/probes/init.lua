@@ -18,18 +18,17 @@ local repeats = require "repspace.similarity.repeats"
 local results = require "repspace.results.table"
 local sides = require "repspace.similarity.sides"
 local spaces = require "repspace.geometry.space"
+local network_samples = require "repspace.network.samples"
 local splits = require "repspace.network.split"
 local text = require "repspace.base.text"
 local uncertainty = require "repspace.content.uncertainty"
 
+local tasks = require "repspace.network.task"
 local received = require("repspace.network.network").received
 
 local M = {}
 
 local CONTROLS = { "input", "untrained", "shuffled", "chance" }
-
----One long sequence is cut into this many stretches for each fold.
-local STRETCHES = 4
 
 ---A mean and its 95% interval: over the samples, and over the spaces if there are several.
 ---@class rs.ProbeScore
@@ -247,19 +246,11 @@ local function fold_group(space, options)
   if options.group ~= nil then return options.group and names:label(options.group) end
   local net = space.network
   local group = networks.check_nesting(names, { label }, options.numeric, net) and networks.split_by(net)
-    or net and networks.sequence(net, names)
+    or net and network_samples.sequence(net, names)
   if group == label and not options.numeric then
     check.fail("folds keep each %s whole, so none could be recognised; add group = false", text.printable(label))
   end
   return type(group) == "string" and names:label(group)
-end
-
----Neighbours in time are alike, so the rows of one long sequence stay together in stretches.
----@param space rs.Space
----@param folds integer
----@return integer[]
-local function stretches_of(space, folds)
-  return lists.map(lists.range(1, #space), function(row) return (row - 1) * STRETCHES * folds // #space end)
 end
 
 ---Rows that have the same point and label repeat one stimulus, whose label a read-out could learn by heart. But a point
@@ -293,8 +284,9 @@ local function refuse_learned_groups(space, group)
   local net, names = space.network, space.network.data.naming
   if group == networks.split_by(net) or not names.labels[group] then return end
   if not lists.find_repeat(lists.flatten { names.categories[group], space.naming.categories[group] }) then return end
-  for _, target in ipairs(net._run.task.target_labels) do
-    if target ~= group and splits.is_nested(names, group, target, net._run.task.numeric) then
+  local with_targets, targets = tasks.with_targets(net._run.task, net.data)
+  for _, target in ipairs(targets) do
+    if target ~= group and splits.is_nested(with_targets, group, target, net._run.task.numeric) then
       local layout = "the network learned the %s of every %s, so none is new to it; train with split_by = %s"
       check.fail(layout, text.printable(target), text.printable(group), text.show(group))
     end
@@ -317,8 +309,8 @@ local function to_probe(source, options)
     local probed = { space = space, rows = rows, network = space.network, layer = layer, unit = unit, group = group }
     if options.group == nil and not space.network then
       probed.stimuli, probed.together = stimuli_of(space, options), "stimulus"
-    elseif options.group == nil and not group and networks.sequence(space.network, space.naming) == true then
-      probed.stimuli, probed.together = stretches_of(space, options.folds), "stretch of time"
+    elseif options.group == nil and not group and network_samples.sequence(space.network, space.naming) == true then
+      probed.stimuli, probed.together = network_samples.stretches(#space, options.folds), "stretch of time"
     end
     return probed
   end)

@@ -125,8 +125,9 @@ end
 local Correlations = {}
 
 function Correlations:__tostring()
-  local layout = "mean r %.3f (sd %.3f, from %.3f to %.3f) over %s; Pearson's r of these networks only"
-  return layout:format(self.mean, self.sd, self.min, self.max, text.count(#self.values, "pair"))
+  local spread = #self.values > 1 and (" (sd %.3f, from %.3f to %.3f)"):format(self.sd, self.min, self.max) or ""
+  local layout = "mean r %.3f%s over %s; Pearson's r of these networks only"
+  return layout:format(self.mean, spread, text.count(#self.values, "pair"))
 end
 
 function Correlations:__plain() return fields.pick(self, "mean sd matrix names over method") end
