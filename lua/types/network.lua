@@ -32,7 +32,7 @@
 ---@field max_targets integer
 ---@field activations table<string, { low: number, high: number }> # of hidden units, with the bounds of their states
 ---@field derivatives fun(activation: string, states: rs.Matrix): rs.Matrix
----@field apply fun(problem: rs.core.Problem, layer: rs.Matrix): rs.Matrix # runs a problem of one layer
+---@field apply fun(problem: rs.core.Problem, layer: rs.Matrix, greatest?: boolean): rs.Matrix # runs one layer
 ---@field first_weights fun(problem: rs.core.Problem, random: rs.Random): rs.Matrix
 ---@field split fun(split: rs.core.Split, random: rs.Random): integer[], integer[], integer[]
 ---@field classify fun(outputs: rs.Matrix, first: integer, count: integer): rs.Matrix

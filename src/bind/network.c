@@ -8,12 +8,15 @@
 
 static int network_apply(lua_State *L) {
     rs_problem problem = {0};
+    bool greatest = lua_toboolean(L, 3);
     lua_settop(L, 2);
     rs_check_problem(L, 1, &problem);
     const rs_layer *layer = problem.model.layers;
-    luaL_argcheck(L, problem.model.depth == 1, 1, "must have one layer");
+    luaL_argcheck(L, problem.model.depth == 1 && !(greatest && rs_layer_recurrence(layer)), 1, "must have one layer");
     const rs_matrix *weights = rs_check_weights(L, 2, layer);
-    rs_check_status(L, rs_apply(&problem, weights, rs_push_matrix(L, problem.inputs[0]->x.rows, layer->units)), NULL);
+    rs_check_status(
+        L, rs_apply(&problem, weights, rs_push_matrix(L, problem.inputs[0]->x.rows, greatest ? 1 : layer->units)),
+        NULL);
     return 1;
 }
 

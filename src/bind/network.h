@@ -11,6 +11,9 @@ const rs_inputs *rs_check_inputs(lua_State *L, int index);
 /* Sequences are made from a label. */
 const rs_sequences *rs_check_sequences(lua_State *L, int index);
 
+/* Pops a value into the list at `held`, which keeps it alive. */
+void rs_hold(lua_State *L, int held);
+
 /* The model, inputs, sequences and start of an rs.core.Problem. It pushes a list of the values that they point into. */
 void rs_check_problem(lua_State *L, int index, rs_problem *problem);
 

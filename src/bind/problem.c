@@ -31,8 +31,7 @@ const rs_activation *rs_check_activation(lua_State *L, int index) {
     rs_fail(L, "unknown activation \"%s\"; use a name from the table of activations", name);
 }
 
-/* Pops a value into the list at `held`, which keeps it alive. */
-static void hold(lua_State *L, int held) { lua_rawseti(L, held, (lua_Integer)lua_rawlen(L, held) + 1); }
+void rs_hold(lua_State *L, int held) { lua_rawseti(L, held, (lua_Integer)lua_rawlen(L, held) + 1); }
 
 /* Takes the entry of `from` that is on top of the stack: an input's number, or minus a layer's. */
 static void add_source(lua_State *L, const rs_problem *problem, rs_layer *layer) {
@@ -103,20 +102,20 @@ void rs_check_problem(lua_State *L, int index, rs_problem *problem) {
         lua_rawgeti(L, held + 1, (lua_Integer)i + 1);
         problem->inputs[i] = rs_check_inputs(L, -1);
         luaL_argcheck(L, problem->inputs[i]->x.rows == problem->inputs[0]->x.rows, index, "its inputs differ in rows");
-        hold(L, held);
+        rs_hold(L, held);
     }
     size_t rows = problem->inputs[0]->x.rows;
     if (rs_push_field(L, index, "sequences") != LUA_TNIL) {
         problem->sequences = rs_check_sequences(L, -1);
         luaL_argcheck(L, problem->sequences->starts[problem->sequences->count] == rows, index, "bad sequences");
-        hold(L, held);
+        rs_hold(L, held);
     }
     check_model(L, index, problem);
     if (rs_push_field(L, index, "start") != LUA_TNIL) {
         const rs_matrix *start = rs_check_matrix(L, -1);
         luaL_argcheck(L, start->rows == rows && start->cols == problem->model.layers->units, index, "bad start");
         problem->start = start->data;
-        hold(L, held);
+        rs_hold(L, held);
     }
     lua_settop(L, held);
 }
@@ -138,7 +137,7 @@ void rs_check_initial(lua_State *L, int index, const rs_model *model, rs_initial
         if (rs_push_field(L, held + 2, "given") != LUA_TNIL) {
             initial->kind = RS_INITIAL_GIVEN;
             initial->given = *rs_check_weights(L, -1, &model->layers[l]);
-            hold(L, held);
+            rs_hold(L, held);
             continue;
         }
         if (rs_push_field(L, held + 2, "bound") != LUA_TNIL)

@@ -41,7 +41,7 @@ enum { SPEC = 2, HELD };
 
 static void hold_top(lua_State *L) {
     lua_pushvalue(L, -1);
-    lua_rawseti(L, HELD, (lua_Integer)lua_rawlen(L, HELD) + 1);
+    rs_hold(L, HELD);
 }
 
 /* Pushes a field of the run's description, and keeps its value alive with the run. Returns its index. */

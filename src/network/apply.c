@@ -5,6 +5,7 @@
 #include "base/elementary.h"
 #include "base/thread_scratch.h"
 #include "network/product.h"
+#include "network/score.h"
 
 #include <string.h>
 
@@ -98,8 +99,12 @@ static rs_status forward_rows(void *context, size_t block) {
             add_input(f, source, row, rows, sums + ROWS * width, sums);
     if (!rs_layer_recurrence(layer))
         layer->activation->apply(sums, rows * width);
-    for (size_t i = 0; i < rows; i++)
-        write_row(&f->problem->model, sums + i * width, rs_matrix_row(f->out, row + i));
+    for (size_t i = 0; i < rows; i++) {
+        if (f->out->cols < layer->units)
+            f->out->data[row + i] = (double)rs_score_class(sums + i * width, layer->units) + 1;
+        else
+            write_row(&f->problem->model, sums + i * width, rs_matrix_row(f->out, row + i));
+    }
     return RS_OK;
 }
 

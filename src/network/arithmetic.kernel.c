@@ -1,7 +1,7 @@
 /* The loops of backpropagation, for each kind of element. */
 #include "network/arithmetic.h"
 
-#include "base/sizes.h"
+#include "base/memory.h"
 #include "network/simd_floats.h"
 
 RS_INLINE void vd_activate(const rs_activation *f, double *sums, size_t count) { f->apply(sums, count); }

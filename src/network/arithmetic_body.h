@@ -16,6 +16,7 @@ static void OWN(round_row)(const rs_rows *from, size_t row, REAL *out) {
         for (size_t j = 0; j < count; j++)
             out[first + j] = (REAL)part[j];
     }
+    memset(out + in->count, 0, (rs_round_up(in->count, RS_ALIGNMENT / sizeof *out) - in->count) * sizeof *out);
 }
 
 static void OWN(round)(const rs_rows *from) {
@@ -186,6 +187,8 @@ static void OWN(score)(const rs_outputs *o) {
     const size_t width = o->states.cols * LANES, count = o->states.rows * width;
     const REAL *targets = o->targets, *entropies = o->spare, factor = (REAL)(squared ? 2 * o->factor : o->factor);
     const VECTOR margin = V(all)((REAL)o->problem->margin);
+    const VECTOR negligible =
+        V(max)(margin, V(all)((REAL)0x1p-40)); /* Less could lead to subnormals, which are slow. */
     REAL *states = (REAL *)o->states.data, *errors = o->errors;
     double *losses = o->losses;
     if (f->kind == RS_SOFTMAX)
@@ -199,7 +202,7 @@ static void OWN(score)(const rs_outputs *o) {
             VECTOR residual = V(load)(states + i) - V(load)(targets + i), size = V(abs)(residual);
             VECTOR loss = squared ? residual * residual : V(load)(entropies + i);
             V(add_to)(losses + i - row, V(unless_less)(loss, size, margin));
-            V(store)(errors + i, V(unless_less)(factor * residual, size, V(max)(margin, V(all)((REAL)0x1p-40))));
+            V(store)(errors + i, V(unless_less)(factor * residual, size, negligible));
         }
     }
     if (squared && f->kind == RS_SOFTMAX)

@@ -8,7 +8,7 @@ enum {
     THIN_BATCH = 4,          /* With fewer rows than this, a product is fastest along wide panels. */
     THIN_PANEL = 192,        /* units */
     SHARED_WORK = 1 << 22,   /* Fewer multiplications than this in a batch are not worth sharing. */
-    ROUNDED_BYTES = 8 << 20, /* Larger data is rounded as it is read, so that no network holds a copy. */
+    ROUNDED_BYTES = 8 << 20, /* Larger data is rounded as it is read, unless it is for lanes. */
 };
 
 double rs_backprop_bytes(const rs_problem *problem, size_t bytes, size_t batch) {
@@ -39,7 +39,7 @@ static void init_input(const rs_backprop *b, rs_backprop_input *input, rs_inputs
         input->codes = rs_arena_take(arena, rows, a->lanes * sizeof *input->codes);
         return;
     }
-    input->numbers = rs_arena_zeros(arena, rows, step * a->bytes);
+    input->numbers = rs_arena_take(arena, rows, step * a->bytes);
     size_t row_bytes = rs_round_up(from.count, RS_LANES) * a->bytes / a->lanes;
     if (a->lanes > 1 || (!from.codes && from.x.rows <= ROUNDED_BYTES / row_bytes))
         input->from.rounded = rs_arena_zeros(arena, from.x.rows, row_bytes);
@@ -49,7 +49,7 @@ static void init_input(const rs_backprop *b, rs_backprop_input *input, rs_inputs
 
 static void init_recurrence(const rs_backprop *b, rs_backprop_layer *layer, size_t rows, rs_arena *arena) {
     size_t row_bytes = layer->step * b->arithmetic->bytes, through = b->problem->through;
-    layer->before = rs_arena_zeros(arena, rows, row_bytes);
+    layer->before = rs_arena_take(arena, rows, row_bytes);
     layer->carried = rs_arena_zeros(arena, 1, row_bytes);
     layer->ahead = rs_arena_zeros(arena, 1, row_bytes);
     layer->initial = rs_arena_zeros(arena, 1, row_bytes);
@@ -58,7 +58,7 @@ static void init_recurrence(const rs_backprop *b, rs_backprop_layer *layer, size
     if (through > 0)
         layer->transposed = rs_arena_take(arena, layer->shape->units, row_bytes);
     if (through > 0 && through < b->problem->sequences->longest - 1)
-        layer->lagged = rs_arena_zeros(arena, rows, row_bytes);
+        layer->lagged = rs_arena_take(arena, rows, row_bytes);
 }
 
 static void init_layer(rs_backprop *b, size_t l, size_t rows, rs_arena *arena) {
@@ -72,8 +72,8 @@ static void init_layer(rs_backprop *b, size_t l, size_t rows, rs_arena *arena) {
     layer->lowest = l;
     for (const rs_source *source = shape->sources; source < shape->sources + shape->source_count; source++)
         layer->lowest = rs_min(layer->lowest, source->kind == RS_FROM_LAYER ? source->index : l);
-    layer->states = rs_arena_zeros(arena, rows, layer->step * a->bytes);
-    layer->errors = rs_arena_zeros(arena, rows, layer->step * a->bytes);
+    layer->states = rs_arena_take(arena, rows, layer->step * a->bytes);
+    layer->errors = rs_arena_take(arena, rows, layer->step * a->bytes);
     b->size += layer->cols * (shape->inputs + 1);
     if (layer->recurrence)
         init_recurrence(b, layer, rows, arena);
@@ -110,7 +110,7 @@ void rs_backprop_init(rs_backprop *b, const rs_problem *problem, const rs_arithm
     b->batch.rows = rs_arena_zeros(arena, rows, a->lanes * sizeof *b->batch.rows);
     b->batch.steps = rs_arena_zeros(arena, problem->sequences ? rows : 1, sizeof *b->batch.steps);
     b->weights = rs_arena_zeros(arena, b->size, a->bytes);
-    b->spare = rs_arena_zeros(arena, rows, outputs * a->bytes);
+    b->spare = rs_arena_take(arena, rows, outputs * a->bytes);
     b->losses = rs_arena_zeros(arena, outputs, a->lanes * sizeof *b->losses);
     b->scratch = rs_arena_take(arena, b->shared ? budget->threads : 1, b->panel * b->panel * a->bytes);
     b->one = rs_arena_take(arena, 1, a->bytes);

@@ -14,7 +14,7 @@ typedef struct {
     const rs_layer *shape;
     const rs_source *recurrence;
     size_t cols, step, offset; /* of its padded units, of its states, and of its first panel, in elements */
-    size_t panels, lowest; /* `lowest` is the first layer that it reads, or else itself. */
+    size_t panels, lowest;     /* `lowest` is the first layer that it reads, or else itself. */
     char *states, *errors;
 
     /* With recurrence: the state before each row, before a sequence, and at the end of the last batch. */
@@ -38,9 +38,10 @@ typedef struct {
     const rs_thread_budget *budget;
     bool shared;
 
-    /* With a plain step after each row, most of the time goes in fetching recurrent weights. So the loop that changes
-     * them also works out `ahead`. */
-    bool is_ahead;
+    /* With a plain step after each row, most of the time goes in fetching recurrent weights. So the backward pass, as
+     * it changes them, also works out each layer's `ahead`, and sets this until the next forward pass has used those.
+     */
+    bool has_ahead;
 
     size_t size, panel; /* elements in all the weights; units in a full panel */
     char *weights;

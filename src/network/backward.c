@@ -108,13 +108,16 @@ static void back_through_time(const void *task, size_t index) {
     for (size_t lag = 0; lag <= b->problem->through && !rs_budget_stopped(b->budget); lag++) {
         for (size_t step = 0; step + lag < b->batch.step_count; step++) {
             rs_span rows = rs_step_rows(&b->batch.steps[step], sequences);
-            if (rows.count == 0)
+            if (rows.count == 0 || rs_budget_stopped(b->budget))
                 break;
             rs_block errors = rs_block_of(b, layer->errors, layer->step, rows, all);
             rs_block lagged = rs_block_of(b, layer->lagged, layer->step, rows, all);
-            if (lag > 0)
+            if (lag == 0) {
+                b->arithmetic->add(&lagged, &errors, false);
+            } else {
                 step_back(t, layer->lagged, step, sequences, false);
-            b->arithmetic->add(lag > 0 ? &errors : &lagged, lag > 0 ? &lagged : &errors, lag > 0);
+                b->arithmetic->add(&errors, &lagged, true);
+            }
         }
     }
 }
@@ -153,7 +156,7 @@ static void add_gradient(const backward_task *t, size_t panel, const rs_source *
 static void change_rows(const backward_task *t, size_t panel, const rs_source *source, size_t first, rs_span rows) {
     const rs_backprop *b = t->pass;
     rs_block out = rs_panel_rows(b, t->update ? b->weights : t->sums, t->layer, panel, rows);
-    if (b->is_ahead && source && source == t->layer->recurrence) {
+    if (b->has_ahead && source && source == t->layer->recurrence) {
         size_t col = rs_panel_cols(b, t->layer, panel).first;
         rs_multiply()->step_ahead(&(rs_step_ahead){out.rows, out.cols, (float *)out.data,
                                                    (float *)t->layer->ahead + col, (float *)t->layer->before,
@@ -187,7 +190,7 @@ static void change_weights(const void *task, size_t index) {
 }
 
 static void change_layer(const rs_backprop *b, const rs_backprop_layer *layer, void *sums, const rs_update *update) {
-    bool in_pieces = update || (b->shared && !b->is_ahead);
+    bool in_pieces = update || (b->shared && !b->has_ahead);
     backward_task t = {b, layer, in_pieces ? b->panel : layer->shape->inputs, .sums = sums, update};
     t.pieces = in_pieces ? rs_blocks(layer->shape->inputs, t.size) : 1;
     rs_budget_run(b->budget, b->shared, change_weights, &t, layer->panels * t.pieces);
@@ -195,7 +198,8 @@ static void change_layer(const rs_backprop *b, const rs_backprop_layer *layer, v
 
 void rs_backprop_backward(rs_backprop *b, void *sums, const rs_update *update) {
     size_t depth = b->problem->model.depth;
-    b->is_ahead = sums == b->weights && b->problem->through == 0 && b->batch.count == 1;
+    bool plain_step = sums == b->weights;
+    b->has_ahead = plain_step && b->problem->through == 0 && b->batch.count == 1;
     for (size_t l = depth; l-- > 0;) {
         if (l + 1 < depth)
             find_errors(b, &b->layers[l]);

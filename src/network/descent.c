@@ -9,8 +9,9 @@
 
 static const double BETA1 = 0.9, BETA2 = 0.999, EPSILON = 1e-8;
 
-/* Past these, a network alone is as fast as in a lane, or the lanes' copy of the data is too large. */
-enum { LANE_WEIGHTS = 4096, LANE_BATCH = 8, LANE_NUMBERS = 1 << 24 };
+/* Past these, a network alone is as fast as in a lane, or the lanes' copy of the data is too large. The very smallest
+ * gain from lanes with larger batches too, since alone they would be mostly padding. */
+enum { LANE_WEIGHTS = 4096, LANE_BATCH = 8, FEW_WEIGHTS = 256, FEW_WEIGHTS_BATCH = 256, LANE_NUMBERS = 1 << 24 };
 
 typedef struct {
     const rs_optimiser *settings;
@@ -23,14 +24,17 @@ typedef struct {
 } descent;
 
 size_t rs_descent_lanes(const rs_optimiser *settings, const rs_problem *problem) {
-    size_t weights = 0, columns = problem->targets->count;
-    for (size_t l = 0; l < problem->model.depth; l++)
-        weights += problem->model.layers[l].units * (problem->model.layers[l].inputs + 1);
+    size_t weights = 0, looked_up = 0, columns = problem->targets->count + RS_LANES;
+    for (const rs_layer *layer = problem->model.layers; layer <= rs_model_output(&problem->model); layer++)
+        for (const rs_source *source = layer->sources; source < layer->sources + layer->source_count; source++)
+            *(source->kind == RS_FROM_LABEL ? &looked_up : &weights) += layer->units * source->count;
     for (size_t i = 0; i < problem->input_count; i++)
-        columns += problem->inputs[i]->codes ? 0 : problem->inputs[i]->count;
-    bool tiny =
-        weights <= LANE_WEIGHTS && settings->batch <= LANE_BATCH && problem->targets->x.rows <= LANE_NUMBERS / columns;
-    return tiny && !problem->sequences && !problem->start ? rs_arithmetics()->lanes.lanes : 1;
+        columns += problem->inputs[i]->codes ? 0 : problem->inputs[i]->count + RS_LANES;
+    bool few_categories = looked_up <= weights + FEW_WEIGHTS; /* Lanes go through them all. */
+    weights += looked_up;
+    bool tiny = weights <= LANE_WEIGHTS && settings->batch <= (weights <= FEW_WEIGHTS ? FEW_WEIGHTS_BATCH : LANE_BATCH);
+    bool suits = few_categories && tiny && problem->targets->x.rows <= LANE_NUMBERS / columns;
+    return suits && !problem->sequences && !problem->start ? rs_arithmetics()->lanes.lanes : 1;
 }
 
 static void take_step(descent *d, bool warm) {

@@ -83,7 +83,7 @@ static void follow_sequences(const void *task, size_t index) {
         for (size_t panel = 0; panel < layer->panels; panel++) {
             rs_block sums = rs_block_of(b, layer->states, layer->step, rows, rs_panel_cols(b, layer, panel));
             rs_block ahead = rs_block_of(b, layer->ahead, 0, rows, rs_panel_cols(b, layer, panel));
-            if (b->is_ahead && step->before == RS_LAST_BATCH)
+            if (b->has_ahead && step->before == RS_LAST_BATCH)
                 b->arithmetic->add(&sums, &ahead, true);
             else
                 add_source(b, layer, layer->recurrence, panel, rows, &sums);
@@ -110,7 +110,9 @@ void rs_backprop_forward(rs_backprop *b, double factor) {
         if (layer->recurrence)
             recur(b, layer);
     }
-    b->is_ahead = false;
+    b->has_ahead = false;
+    if (rs_budget_stopped(b->budget))
+        return;
     rs_block states = {output->states, b->batch.count, output->cols, output->step};
     b->arithmetic->score(
         &(rs_outputs){b->problem, states, b->targets.numbers, output->errors, b->spare, b->losses, factor});

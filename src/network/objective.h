@@ -32,6 +32,7 @@ rs_objective rs_stack_objective(const rs_problem *problem, const rs_split *split
 rs_objective rs_general_objective(const rs_problem *problem, const rs_split *split, const rs_thread_budget *budget,
                                   rs_arena *arena);
 
-/* The sequences or rows that the general one passes through the layers at once. */
+/* The sequences or rows that the general one passes through the layers at once: enough for fast products. No bit
+ * of a sum over rows depends on it, but those over sequences do. */
 static inline size_t rs_general_batch(const rs_problem *problem) { return problem->sequences ? 32 : 256; }
 #endif

@@ -7,8 +7,16 @@ size_t rs_batch_capacity(const rs_problem *problem, size_t size) {
     size_t rows = problem->targets->x.rows;
     if (!rs_side_by_side(problem))
         return rs_min(size, rows);
-    size_t longest = problem->sequences->longest;
-    return size > rows / longest ? rows : size * longest;
+    /* For any length, a batch has at most that many rows in each sequence, and all that any sequence has beyond it. */
+    const rs_sequences *s = problem->sequences;
+    size_t most = rows;
+    for (size_t length = s->longest; length > 0; length /= 2) {
+        size_t bound = rs_min(size, s->count) * length;
+        for (size_t i = 0; i < s->count; i++)
+            bound += rs_max(rs_sequence_length(s, i), length) - length;
+        most = rs_min(most, bound);
+    }
+    return most;
 }
 
 void rs_order_init(rs_order *o, const rs_problem *problem, const size_t *rows, size_t count, rs_arena *arena) {

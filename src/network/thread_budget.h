@@ -17,7 +17,8 @@ static inline bool rs_budget_stopped(const rs_thread_budget *budget) {
 
 /* The threads that each network may use now. It grows as a series runs out of networks. */
 static inline int rs_threads_per_network(const rs_thread_budget *budget) {
-    int running = budget->unfinished < budget->concurrent ? budget->unfinished : budget->concurrent;
+    int unfinished = budget->unfinished, concurrent = budget->concurrent; /* Each may change between two readings. */
+    int running = unfinished < concurrent ? unfinished : concurrent;
     return running > 1 ? budget->threads / running : budget->threads;
 }
 

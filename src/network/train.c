@@ -13,6 +13,8 @@ double rs_run_bytes(const rs_training_run *run) {
     bool scg = run->optimiser.method == RS_SCG;
     size_t vectors = (scg ? SCG_VECTORS : DESCENT_VECTORS) + run->schedule.snapshot_count;
     double bytes = (double)run->count * (double)problem->model.size * sizeof(double) * (double)vectors;
+    enum { LISTS_OF_ROWS = 3 };
+    bytes += (double)run->count * (double)problem->targets->x.rows * sizeof(size_t) * LISTS_OF_ROWS;
     if (!scg)
         return bytes +
                rs_backprop_bytes(problem, sizeof(float) * (run->count > 1 ? RS_LANES : 1), run->optimiser.batch);

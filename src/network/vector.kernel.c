@@ -91,9 +91,11 @@ static void advance(const double *sums, double step, rs_slopes slopes, size_t un
 
 static void update(const rs_update *given, size_t first, size_t count, const float *gradient) {
     const rs_update u = *given;
+    const vf greatest = vf_all(0x1p60F);       /* More would overflow when it is squared, and stop every step. */
     const vf least_square = vf_all(0x1p-100F); /* Less would decay to subnormals, which are slow. */
     for (size_t i = first; i < first + count; i += VF, gradient += VF) {
         vf weight = vf_load(u.weights + i), g = vf_fma(vf_all(u.decay), weight, vf_load(gradient));
+        g = u.squares ? vf_min(greatest, vf_max(-greatest, g)) : g;
         vf mean =
             vf_flushed(vf_fma(vf_all(u.momentum), vf_load(u.means + i), (u.squares ? 1 - u.momentum : u.rate) * g));
         vf step = mean;

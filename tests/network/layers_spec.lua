@@ -271,6 +271,17 @@ describe("test rows", function()
   end)
 end)
 
+describe("single precision", function()
+  it("lets Adam learn from large unscaled numbers, and refuses a column whose digits it would lose", function()
+    local x = rs.random(1):normal(40, 2) * 1e11
+    local spec = { data = rs.dataset { inputs = x }, target = x:dot { { 2 }, { -1 } }, layers = {}, biases = false }
+    spec = fields.merge(spec, { optimiser = "adam", rate = 0.05, epochs = 300, split = { 1, 0, 0 } })
+    support.near(rs.matrix { { 2 }, { -1 } }, (rs.series(spec)[1]:weights()), spec.rate)
+    spec.data = rs.dataset { inputs = x / 1e11 + 1e7 }
+    support.fails(function() rs.series(spec) end, "column 1", "too far from zero")
+  end)
+end)
+
 describe("a tiny network", function()
   it("has the same bits alone as among others that share its vectors", function()
     local spec = { hidden = 3, optimiser = "sgd", batch = 2, epochs = 20, patience = 2, snapshots = { 5 } }

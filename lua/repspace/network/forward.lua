@@ -30,6 +30,7 @@ end
 ---@field from integer # the layer that was given
 ---@field rows integer
 ---@field data? rs.Dataset # for whatever else the layers read
+---@field classifies? boolean # the outputs give only the number of their greatest unit
 ---@field forgets? integer # a recurrent layer that is to read zeros in place of its last state
 
 ---@param pass rs.Pass
@@ -88,8 +89,32 @@ local function states_of(pass, number, logits)
   local weights = layers.trained(net, index, problem.start ~= nil)
   problem.layers = { { units = weights.rows, activation = logits and "linear" or layer.activation, from = from } }
   if layer.activation == "softmax" then problem.groups = lists.pluck(task.groups, "count") end
-  pass.known[number] = core.apply(problem, weights)
+  pass.known[number] = core.apply(problem, weights, pass.classifies and logits)
   return pass.known[number]
+end
+
+---The inputs of a network's own data, and any states that its spaces already hold.
+---@param net rs.Network
+---@param before integer # a layer
+---@return table<integer, rs.Matrix>
+local function held_states(net, before)
+  local known = { [0] = net.data.inputs }
+  for number, space in pairs(net._spaces or {}) do
+    if number > 0 and number < before then known[number] = space.points end
+  end
+  return known
+end
+
+---The greatest output for each of a network's own rows, without holding all the outputs.
+---@param net rs.Network
+---@return rs.Matrix
+function M.classes(net)
+  local to, data = #net.widths + 1, net.data
+  return states_of(
+    { net = net, known = held_states(net, to), from = 0, rows = #data, data = data, classifies = true },
+    to,
+    true
+  )
 end
 
 ---The states of layer `to`, given those of layer `from`.
@@ -101,10 +126,7 @@ end
 ---@param data? rs.Dataset # the same rows, with the network's own columns, if the layers between read anything else
 ---@return rs.Matrix
 function M.states(net, states, from, to, logits, data)
-  local known = { [0] = data and data.inputs }
-  for number, space in pairs(from == 0 and rawequal(data, net.data) and net._spaces or {}) do
-    if number > 0 and number < to then known[number] = space.points end
-  end
+  local known = from == 0 and rawequal(data, net.data) and held_states(net, to) or { [0] = data and data.inputs }
   known[from] = states
   return states_of({ net = net, known = known, from = from, rows = states.rows, data = data }, to, logits)
 end

@@ -59,8 +59,7 @@ function M.list(net)
   for index, layer in ipairs(wiring.layers) do
     local units = run.widths[index]
     local name = layer.name or units and "layer " .. frozen + index or "output"
-    list[frozen + index] =
-      { name = name, units = units or run.task.truth.cols, activation = layer.activation, from = {} }
+    list[frozen + index] = { name = name, units = units or run.task.outputs, activation = layer.activation, from = {} }
     list[frozen + index].from = lists.map(layer.from, function(source)
       local label = source > 0 and wiring.inputs[source].label or nil
       local number = source < 0 and frozen - source or frozen > 0 and not label and frozen or nil

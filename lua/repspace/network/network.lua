@@ -266,7 +266,7 @@ end
 
 function Network:__tostring()
   local sizes = { count_inputs(self), table.unpack(self.widths) }
-  sizes[#sizes + 1] = self._run.task.truth.cols
+  sizes[#sizes + 1] = self._run.task.outputs
   local measure, values = scores.measure(self), self.accuracy or self.explained or {}
   local parts = lists.filter({ "all", "train", "validation", "test" }, function(part) return rawget(values, part) end)
   local function spelt(by_part)

@@ -83,7 +83,8 @@ local function check_descent(recipe)
   recipe.batch = check.integer("batch", recipe.batch, 1)
   check_rate("rate", recipe.rate)
   if recipe.momentum ~= nil then check.number("momentum", recipe.momentum, 0, 1) end
-  if recipe.shrink ~= nil then check.number("shrink", recipe.shrink, 0, 1) end
+  -- Single precision would round less away.
+  if recipe.shrink ~= nil and recipe.shrink ~= 0 then check.number("shrink", recipe.shrink, 1e-6, 1) end
   if recipe.summed ~= nil then check.boolean("summed", recipe.summed) end
   if recipe.order_seed ~= nil then recipe.order_seed = check.integer("order_seed", recipe.order_seed) end
   if recipe.warm_up ~= nil then recipe.warm_up = check_warm_up(recipe) end

@@ -79,7 +79,7 @@ function M.without_test_rows(run)
   local reduced = fields.merge(task, {
     whole = task,
     data = task.data:subset(rows),
-    truth = seen_part(task.truth),
+    truth = task.truth and seen_part(task.truth),
     answers = lists.map(task.answers, seen_part),
     split = { #train, #validation, 0, rows = lists.pick(lists.positions(rows), seen) },
   })
@@ -206,18 +206,16 @@ local function describe_network(run)
   }
 end
 
----Runs as the core takes them.
----@param bundle rs.Run[] # they differ only in their random numbers
+---All that the core needs of a run but its random numbers.
+---@param run rs.Run
 ---@return table
-function M.describe(bundle)
-  local run = bundle[1]
+local function describe_settings(run)
   local task, recipe = run.task, run.task.recipe
   local warm_up, epochs = recipe.warm_up or {}, run.untrained and 0 or run.replayed
   local settings = fields.pick(recipe, "optimiser min_gradient batch rate momentum shrink summed squared margin decay")
   return fields.merge(M.problem(run), settings, {
     inputs = task.gram and { task.gram.inputs },
     wide = task.gram and task.inputs[1],
-    start = run.start,
     targets = task.targets,
     through = recipe.through or #task.data,
     loss_width = output_count(task),
@@ -229,8 +227,17 @@ function M.describe(bundle)
     patience = epochs and epochs + 1 or recipe.patience,
     snapshots = epochs and {} or lists.map(recipe.snapshots, function(epoch) return epoch + 1 end),
     watches_test = recipe.optimiser ~= "scg" or run.replayed ~= nil,
-    networks = lists.map(bundle, describe_network),
   })
+end
+
+---Runs as the core takes them.
+---@param bundle rs.Run[] # they differ only in their random numbers
+---@param earlier? table # a description that differs only in those, which it changes and returns
+---@return table
+function M.describe(bundle, earlier)
+  local described = earlier or describe_settings(bundle[1])
+  described.start, described.networks = bundle[1].start, lists.map(bundle, describe_network)
+  return described
 end
 
 return M

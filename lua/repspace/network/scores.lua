@@ -87,8 +87,10 @@ end
 ---@param only? integer # one of the targets
 ---@return rs.SplitScores
 function M.accuracy(net, only)
-  local task, outputs, parts, counts = net._run.task, M.decisions(net), M.parts(net), matrix.new(#M.PARTS, 2)
-  local mistakes = task.patterns and not only and { M.wrong_patterns(net, outputs) }
+  local task, parts, counts = net._run.task, M.parts(net), matrix.new(#M.PARTS, 2)
+  local outputs = task.truth and M.decisions(net) or forward.classes(net)
+  local mistakes = not task.truth and { (outputs - task.answers[1]):abs():sign() }
+    or task.patterns and not only and { M.wrong_patterns(net, outputs) }
     or lists.map(
       only and { only } or lists.range(1, #task.answers),
       function(i) return mistakes_on(task, outputs, i) end
@@ -122,9 +124,8 @@ function M.needs_baseline(net) return net._run.task.patterns or #net._run.task.a
 ---@return number?
 function M.mean_auc(net)
   local task = net._run.task
-  local shares = task.recipe.target_matrix and net.output == "softmax"
-  local areas =
-    core.auc(net:space("output").points, shares and targets.one_hot(task.answers[1], task.truth.cols, 0) or task.truth)
+  local truth = #task.answers == 1 and net.output == "softmax" and targets.one_hot(task.answers[1], task.outputs, 0)
+  local areas = core.auc(net:space("output").points, truth or targets.truth(task))
   local defined = lists.filter(areas:tolist(), function(area) return area == area end)
   return #defined > 0 and matrix.column(defined):t():mean() or nil
 end
@@ -134,7 +135,7 @@ end
 ---@param net rs.Network
 ---@return rs.SplitScores
 function M.explained(net)
-  local truth = net._run.task.truth
+  local truth = targets.truth(net._run.task)
   local varies = (truth:max(1) - truth:min(1)):sign()
   local unit = net.recipe.autoencoder and 1 or truth:sd(1) * varies + (1 - varies)
   local function squared_lengths(differences)

@@ -235,6 +235,7 @@ local function plan_and_train(spec, given, wanted)
   local nested, target = unsettled_label(shared)
   if nested and target then splits.refuse(nested, target, "split_by", recipe.split_by) end
   warn_of_seen_rows(shared)
+  tasks.check_precision(shared)
   local function on_top(base) return tasks.on_top_of(shared, base) end
   local task_list = recipe.frozen and lists.map(recipe.frozen, on_top) or { shared }
   check_memory(task_list)

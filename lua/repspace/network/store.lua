@@ -8,6 +8,7 @@ local matrix_core = require "repspace.core.matrix"
 local optimisers = require "repspace.network.optimisers"
 local recipes = require "repspace.network.recipe"
 local runs = require "repspace.network.run"
+local targets = require "repspace.network.targets"
 local tasks = require "repspace.network.task"
 local wirings = require "repspace.network.wiring"
 
@@ -28,9 +29,10 @@ Store.__index = Store
 ---@return string
 local function describe_task(task)
   local recipe = task.recipe
+  local truth = task.truth or task.wiring.plain and targets.truth(task) or task.answers[1] -- Stored keys depend on it.
   local lines = {
     "inputs " .. matrix_core.digest(task.source),
-    ("target %q %s"):format(tasks.title(task), recipe.autoencoder and "" or matrix_core.digest(task.truth)),
+    ("target %q %s"):format(tasks.title(task), recipe.autoencoder and "" or matrix_core.digest(truth)),
     "groups " .. table.concat(lists.pluck(task.groups, "count"), " "),
     "strata " .. (task.split.classes and files.sha256(table.concat(task.split.classes, " ")) or ""),
     "route " .. (task.gram and "gram" or "direct"),

@@ -1,6 +1,5 @@
 -- What a network's outputs should be: for labels, columns or a matrix, by each kind of output unit.
 local check = require "repspace.base.check"
-local classes = require "repspace.core.classes"
 local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
@@ -21,7 +20,8 @@ local M = {}
 
 ---@class rs.Targets
 ---@field groups rs.OutputGroup[]
----@field truth rs.Matrix # what the outputs should be
+---@field truth? rs.Matrix # what the outputs should be, unless that is 1 for one label's class and 0 elsewhere
+---@field outputs integer
 ---@field answers rs.Matrix[] # for each group of classes, what core.classify should give
 ---@field numeric boolean # the outputs are amounts, and so are neither right nor wrong
 ---@field patterns boolean # a row is right only if all its targets are
@@ -34,12 +34,17 @@ local NO_AND_YES = { { "0", "1" }, { "no", "yes" }, { "false", "true" }, { "n", 
 ---@param codes rs.Matrix
 ---@return rs.Matrix # a row for each code, with 1 in its column
 function M.one_hot(codes, count, off)
-  local patterns = matrix.new(count, count, off)
-  for code = 1, count do
-    matrix_core.set(patterns, code, code, 1)
+  local rows, set = matrix.new(codes.rows, count, off), matrix_core.set
+  for row, code in ipairs(codes:tolist()) do
+    set(rows, row, code, 1)
   end
-  return classes.look_up(codes, patterns)
+  return rows
 end
+
+---What the outputs should be. For a label of many classes, such as the next word, that is large, and is not kept.
+---@param made rs.Targets
+---@return rs.Matrix
+function M.truth(made) return made.truth or M.one_hot(made.answers[1], made.outputs, 0) end
 
 ---@param m rs.Matrix
 ---@param off number
@@ -106,14 +111,14 @@ end
 ---@param recipe rs.Recipe
 ---@param values string[]
 ---@param group rs.OutputGroup
----@return rs.Matrix truth
+---@return rs.Matrix? truth
 ---@return rs.Matrix answers
 local function class_target(recipe, values, group)
   local categories, off = assert(group.categories), recipe.output == "tanh" and -1 or 0
   group.count = #categories
   if recipe.output == "softmax" or #categories > 2 then
     local answers = matrix.column(lists.pick(lists.positions(categories), values --[[@as any]]))
-    return M.one_hot(answers, #categories, off), answers
+    return (#recipe.target > 1 or off ~= 0) and M.one_hot(answers, #categories, off) or nil, answers
   end
   local wanted = recipe.positive == nil and categories[2] or naming.texts("positive", { recipe.positive })[1]
   local positive = check.position("positive class", wanted, categories)
@@ -167,7 +172,7 @@ local function of_labels(recipe, data, labels)
     end
     made.groups[i], next_column = group, next_column + group.count
   end
-  made.truth = #parts == 1 and parts[1] or matrix_core.join(parts, true)
+  made.truth = #parts > 1 and matrix_core.join(parts, true) or parts[1]
   made.patterns = logistic and not made.numeric and #labels > 1
   return made
 end
@@ -213,9 +218,10 @@ function M.prepare(recipe, data, labels)
   if recipe.shuffle_targets then
     local permutation = random.new(recipe.seed):fork("shuffled targets"):permutation(#data)
     local function shuffled(m) return m:slice(permutation) end
-    made.truth, made.answers = shuffled(made.truth), lists.map(made.answers, shuffled)
+    made.truth, made.answers = made.truth and shuffled(made.truth), lists.map(made.answers, shuffled)
   end
-  made.truth = matrix.freeze(made.truth)
+  made.truth = made.truth and matrix.freeze(made.truth)
+  made.outputs = made.truth and made.truth.cols or made.groups[1].count
   return made
 end
 

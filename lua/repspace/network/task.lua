@@ -14,6 +14,8 @@ local M = {}
 ---Logistic outputs may have dozens of targets, which would make a long name.
 local MOST_IN_TITLE = 4
 
+local MOST_OFFSET = 1e4
+
 ---@class rs.Task: rs.Targets
 ---@field recipe rs.Recipe
 ---@field data rs.Dataset # less any column that is a target
@@ -112,9 +114,8 @@ local function set_targets(task)
   local recipe, output = task.recipe, task.wiring.layers[#task.wiring.layers]
   local as_given = output.bias or type(output.start) == "table" and output.start.weights
   task.standardised = recipe.output == "linear" and not (as_given or recipe.target_matrix and recipe.scale == "none")
-  local lone = #task.groups == 1 and task.target_labels[1] and task.groups[1]
-  if lone and lone.count > 1 and recipe.output ~= "tanh" then
-    task.targets = inputs_core.label(task.answers[1]:tolist(), lone.count) -- Quicker to fetch than rows of zeros.
+  if not task.truth then
+    task.targets = inputs_core.label(task.answers[1]:tolist(), task.outputs)
   elseif not task.standardised then
     task.targets = inputs_core.as_given(task.truth)
   elseif not recipe.autoencoder then
@@ -174,6 +175,24 @@ function M.prepare(recipe)
   task.sequences = recipe.sequence and M.sequences(#data, data.naming, sequence) or nil
   if not recipe.frozen then set_inputs(task, data.inputs, recipe.scale) end
   return task
+end
+
+---Single precision has seven digits, and an unscaled column must have some left for how it varies.
+---@param task rs.Task
+function M.check_precision(task)
+  local recipe = task.recipe
+  if recipe.optimiser == "scg" or recipe.scale ~= "none" or recipe.frozen or task.source.cols == 0 then return end
+  local lows, highs = task.source:min(1):tolist(), task.source:max(1):tolist()
+  for _, input in ipairs(task.wiring.inputs) do
+    for _, column in ipairs(input.label and {} or input.columns or lists.range(1, #lows)) do
+      local low, high = lows[column], highs[column]
+      if high > low and math.abs(low) > MOST_OFFSET * (high - low) then
+        local layout =
+          'column %d lies from %s to %s, too far from zero for %q unscaled; centre it, or use scale = "range"'
+        check.fail(layout, column, text.exact(low), text.exact(high), recipe.optimiser)
+      end
+    end
+  end
 end
 
 ---The labels that a task's layers read, and any frozen ones beneath them.

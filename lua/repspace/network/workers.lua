@@ -20,11 +20,18 @@ local LEAST_FILLED = 0.4
 ---@field list rs.Run[][] # an item is a position in this: a bundle of runs that train together
 ---@field pool rs.core.Pool
 ---@field running table<lightuserdata, integer>
+---@field last_run? rs.Run
+---@field described? table # that run; describing a tiny one afresh takes as long as training it
 local Workers = {}
 Workers.__index = Workers
 
 ---@param item integer
-function Workers:submit(item) self.running[core.submit(self.pool, runs.describe(self.list[item]))] = item end
+function Workers:submit(item)
+  local run, last = self.list[item][1], self.last_run or {}
+  local alike = run.task == last.task and run.widths == last.widths and run.untrained == last.untrained
+  self.last_run, self.described = run, runs.describe(self.list[item], alike and self.described or nil)
+  self.running[core.submit(self.pool, self.described)] = item
+end
 
 ---A bundle that has finished, or nothing if none does in time.
 ---@param seconds number
@@ -39,7 +46,8 @@ function Workers:collect(seconds)
   self.running[ticket] = nil
   for _, trained in ipairs(results) do
     if trained.stop == "diverged" then
-      local remedy = recipe.rate and ("lower the rate from %g"):format(recipe.rate) or "scale the inputs"
+      local remedy = trained.epochs > 0 and recipe.rate and ("lower the rate from %g"):format(recipe.rate)
+        or "scale the inputs and targets"
       local units = #run.widths > 0 and recipes.spell_widths(run.widths) or "no hidden"
       check.fail("a network of %s units diverged in epoch %d; %s", units, trained.epochs, remedy)
     end

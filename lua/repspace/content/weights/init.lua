@@ -63,7 +63,7 @@ end
 local function contrasts(net, target)
   local task = net._run.task
   if #task.answers == 0 and not net.recipe.autoencoder then
-    local names = net.target and task.target_labels or lists.map(lists.range(1, task.truth.cols), tostring)
+    local names = net.target and task.target_labels or lists.map(lists.range(1, task.outputs), tostring)
     local wanted = target == nil and names or { check.choice("target", target, names) }
     return function(weights) return weights:slice(nil, lists.pick(lists.positions(names), wanted)) end, wanted, "target"
   end
