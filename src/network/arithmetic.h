@@ -29,8 +29,8 @@ typedef struct {
 typedef struct {
     size_t lanes, bytes, line; /* networks and bytes in an element; elements in a line */
 
-    /* Fills `rounded`. Only lanes need it, and the others are faster for it. */
-    void (*round)(const rs_rows *from);
+    /* Fills one row of `rounded`, given an rs_rows. Only lanes need that, and the others are faster for it. */
+    void (*round)(const void *from, size_t row);
 
     /* `rows` and `codes` have a number for each lane of each row of the block. */
     void (*read)(const rs_rows *from, const size_t *rows, const rs_block *out);

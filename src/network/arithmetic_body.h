@@ -19,10 +19,9 @@ static void OWN(round_row)(const rs_rows *from, size_t row, REAL *out) {
     memset(out + in->count, 0, (rs_round_up(in->count, RS_ALIGNMENT / sizeof *out) - in->count) * sizeof *out);
 }
 
-static void OWN(round)(const rs_rows *from) {
-    size_t step = rs_round_up(from->inputs.count, RS_LANES);
-    for (size_t row = 0; row < from->inputs.x.rows; row++)
-        OWN(round_row)(from, row, (REAL *)from->rounded + row * step);
+static void OWN(round)(const void *rows, size_t row) {
+    const rs_rows *from = rows;
+    OWN(round_row)(from, row, (REAL *)from->rounded + row * rs_round_up(from->inputs.count, RS_LANES));
 }
 
 /* Writes the first `count` rows of a square. */
@@ -47,8 +46,9 @@ static void OWN(read)(const rs_rows *from, const size_t *rows, const rs_block *o
 #pragma GCC unroll 16
             for (size_t lane = 0; lane < LANES; lane++)
                 square[lane] = V(load)(rounded + rows[lane] * step + j);
-            if (!IN_LANES) /* In a sequence, that row is needed a few steps from now. */
-                __builtin_prefetch(rounded + (*rows + 4) * step + j);
+            /* The batch's next row; or if rows are short, one that a sequence needs a few steps from now. */
+            if (!IN_LANES)
+                __builtin_prefetch(rounded + (step > RS_BLOCK && i + 1 < out->rows ? rows[1] : *rows + 4) * step + j);
             if (IN_LANES)
                 V(transpose)(square);
             OWN(store_rows)(square, IN_LANES ? count - j : 1, row + j * LANES, LANES);

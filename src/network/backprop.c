@@ -5,10 +5,10 @@
 
 enum {
     PANEL_BYTES = 256,
-    THIN_BATCH = 4,          /* With fewer rows than this, a product is fastest along wide panels. */
-    THIN_PANEL = 192,        /* units */
-    SHARED_WORK = 1 << 22,   /* Fewer multiplications than this in a batch are not worth sharing. */
-    ROUNDED_BYTES = 8 << 20, /* Larger data is rounded as it is read, unless it is for lanes. */
+    THIN_BATCH = 4,           /* With fewer rows than this, a product is fastest along wide panels. */
+    THIN_PANEL = 192,         /* units */
+    SHARED_WORK = 1 << 22,    /* Fewer multiplications than this in a batch are not worth sharing. */
+    ROUNDED_BYTES = 32 << 20, /* Larger data is rounded as it is read, unless it is for lanes. */
 };
 
 double rs_backprop_bytes(const rs_problem *problem, size_t bytes, size_t batch) {
@@ -22,7 +22,8 @@ double rs_backprop_bytes(const rs_problem *problem, size_t bytes, size_t batch) 
         weights += cols * (double)(layer->inputs + 1);
     }
     size_t rows = rs_batch_capacity(problem, rs_backprop_most(problem, batch));
-    return (double)bytes * ((double)rows * row + 4 * weights); /* with an optimiser's averages and a transpose */
+    double rounded = fmin(ROUNDED_BYTES, (double)problem->targets->x.rows * row * sizeof(double));
+    return rounded + (double)bytes * ((double)rows * row + 4 * weights); /* with two averages and a transpose */
 }
 
 /* A step that is a large power of two would send every row to the same cache sets. */
@@ -42,9 +43,9 @@ static void init_input(const rs_backprop *b, rs_backprop_input *input, rs_inputs
     input->numbers = rs_arena_take(arena, rows, step * a->bytes);
     size_t row_bytes = rs_round_up(from.count, RS_LANES) * a->bytes / a->lanes;
     if (a->lanes > 1 || (!from.codes && from.x.rows <= ROUNDED_BYTES / row_bytes))
-        input->from.rounded = rs_arena_zeros(arena, from.x.rows, row_bytes);
+        input->from.rounded = rs_arena_take(arena, from.x.rows, row_bytes);
     if (input->from.rounded)
-        a->round(&input->from);
+        rs_budget_run(b->budget, b->shared, a->round, &input->from, from.x.rows);
 }
 
 static void init_recurrence(const rs_backprop *b, rs_backprop_layer *layer, size_t rows, rs_arena *arena) {

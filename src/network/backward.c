@@ -133,7 +133,8 @@ static void find_errors(const rs_backprop *b, const rs_backprop_layer *layer) {
     rs_budget_run(b->budget, b->shared, back_through_time, &t, rs_blocks(b->batch.steps->count, t.size));
 }
 
-/* Adds to `out` the gradient of some of a source's weights into a panel, or without a source that of the biases. */
+/* Adds to `out` the gradient of some of a source's weights into a panel, or without a source that of the biases. For an
+ * update, a product overwrites it. */
 static void add_gradient(const backward_task *t, size_t panel, const rs_source *source, size_t first,
                          const rs_block *out) {
     const rs_backprop *b = t->pass;
@@ -148,7 +149,7 @@ static void add_gradient(const backward_task *t, size_t panel, const rs_source *
         rs_block from =
             source ? rs_source_block(b, source, rows, (rs_span){first, out->rows}) : (rs_block){.data = b->one};
         b->multiply(&(rs_product){out->rows, rows.count, out->cols, from.data, 1, from.step, errors.data, errors.step,
-                                  out->data, out->step, true});
+                                  out->data, out->step, !t->update || piece > 0});
     }
 }
 
@@ -168,7 +169,7 @@ static void change_rows(const backward_task *t, size_t panel, const rs_source *s
         return;
     }
     size_t at = (size_t)(out.data - b->weights) / sizeof(float), bytes = out.rows * out.cols * b->arithmetic->bytes;
-    out.data = memset(scratch(b), 0, bytes);
+    out.data = source && source->kind == RS_FROM_LABEL ? memset(scratch(b), 0, bytes) : scratch(b);
     add_gradient(t, panel, source, first, &out);
     rs_update update = *t->update;
     update.decay = source ? update.decay : 0;
