@@ -83,6 +83,7 @@ static rs_optimiser check_optimiser(lua_State *L) {
     optimiser.min_gradient = number_or(L, "min_gradient", 0);
     optimiser.restart_every = rs_max(1, rs_check_size(L, field(L, "restart_every")));
     optimiser.batch = rs_max(1, (size_t)luaL_optinteger(L, field(L, "batch"), 1));
+    optimiser.start_rows = rs_max(1, rs_check_size(L, field(L, "start_rows")));
     optimiser.rate = number_or(L, "rate", 0);
     optimiser.momentum = number_or(L, "momentum", 0);
     optimiser.shrink = number_or(L, "shrink", 0);

@@ -74,13 +74,15 @@ static bool next_batch(descent *d, rs_part part, size_t size) {
 static void run_part(descent *d, rs_part part, size_t epoch, double losses[][RS_PARTS]) {
     const rs_problem *problem = d->pass.problem;
     bool learns = part == RS_TRAINING && epoch > 0;
-    size_t rows = d->orders[0][part].rows, batch = d->settings->batch;
+    size_t rows = 0, most = part == RS_TRAINING && !learns ? d->settings->start_rows : SIZE_MAX;
+    size_t batch = d->settings->batch;
     double totals[RS_LANES];
-    if (rows == 0)
+    if (d->orders[0][part].rows == 0)
         return;
     for (size_t lane = 0; lane < d->count; lane++)
         rs_order_restart(&d->orders[lane][part], part == RS_TRAINING ? &d->learners[lane].order_random : NULL);
-    while (next_batch(d, part, learns ? batch : rs_backprop_most(problem, batch))) {
+    for (; rows < most && next_batch(d, part, learns ? batch : rs_backprop_most(problem, batch));
+         rows += d->pass.batch.count) {
         if (learns)
             take_step(d, epoch <= d->settings->warm_epochs);
         else

@@ -13,6 +13,7 @@ typedef struct {
 
     /* SGD and Adam */
     size_t batch;
+    size_t start_rows; /* The training loss before the first step is that of about this many rows. */
     double rate, momentum, shrink;
     bool summed;        /* A step follows a batch's summed loss, halved if it is squared error, and not its mean. */
     size_t warm_epochs; /* The first few have a rate and a momentum of their own. */

@@ -271,6 +271,15 @@ describe("test rows", function()
   end)
 end)
 
+describe("the first loss of descent", function()
+  it("is that of all the training rows, however many", function()
+    local x = rs.random(1):normal(2000, 3)
+    local spec = { data = rs.dataset { inputs = x }, target = x ^ 3, scale = "none", hidden = 9, optimiser = "adam" }
+    local nets = rs.series(fields.merge(spec, { epochs = 1, split = { 1, 0, 0 } }))
+    support.near(((nets:untrained()[1]:space("output").points - x ^ 3) ^ 2):mean(), nets[1].history.train[1], 1e-5)
+  end)
+end)
+
 describe("single precision", function()
   it("lets Adam learn from large unscaled numbers, and refuses a column whose digits it would lose", function()
     local x = rs.random(1):normal(40, 2) * 1e11

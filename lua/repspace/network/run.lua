@@ -16,6 +16,9 @@ local M = {}
 ---What a network and its run take beyond their numbers, and what each matrix does.
 local TABLE_BYTES, MATRIX_BYTES = 2000, 200
 
+---Descent takes its first training loss from this many rows, since a pass over them all costs a third of an epoch.
+M.START_ROWS = 512
+
 local SEEDS = { split = "seed", weights = "weight_seed", order = "order_seed" }
 
 ---@class rs.Run
@@ -219,6 +222,7 @@ local function describe_settings(run)
     targets = task.targets,
     through = recipe.through or #task.data,
     loss_width = output_count(task),
+    start_rows = run.replayed and #task.data or M.START_ROWS,
     restart_every = M.parameter_count(run),
     warm_epochs = warm_up.epochs,
     warm_rate = warm_up.rate,

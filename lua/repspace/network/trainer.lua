@@ -1,6 +1,7 @@
 -- Trains a list of networks, with a progress bar, the store, and retries for those that `accept` refuses.
 local check = require "repspace.base.check"
 local dispatch = require "repspace.mpi.dispatch"
+local histories = require "repspace.network.history"
 local runs = require "repspace.network.run"
 local lists = require "repspace.base.lists"
 local networks = require "repspace.network.network"
@@ -49,22 +50,12 @@ local function train_in_parallel(list, title, finish)
   end)
 end
 
----Whether the training loss ended far above its start, or soared and never came well below it, as when every ReLU dies.
----The weights that are kept may be from before that, and then would pass for an ordinary early stop.
----@param trained rs.core.Trained
----@return boolean
-local function has_diverged(trained)
-  local losses = assert(trained.history):slice(lists.range(1, trained.epochs + 1), 1)
-  local first, last = losses:get(1, 1), losses:get(losses.rows, 1)
-  return last > 2 * first or losses:max() > 100 * first and last > first / 2
-end
-
 ---@param run rs.Run
 ---@param trained rs.core.Trained
 ---@return rs.Network
 local function network_of(run, trained)
   -- Scaled conjugate gradient takes no step that raises the loss.
-  if run.task.recipe.rate and has_diverged(trained) then trained.stop = "diverged" end
+  if run.task.recipe.rate and histories.has_diverged(run, trained) then trained.stop = "diverged" end
   return networks.new(run, trained)
 end
 
