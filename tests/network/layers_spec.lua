@@ -82,6 +82,18 @@ describe("layers", function()
     end
   end)
 
+  it("may be frozen, to learn a column that they do not read", function()
+    local base = train { layers = { { units = 3, from = { "y", "z" } } } }
+    local net = rs.series({ frozen = base, data = data, target = "x", output = "linear", epochs = 2 })[1]
+    assert.equal(base[1]:space().points, net:space(1).points)
+    assert.equal(net:space("output").points, net:apply(data))
+  end)
+
+  it("of labels alone run on labels alone", function()
+    local net = train({ layers = {}, from = "word" })[1]
+    assert.equal(net:space("output").points, net:apply(rs.dataset { labels = { word = data.labels.word } }))
+  end)
+
   it("follow the same defaults after they are saved", function()
     local path = support.folder() .. "/nets.npz"
     local nets = train { layers = RECURRENT, sequence = "story" }
@@ -246,6 +258,7 @@ describe("test rows", function()
   it("are of new people if a matrix of targets has one row for each", function()
     local people = data:with_label("person", each_row(60, function(row) return row % 20 end))
     local answers = rs.matrix(60, 2, function(row, j) return row % 20 // j % 2 end)
+    assert.equal(1, #train { target = data.naming:codes "kind", hidden = 2 })
     support.fails(function() train { data = people, target = answers, hidden = 2 } end, 'split_by = "person"')
   end)
 
@@ -274,9 +287,10 @@ end)
 describe("the first loss of descent", function()
   it("is that of all the training rows, however many", function()
     local x = rs.random(1):normal(2000, 3)
-    local spec = { data = rs.dataset { inputs = x }, target = x ^ 3, scale = "none", hidden = 9, optimiser = "adam" }
+    local spec =
+      { data = rs.dataset { inputs = x }, target = x:tanh(), output = "tanh", hidden = 9, optimiser = "adam" }
     local nets = rs.series(fields.merge(spec, { epochs = 1, split = { 1, 0, 0 } }))
-    support.near(((nets:untrained()[1]:space("output").points - x ^ 3) ^ 2):mean(), nets[1].history.train[1], 1e-5)
+    support.near(((nets:untrained()[1]:space("output").points - x:tanh()) ^ 2):mean(), nets[1].history.train[1], 1e-5)
   end)
 end)
 

@@ -38,7 +38,9 @@ end
 ---@param trained rs.core.Trained # with its history
 ---@return number
 local function first_loss(run, trained)
-  local sampled = run.task.recipe.rate and trained.numerics and runs.split(run)[1] > runs.START_ROWS
+  local sampled = run.task.recipe.rate
+    and trained.numerics
+    and runs.split(run)[1] > runs.start_rows(run.task.whole or run.task)
   return (sampled and replay(run, 0) or assert(trained.history)):get(1, 1)
 end
 

@@ -7,6 +7,7 @@ local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local matrix_core = require "repspace.core.matrix"
 local spelling = require "repspace.base.spelling"
+local tasks = require "repspace.network.task"
 local text = require "repspace.base.text"
 local wirings = require "repspace.network.wiring"
 
@@ -26,6 +27,7 @@ function M.owner_of(net, number)
 end
 
 ---Where the columns that a network trained on are in other data. They are matched by name where both have names.
+---Any column stands in for one that is missing and that no layer reads.
 ---@param net rs.Network
 ---@param data rs.Dataset
 ---@return integer[]? # nil if they are in their own places
@@ -34,13 +36,11 @@ function M.columns_in(net, data)
   if wanted == given or not (wanted and given) or table.concat(wanted, "\0") == table.concat(given, "\0") then
     return nil
   end
-  local places = lists.positions(given)
-  return lists.map(
-    wanted,
-    function(name)
-      return places[name] or check.fail("the data has no input %s; give those it trained on", text.show(name))
-    end
-  )
+  local places, read = lists.positions(given), lists.positions(tasks.columns_read(net._run.task))
+  return lists.map(wanted, function(name)
+    if places[name] or not read[name] then return places[name] or 1 end
+    check.fail("the data has no input %s; give those it trained on", text.show(name))
+  end)
 end
 
 ---A layer as `net.layers` lists it.

@@ -70,35 +70,26 @@ local hidden_test_score = {
 ---@return rs.SplitScores
 local function guarded(net, by_part) return net._run.whole and setmetatable(by_part, hidden_test_score) or by_part end
 
----Puts zeros for the columns that some data lacks and no layer reads.
----@param net rs.Network
----@param given rs.Dataset
----@return rs.Dataset
-local function with_unread_columns(net, given)
-  local names = given.features or given.inputs.cols == 0 and {}
-  local settled = lists.positions(lists.flatten { names or {}, tasks.columns_read(net._run.task) })
-  local missing = lists.filter(names and net.data.features or {}, function(name) return not settled[name] end)
-  if #missing == 0 then return given end
-  local zeros = matrix.new(#given, #missing)
-  local inputs = matrix.freeze(#names > 0 and given.inputs:hcat(zeros) or zeros)
-  return datasets.assemble(
-    inputs,
-    given.naming,
-    { name = given.name, features = lists.flatten { names or {}, missing } }
-  )
-end
-
 ---A data set with its inputs in the network's order. They are matched by name where both have names.
 ---@param net rs.Network
 ---@param given rs.Dataset
 ---@return rs.Dataset
 local function matched(net, given)
   if rawequal(given, net.data) then return given end
+  local is_input = lists.positions(net.data.features or {})
   -- Training made labels of some columns, such as the numbers of the sequences.
   for _, column in ipairs(given.features or {}) do
-    if net.data.labels[column] and not given.labels[column] then given = given:with_column_as_label(column) end
+    if net.data.labels[column] and not (given.labels[column] or is_input[column]) then
+      given = given:with_column_as_label(column)
+    end
   end
-  given = with_unread_columns(net, given)
+  if given.inputs.cols == 0 and net.data.features and #tasks.columns_read(net._run.task) == 0 then
+    return datasets.assemble(
+      matrix.freeze(matrix.new(#given, net.data.inputs.cols)),
+      given.naming,
+      { name = given.name }
+    )
+  end
   local columns = net.data.inputs.cols == 0 and given.inputs.cols > 0 and {} or layers.columns_in(net, given)
   if not columns then return given end
   local about = { name = given.name, features = net.data.features, image = net.data.image }

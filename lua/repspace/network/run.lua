@@ -16,8 +16,7 @@ local M = {}
 ---What a network and its run take beyond their numbers, and what each matrix does.
 local TABLE_BYTES, MATRIX_BYTES = 2000, 200
 
----Descent takes its first training loss from this many rows, since a pass over them all costs a third of an epoch.
-M.START_ROWS = 512
+local START_ROWS = 512
 
 local SEEDS = { split = "seed", weights = "weight_seed", order = "order_seed" }
 
@@ -209,6 +208,12 @@ local function describe_network(run)
   }
 end
 
+---The rows from which descent takes its first training loss, since a pass over them all costs a third of an epoch. A
+---sample will not do for linear outputs, whose loss may lie in a few rows.
+---@param task rs.Task
+---@return integer
+function M.start_rows(task) return task.recipe.output == "linear" and #task.data or START_ROWS end
+
 ---All that the core needs of a run but its random numbers.
 ---@param run rs.Run
 ---@return table
@@ -222,7 +227,7 @@ local function describe_settings(run)
     targets = task.targets,
     through = recipe.through or #task.data,
     loss_width = output_count(task),
-    start_rows = run.replayed and #task.data or M.START_ROWS,
+    start_rows = run.replayed and #task.data or M.start_rows(task),
     restart_every = M.parameter_count(run),
     warm_epochs = warm_up.epochs,
     warm_rate = warm_up.rate,

@@ -58,8 +58,10 @@ end
 ---@param learned integer[] # rows of its own data
 ---@param data rs.Dataset
 ---@return table<integer, boolean>
+---@return boolean # whether most learned rows differ, so that a repeat is unlikely to be chance
 function M.repeating(net, learned, data)
   local next_old, next_new, repeats = contexts(net, net.data), contexts(net, data), {}
+  local telling
   for _ = 1, layers.is_recurrent(net) and LONGEST_CONTEXT or 1 do
     local old, seen, count, distinct = next_old(), {}, 0, 0
     for _, row in ipairs(learned) do
@@ -70,9 +72,10 @@ function M.repeating(net, learned, data)
     for row, number in pairs(next_new()) do
       repeats[row] = seen[number] or false
     end
+    telling = distinct > count / 2
     if count == 0 or distinct >= DISTINCT * #learned then break end
   end
-  return repeats
+  return repeats, telling
 end
 
 return M

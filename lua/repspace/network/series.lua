@@ -184,9 +184,10 @@ local function warn_of_seen_rows(task)
     check.warn "this split is not the frozen networks', so test rows trained those; omit split, split_by and stratify"
     return
   end
-  local repeats = samples.repeating(base, base.split.train, task.data)
-  local count = #lists.filter(lists.range(1, #task.data), function(row) return repeats[row] end)
-  if count > 0 then
+  local repeats, telling = samples.repeating(base, base.split.train, task.data)
+  local tested = runs.keeps_split(task, base) and base.split.test or lists.range(1, #task.data)
+  local count = #lists.filter(tested, function(row) return repeats[row] end)
+  if count > 0 and telling then
     check.warn(
       "%s repeat some that trained the frozen networks, so test scores may be too high",
       text.count(count, "row")
@@ -218,8 +219,8 @@ local function unsettled_label(task)
       data = data:with_column_as_label(column)
     end
   end
-  local names, targets = tasks.with_targets(task, data)
-  local nested, target = splits.nested_label(names, targets, task.numeric, tasks.labels_read(task))
+  local names, targets, numeric = tasks.with_targets(task, data)
+  local nested, target = splits.nested_label(names, targets, numeric, tasks.labels_read(task))
   if nested and task.kept_together and splits.keeps_together(names, task.kept_together, nested) then return nil end
   return nested, target
 end

@@ -14,6 +14,9 @@ local M = {}
 ---Logistic outputs may have dozens of targets, which would make a long name.
 local MOST_IN_TITLE = 4
 
+---A matrix of targets with no more different rows than this stands for classes.
+local MOST_CLASSES = 20
+
 local MOST_OFFSET = 1e4
 
 ---@class rs.Task: rs.Targets
@@ -224,10 +227,16 @@ end
 ---@param data rs.Dataset # its own, with any more labels
 ---@return rs.Naming
 ---@return string[] targets # among those
+---@return boolean numeric # whether they are amounts, and not a few classes
 function M.with_targets(task, data)
   local given = task.recipe.target_matrix
-  if not given or given.rows ~= #data or #data.naming.label_names == 0 then return data.naming, task.target_labels end
-  return data:with_label("row of targets", targets.pattern_numbers(given):tolist()).naming, { "row of targets" }
+  if not given or given.rows ~= #data or #data.naming.label_names == 0 then
+    return data.naming, task.target_labels, task.numeric
+  end
+  local numbers = targets.pattern_numbers(given)
+  return data:with_label("rows of the target", numbers:tolist()).naming,
+    { "rows of the target" },
+    task.numeric and numbers:max() > MOST_CLASSES
 end
 
 ---The same task, learned from another network's last hidden layer.

@@ -284,9 +284,9 @@ local function refuse_learned_groups(space, group)
   local net, names = space.network, space.network.data.naming
   if group == networks.split_by(net) or not names.labels[group] then return end
   if not lists.find_repeat(lists.flatten { names.categories[group], space.naming.categories[group] }) then return end
-  local with_targets, targets = tasks.with_targets(net._run.task, net.data)
+  local with_targets, targets, numeric = tasks.with_targets(net._run.task, net.data)
   for _, target in ipairs(targets) do
-    if target ~= group and splits.is_nested(with_targets, group, target, net._run.task.numeric) then
+    if target ~= group and splits.is_nested(with_targets, group, target, numeric) then
       local layout = "the network learned the %s of every %s, so none is new to it; train with split_by = %s"
       check.fail(layout, text.printable(target), text.printable(group), text.show(group))
     end
