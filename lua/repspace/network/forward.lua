@@ -38,9 +38,10 @@ end
 ---@param what string
 ---@return rs.Dataset
 local function data_for(pass, number, what)
+  if pass.data then return pass.data end
   local remedy = pass.from == 0 and "give a data set, not only numbers" or "give those rows as well, with `data`"
   local name = text.show(pass.net.layers[number].name)
-  return pass.data or check.fail("the layer %s %s; %s", name, what, remedy) --[[@as rs.Dataset]]
+  return check.fail("the layer %s %s; %s", name, what, remedy) --[[@as rs.Dataset]]
 end
 
 ---@param pass rs.Pass

@@ -150,7 +150,7 @@ end
 ---@return rs.Matrix[]
 function HiddenStates:after_moves(start, along, axes, how)
   local net, numbers = self.net, lists.range(1, axes.rows)
-  if self.layer < #net.widths or self.run.step or how.exact then
+  if self.run.step then -- Each step's states depend on how the last were moved.
     return lists.map(numbers, function(axis)
       local used = lists.range(how.cumulative and 1 or axis, axis)
       return self:correct(
@@ -158,13 +158,22 @@ function HiddenStates:after_moves(start, along, axes, how)
       )
     end)
   end
-  -- The logits are linear in the last layer, so they can be moved instead, without running the network again.
-  local logits, distances = self:logits(start), along(self.states)
-  axes = core.product(axes, self:scored(assert(layers.weights_from(net, #net.layers, self.layer))))
+  local score, at, distances
+  if self.layer < #net.widths or how.exact then
+    at, distances = start(self.run.states), along(self.run.states)
+    function score(moved)
+      return self:correct(function() return moved end)
+    end
+  else
+    -- The logits are linear in the last layer, so they can be moved instead, without running the network again.
+    at, distances = self:logits(start), along(self.states)
+    axes = core.product(axes, self:scored(assert(layers.weights_from(net, #net.layers, self.layer))))
+    function score(moved) return self:score(moved) end
+  end
   return lists.map(numbers, function(axis)
-    local moved = logits + distances:slice(nil, axis) * axes:slice(axis)
-    logits = how.cumulative and moved or logits
-    return self:score(moved)
+    local moved = at + distances:slice(nil, axis) * axes:slice(axis)
+    at = how.cumulative and moved or at
+    return score(moved)
   end)
 end
 
