@@ -1,26 +1,20 @@
 -- The optimisers' options, checked and with their defaults.
 local check = require "repspace.base.check"
 local core = require "repspace.core.network"
+local fields = require "repspace.base.fields"
 local text = require "repspace.base.text"
 
 local M = {}
 
 local NONE = check.NONE
 
+local DESCENT = { batch = 32, shrink = NONE, summed = NONE, margin = NONE, warm_up = NONE, order_seed = NONE }
+
 ---The settings that each optimiser takes, with their defaults.
 local SETTINGS = {
   scg = { min_gradient = 1e-6 },
-  sgd = {
-    batch = 32,
-    rate = 0.1,
-    momentum = 0.9,
-    shrink = NONE,
-    summed = NONE,
-    margin = NONE,
-    warm_up = NONE,
-    order_seed = NONE,
-  },
-  adam = { batch = 32, rate = 0.001, shrink = NONE, summed = NONE, margin = NONE, warm_up = NONE, order_seed = NONE },
+  sgd = fields.merge(DESCENT, { rate = 0.1, momentum = 0.9 }),
+  adam = fields.merge(DESCENT, { rate = 0.001 }),
 }
 
 M.OPTIONS = { "min_gradient", "batch", "rate", "momentum", "shrink", "summed", "margin", "warm_up", "order_seed" }

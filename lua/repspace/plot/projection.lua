@@ -6,10 +6,19 @@ local factor = require "repspace.core.factor"
 local lists = require "repspace.base.lists"
 local ordination = require "repspace.statistics.ordination"
 local rdms = require "repspace.geometry.rdm"
+local sides = require "repspace.similarity.sides"
 local spaces = require "repspace.geometry.space"
 local text = require "repspace.base.text"
 
 local M = {}
+
+---The spaces or RDMs to draw. A result of `rs.pca` or `rs.mds` gives its space.
+---@param subject any
+---@return rs.Geometry[]
+function M.sides(subject)
+  local embedded = type(subject) == "table" and class.kind(rawget(subject, "space")) == "space"
+  return sides.list(embedded and subject.space or subject)
+end
 
 ---@param points rs.Matrix
 ---@param count integer

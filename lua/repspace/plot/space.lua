@@ -222,8 +222,7 @@ function M.space(source, options)
   end
   local subject, given = figures.arguments(source, options, figures.chart_defaults(defaults))
   if given.labels ~= nil then check.boolean("labels", given.labels) end
-  local embedded = type(subject) == "table" and class.kind(rawget(subject, "space")) == "space"
-  return grid.each(sides.list(embedded and subject.space or subject), given, one_space)
+  return grid.each(projection.sides(subject), given, one_space)
 end
 
 return M

@@ -12,7 +12,6 @@ local lists = require "repspace.base.lists"
 local matrix = require "repspace.numbers.matrix"
 local naming = require "repspace.geometry.naming"
 local projection = require "repspace.plot.projection"
-local sides = require "repspace.similarity.sides"
 local tasks = require "repspace.network.task"
 local text = require "repspace.base.text"
 
@@ -264,8 +263,7 @@ function M.trajectory(source, options)
   end
   local subject, given = figures.arguments(source, options, figures.chart_defaults(defaults))
   if given.labels ~= nil then check.boolean("labels", given.labels) end
-  local embedded = type(subject) == "table" and class.kind(rawget(subject, "space")) == "space"
-  return grid.each(sides.list(embedded and subject.space or subject), given, one_trajectory)
+  return grid.each(projection.sides(subject), given, one_trajectory)
 end
 
 return M
